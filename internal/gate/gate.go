@@ -1,0 +1,112 @@
+// Package gate turns the facts about one item into a verdict. It does no I/O and reads no clock,
+// so the same facts always give the same verdict.
+package gate
+
+import (
+	"github.com/replenish/replenish/internal/policy"
+	"github.com/replenish/replenish/schemas"
+)
+
+// Stage is one of the five stages of a pass.
+type Stage string
+
+// The stages, by the names of their activities.
+const (
+	Fetch    Stage = "FetchSnapshot"
+	Generate Stage = "GenerateRecommendation"
+	Validate Stage = "ValidateRecommendation"
+	Resolve  Stage = "ResolveEvidence"
+	Decide   Stage = "Decide"
+)
+
+// Rule is one thing that must be established. It may rely on every rule before it.
+type Rule struct {
+	Name schemas.CheckName
+	// Stage is the stage whose work the rule judges.
+	Stage Stage
+	// Claim is what is true when the rule is established.
+	Claim string
+	check func(*schemas.Facts) schemas.Fault
+}
+
+// Rules are the conditions of acceptance, and equally of no_replenishment. The first that is not
+// established gives the reason.
+var Rules = []Rule{
+	{"snapshot_read", Fetch, "The source gave a valid record of this item", snapshotRead},
+	{"item_stocked", Fetch, "The item is tracked and not discontinued", itemStocked},
+	{"quantity_known", Fetch, "Its quantities are given and usable", quantityKnown},
+	{"policy_usable", Fetch, "It has usable reorder levels", policyUsable},
+	{"answer_complete", Generate, "The recommender gave a complete answer", answerComplete},
+	{"recommendation_valid", Validate, "The answer fits the contract and names this item", recommendationValid},
+	{"recommendation_firm", Validate, "The recommender did not ask for a hold", recommendationFirm},
+	{"evidence_resolved", Resolve, "The cited evidence exists", evidenceResolved},
+	{"evidence_same_item", Decide, "The evidence is this item's", evidenceSameItem},
+	{"evidence_current", Decide, "It matches the stock just read, and nothing newer is known", evidenceCurrent},
+	{"evidence_fresh", Decide, "It is inside the freshness limit", evidenceFresh},
+	{"rule_agrees", Decide, "The rule reaches the same conclusion", ruleAgrees},
+	{"quantity_in_bounds", Decide, "The quantity is one the policy allows", quantityInBounds},
+}
+
+// Judge applies the rules in order.
+func Judge(f *schemas.Facts) schemas.Verdict {
+	verdict := schemas.Verdict{EvidenceID: evidenceID(f), Checks: make([]schemas.Check, len(Rules))}
+	var fault schemas.Fault
+	for i, rule := range Rules {
+		state := schemas.NotReached
+		if !fault.Found() {
+			fault = rule.check(f)
+			state = stateOf(fault.Reason)
+		}
+		verdict.Checks[i] = schemas.Check{Name: rule.Name, State: state}
+	}
+
+	switch {
+	case fault.Found():
+		verdict.Reason, verdict.Detail = fault.Reason, fault.Detail
+	case f.Recommendation.Decision == schemas.AdvisePrepare:
+		verdict.Reason, verdict.Quantity = schemas.BelowReorderPoint, f.Recommendation.Quantity
+		verdict.Detail = standing(f) + ": prepare " + string(verdict.Quantity) + "."
+	default:
+		verdict.Reason, verdict.Detail = schemas.StockSufficient, standing(f)+"."
+	}
+	verdict.Outcome = verdict.Reason.Outcome()
+	return verdict
+}
+
+// Plannable reports whether the snapshot and policy are enough to recommend anything from.
+func Plannable(f *schemas.Facts) bool {
+	for _, rule := range Rules {
+		if rule.Stage == Fetch && rule.check(f).Found() {
+			return false
+		}
+	}
+	return true
+}
+
+// stateOf tells what could not be found out from what was found to be wrong.
+func stateOf(reason schemas.Reason) schemas.CheckState {
+	switch reason {
+	case "":
+		return schemas.Established
+	case schemas.SourceUnavailable, schemas.SourceProtocolError, schemas.SourceToolError,
+		schemas.ModelUnavailable, schemas.ModelBudget, schemas.EvidenceUnresolved:
+		return schemas.Unresolved
+	default:
+		return schemas.Failed
+	}
+}
+
+func standing(f *schemas.Facts) string {
+	return policy.Standing(policy.Position(f.Snapshot), f.Policy.Levels)
+}
+
+func evidenceID(f *schemas.Facts) schemas.EvidenceID {
+	switch {
+	case f.Recommendation != nil && f.Recommendation.Recommendation != nil:
+		return f.Recommendation.EvidenceID
+	case f.Snapshot != nil:
+		return f.Snapshot.EvidenceID
+	default:
+		return ""
+	}
+}

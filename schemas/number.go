@@ -1,0 +1,77 @@
+package schemas
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/shopspring/decimal"
+)
+
+// MaxDigits bounds a number's digits on each side of its point, so that no input can make
+// arithmetic slow.
+const MaxDigits = 40
+
+// Number is an exact decimal in its shortest plain spelling, so equal values compare equal with ==.
+// The empty Number means "not supplied", which is never the same as zero.
+type Number string
+
+// ParseNumber reads a decimal such as 7, -0.50 or 1e3.
+func ParseNumber(text string) (Number, error) {
+	if isShortInteger(text) {
+		return Number(text), nil
+	}
+	if len(text) > 2*MaxDigits+2 {
+		return "", fmt.Errorf("a number has more than %d digits", MaxDigits)
+	}
+	value, err := decimal.NewFromString(text)
+	if err != nil {
+		return "", fmt.Errorf("%q is not a number", text)
+	}
+	if exponent := int(value.Exponent()); exponent < -MaxDigits || exponent+value.NumDigits() > MaxDigits {
+		return "", fmt.Errorf("%s has more than %d digits", text, MaxDigits)
+	}
+	return NumberOf(value), nil
+}
+
+// isShortInteger recognises the commonest input, which is already in its shortest spelling.
+func isShortInteger(text string) bool {
+	if text == "" || len(text) > 18 || (text[0] == '0' && len(text) > 1) {
+		return false
+	}
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+// NumberOf spells a decimal.
+func NumberOf(value decimal.Decimal) Number { return Number(value.String()) }
+
+// Given reports whether the number was supplied.
+func (n Number) Given() bool { return n != "" }
+
+// Decimal returns the value, or zero when none was supplied.
+func (n Number) Decimal() decimal.Decimal {
+	if n == "" {
+		return decimal.Zero
+	}
+	return decimal.RequireFromString(string(n))
+}
+
+// Negative reports whether the number is below zero.
+func (n Number) Negative() bool { return strings.HasPrefix(string(n), "-") }
+
+// MarshalJSON writes the exact digits, or null.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if n == "" {
+		return []byte("null"), nil
+	}
+	return []byte(n), nil
+}
+
+// UnmarshalJSON reads a JSON number or null.
+func (n *Number) UnmarshalJSON(data []byte) (err error) {
+	if string(data) == "null" {
+		*n = ""
+		return nil
+	}
+	*n, err = ParseNumber(string(data))
+	return err
+}

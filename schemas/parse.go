@@ -1,0 +1,106 @@
+package schemas
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Limits on outside JSON. The validator does exact arithmetic, so 1e9999999 would exhaust it.
+const (
+	MaxJSONBytes   = 16 << 20
+	MaxJSONDepth   = 64
+	maxNumberBytes = 100
+	maxExponentLen = 3
+)
+
+// Parse reads outside JSON strictly: one value, valid UTF-8, no duplicate keys, bounded size and
+// depth. Numbers come back as json.Number, with every digit.
+func Parse(data []byte) (any, error) {
+	if len(data) > MaxJSONBytes {
+		return nil, fmt.Errorf("the JSON is larger than %d MiB", MaxJSONBytes>>20)
+	}
+	// Duplicates are found while each map is filled, which is cheaper than the decoder's own check.
+	p := parser{decoder: jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))}
+	value, err := p.value(0)
+	if err != nil {
+		return nil, fmt.Errorf("not usable JSON: %s", Clip(err.Error(), 200))
+	}
+	if _, err := p.decoder.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("not usable JSON: text follows the value")
+	}
+	return value, nil
+}
+
+type parser struct{ decoder *jsontext.Decoder }
+
+func (p parser) value(depth int) (any, error) {
+	if depth > MaxJSONDepth {
+		return nil, fmt.Errorf("nested deeper than %d levels", MaxJSONDepth)
+	}
+	token, err := p.decoder.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+	switch token.Kind() {
+	case '{':
+		return p.object(depth)
+	case '[':
+		return p.array(depth)
+	case '"':
+		return token.String(), nil
+	case '0':
+		return boundedNumber(token.String())
+	case 't', 'f':
+		return token.Bool(), nil
+	default:
+		return nil, nil
+	}
+}
+
+func (p parser) object(depth int) (any, error) {
+	object := map[string]any{}
+	for {
+		token, err := p.decoder.ReadToken()
+		if err != nil || token.Kind() == '}' {
+			return object, err
+		}
+		key, before := token.String(), len(object)
+		if object[key], err = p.value(depth + 1); err != nil {
+			return nil, err
+		}
+		if len(object) == before {
+			return nil, fmt.Errorf("the key %q appears twice", key)
+		}
+	}
+}
+
+func (p parser) array(depth int) (any, error) {
+	array := []any{}
+	for p.decoder.PeekKind() != ']' {
+		element, err := p.value(depth + 1)
+		if err != nil {
+			return nil, err
+		}
+		array = append(array, element)
+	}
+	_, err := p.decoder.ReadToken()
+	return array, err
+}
+
+func boundedNumber(text string) (any, error) {
+	exponent := 0
+	for i := len(text) - 1; i >= 0; i-- {
+		if text[i] == 'e' || text[i] == 'E' {
+			exponent = len(bytes.TrimLeft([]byte(text[i+1:]), "+-0"))
+		}
+	}
+	if len(text) > maxNumberBytes || exponent > maxExponentLen {
+		return nil, fmt.Errorf("the number %s is too long", Clip(text, 30))
+	}
+	return json.Number(text), nil
+}
