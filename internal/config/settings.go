@@ -1,0 +1,131 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/replenish/replenish/internal/policy"
+	"github.com/replenish/replenish/schemas"
+)
+
+// NoValue, given to --model or --policy, turns off what a source remembers or the file configures.
+const NoValue = "none"
+
+// Flags are what the user said on the command line about one source. Paths are absolute.
+type Flags struct {
+	File string `json:"file,omitempty"`
+	// AsOf is AsOfSaved, or an RFC 3339 time that holds only for the bytes with AsOfDigest.
+	AsOf          string            `json:"as_of,omitempty"`
+	AsOfDigest    schemas.Digest    `json:"as_of_digest,omitempty"`
+	ReorderPoint  schemas.Number    `json:"reorder_point,omitempty"`
+	MaxAge        schemas.Duration  `json:"max_age,omitempty"`
+	PolicyFile    string            `json:"policy_file,omitempty"`
+	PolicyColumns map[string]string `json:"policy_columns,omitempty"`
+	Scope         Scope             `json:"scope,omitempty"`
+	Model         string            `json:"model,omitempty"`
+	FileFormat
+	Partial   bool `json:"partial,omitempty"`
+	BatchSize int  `json:"batch_size,omitempty"`
+}
+
+// Over lays today's flags over those a source remembers. Partial and BatchSize describe one run,
+// so they are not carried over.
+func (f Flags) Over(remembered Flags) Flags {
+	if f.AsOf == "" {
+		f.AsOf, f.AsOfDigest = remembered.AsOf, remembered.AsOfDigest
+	}
+	f.File = cmp.Or(f.File, remembered.File)
+	f.ReorderPoint = cmp.Or(f.ReorderPoint, remembered.ReorderPoint)
+	f.MaxAge = cmp.Or(f.MaxAge, remembered.MaxAge)
+	f.PolicyFile = cmp.Or(f.PolicyFile, remembered.PolicyFile)
+	f.PolicyColumns = mergeColumns(remembered.PolicyColumns, f.PolicyColumns)
+	f.Scope = cmp.Or(f.Scope, remembered.Scope)
+	f.Model = cmp.Or(f.Model, remembered.Model)
+	f.FileFormat = f.over(remembered.FileFormat)
+	return f
+}
+
+func (f FileFormat) over(weak FileFormat) FileFormat {
+	return FileFormat{
+		Columns:   mergeColumns(weak.Columns, f.Columns),
+		Encoding:  cmp.Or(f.Encoding, weak.Encoding),
+		Decimal:   cmp.Or(f.Decimal, weak.Decimal),
+		TimeZone:  cmp.Or(f.TimeZone, weak.TimeZone),
+		DateOrder: cmp.Or(f.DateOrder, weak.DateOrder),
+		Sheet:     cmp.Or(f.Sheet, weak.Sheet),
+	}
+}
+
+// mergeColumns drops a field that the stronger side maps to no header.
+func mergeColumns(weak, strong map[string]string) map[string]string {
+	merged := map[string]string{}
+	maps.Copy(merged, weak)
+	maps.Copy(merged, strong)
+	maps.DeleteFunc(merged, func(_, header string) bool { return header == "" })
+	return merged
+}
+
+// Settings are everything that decides one source's items. They are kept in the ledger, so that a
+// later pass, in any process, decides as the user asked. They hold no secret and no command.
+type Settings struct {
+	Name     schemas.SourceName `json:"name"`
+	Source   Source             `json:"source"`
+	Policy   Policy             `json:"policy"`
+	Model    *Model             `json:"model,omitempty"`
+	RetryFor schemas.Duration   `json:"retry_for"`
+	Flags    Flags              `json:"flags"`
+}
+
+// ErrUnknownSource means that neither the configuration nor the ledger has the source.
+var ErrUnknownSource = errors.New("no such source")
+
+// Resolve works out a source's settings from the configuration and flags.
+func (c *Config) Resolve(name schemas.SourceName, flags Flags) (Settings, error) {
+	source, configured := c.Sources[name]
+	switch {
+	case !configured && flags.File == "":
+		return Settings{}, fmt.Errorf("%w: %s", ErrUnknownSource, name)
+	case configured && source.File == "" && (flags.File != "" || flags.AsOf != ""):
+		return Settings{}, fmt.Errorf("source %s is a live system, so it takes no file and no --as-of; give a file another name with --source", name)
+	}
+	source = source.WithDefaults()
+	source.Command = nil
+	source.File = cmp.Or(flags.File, source.File)
+	source.AsOf = cmp.Or(flags.AsOf, source.AsOf)
+	source.MaxAge = cmp.Or(flags.MaxAge, source.MaxAge, c.MaxAge)
+	source.ClockSkew = cmp.Or(source.ClockSkew, c.ClockSkew)
+	source.Partial = flags.Partial || source.Partial
+	source.BatchSize = cmp.Or(flags.BatchSize, source.BatchSize)
+	source.FileFormat = flags.over(source.FileFormat)
+
+	s := Settings{Name: name, Source: source, Policy: c.Policy, Model: c.Model, RetryFor: c.RetryFor, Flags: flags}
+	s.Policy.ReorderPoint = cmp.Or(flags.ReorderPoint, s.Policy.ReorderPoint)
+	s.Policy.Trigger = cmp.Or(s.Policy.Trigger, schemas.Below)
+	s.Policy.Rounding = cmp.Or(s.Policy.Rounding, schemas.RoundUp)
+	s.Policy.NegativeStock = cmp.Or(s.Policy.NegativeStock, schemas.NegativeHolds)
+	s.Policy.Scope = cmp.Or(flags.Scope, s.Policy.Scope)
+	s.Policy.Columns = mergeColumns(s.Policy.Columns, flags.PolicyColumns)
+	if s.Policy.File = cmp.Or(flags.PolicyFile, s.Policy.File); s.Policy.File == NoValue {
+		s.Policy.File = ""
+	}
+	switch flags.Model {
+	case "":
+	case NoValue:
+		s.Model = nil
+	default:
+		model := *cmp.Or(c.Model, &Model{})
+		model.Name = flags.Model
+		s.Model = new(model.WithDefaults())
+	}
+	return s, cmp.Or(CheckName(name), source.Check(), policy.Validate(s.Policy.Levels))
+}
+
+// IsFile reports whether the source is an export.
+func (s Settings) IsFile() bool { return s.Source.File != "" }
+
+// PolicyFormat is how the policy file is read: as the export is, but with its own columns.
+func (s Settings) PolicyFormat() FileFormat {
+	return FileFormat{Columns: s.Policy.Columns, Encoding: s.Source.Encoding, Decimal: s.Source.Decimal}
+}
