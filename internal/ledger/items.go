@@ -1,0 +1,203 @@
+package ledger
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/replenish/replenish/internal/policy"
+	"github.com/replenish/replenish/schemas"
+)
+
+// ItemID names an item in the ledger.
+type ItemID int64
+
+// Standing is an item's current decision, as far as lists and later passes need it.
+type Standing struct {
+	ID     ItemID
+	Source schemas.SourceName
+	schemas.Item
+	Shown
+	// ReadOrder is the sequence taken before the read that the decision rests on.
+	ReadOrder Sequence
+	// Run is the sweep that made the decision, or 0.
+	Run RunID
+	// NewestSeen is the time of the newest usable snapshot so far.
+	NewestSeen time.Time
+	// Listed is true once the source or the configuration has named the item, and not only a signal.
+	Listed bool
+	// Dropped items are in no list and have no hold, until the source lists them again.
+	Dropped bool
+}
+
+// Shown is the part of a Standing that is copied from its decision.
+type Shown struct {
+	Decision schemas.DecisionID
+	Reason   schemas.Reason
+	// Detail is kept for holds only.
+	Detail       string
+	Quantity     schemas.Number
+	Position     schemas.Number
+	ReorderPoint schemas.Number
+	// Urgency ranks items, lowest first. Urgent marks an acceptance that should not wait.
+	Urgency    float64
+	Urgent     bool
+	Name       string
+	Supplier   string
+	AsOf       time.Time
+	DecidedAt  time.Time
+	EvidenceID schemas.EvidenceID
+	// Values is the snapshot's schemas.Snapshot.Values.
+	Values string
+	// Holder is the workflow that has the hold parked.
+	Holder    schemas.WorkflowID
+	HeldSince time.Time
+}
+
+// Outcome returns the current decision's outcome.
+func (s *Shown) Outcome() schemas.Outcome { return s.Reason.Outcome() }
+
+// unknownUrgency ranks an item with no position or no reorder point after those that have them.
+const unknownUrgency = 1e300
+
+// ShownOf copies from a decision and its outline what lists show.
+func ShownOf(d *schemas.Decision, step Step) Shown {
+	shown := Shown{
+		Decision: d.ID, Reason: d.Reason, Quantity: d.Quantity, Position: step.Position, ReorderPoint: step.ReorderPoint,
+		Urgency: unknownUrgency, Supplier: d.Supplier(), DecidedAt: step.DecidedAt, EvidenceID: step.EvidenceID,
+	}
+	if s := d.Snapshot; s != nil {
+		shown.Name, shown.AsOf, shown.Values = s.Name, s.AsOf.UTC(), s.Values()
+	}
+	if step.Position.Given() && step.ReorderPoint.Given() {
+		position := step.Position.Decimal()
+		shown.Urgency = policy.Urgency(position, d.Policy.Levels)
+		shown.Urgent = d.Outcome == schemas.Accept && policy.Urgent(position, d.Policy.Levels)
+	}
+	if d.HeldSince != nil {
+		shown.Detail, shown.Holder, shown.HeldSince = d.Detail, d.WorkflowID, d.HeldSince.UTC()
+	}
+	return shown
+}
+
+// The tiers order lists, and are part of the stored format. Queries spell them out, because a
+// partial index is used only when its condition appears literally.
+var tiers = []schemas.Outcome{schemas.Accept, schemas.Hold, schemas.NoReplenishment, schemas.Excluded}
+
+const droppedTier = 4
+
+const standingColumns = `id, source, sku, location, decision, read_order, run, tier, reason, detail, quantity, position,
+	reorder_point, urgency, urgent, name, supplier, as_of, decided_at, evidence_id, newest_seen, stock_values, listed, holder, held_since`
+
+func (s *Standing) appendValues(args []any) []any {
+	tier := slices.Index(tiers, s.Outcome())
+	if s.Dropped {
+		tier = droppedTier
+	}
+	return append(args, int64(s.ID), string(s.Source), string(s.SKU), s.Location, int64(s.Decision), int64(s.ReadOrder), int64(s.Run),
+		int64(tier), string(s.Reason), s.Detail, string(s.Quantity), string(s.Position), string(s.ReorderPoint), s.Urgency, s.Urgent,
+		s.Name, s.Supplier, nanos(s.AsOf), nanos(s.DecidedAt), string(s.EvidenceID), nanos(s.NewestSeen), s.Values, s.Listed,
+		string(s.Holder), nanos(s.HeldSince))
+}
+
+// dropped scans a tier.
+type dropped bool
+
+func (d *dropped) Scan(tier any) error {
+	*d = tier == int64(droppedTier)
+	return nil
+}
+
+func (s *Standing) targets() []any {
+	return []any{
+		(*whole)(&s.ID), (*text)(&s.Source), (*text)(&s.SKU), &s.Location, (*whole)(&s.Decision), (*whole)(&s.ReadOrder), (*whole)(&s.Run),
+		(*dropped)(&s.Dropped), (*text)(&s.Reason), &s.Detail, (*text)(&s.Quantity), (*text)(&s.Position), (*text)(&s.ReorderPoint), &s.Urgency, &s.Urgent,
+		&s.Name, &s.Supplier, (*moment)(&s.AsOf), (*moment)(&s.DecidedAt), (*text)(&s.EvidenceID), (*moment)(&s.NewestSeen), &s.Values, &s.Listed,
+		(*text)(&s.Holder), (*moment)(&s.HeldSince),
+	}
+}
+
+func scanStanding(row scanner) (*Standing, error) {
+	var s Standing
+	return &s, row.Scan(s.targets()...)
+}
+
+func scanItem(row scanner) (item schemas.Item, err error) {
+	err = row.Scan((*text)(&item.SKU), &item.Location)
+	return item, err
+}
+
+// SaveStandings writes items' current decisions.
+func (tx *Tx) SaveStandings(ctx context.Context, standings []Standing) error {
+	return insertAll(ctx, tx, upsert("items", standingColumns, 4), standings, (*Standing).appendValues)
+}
+
+// Standings returns those of the items that the ledger knows, dropped ones included.
+func (r reader) Standings(ctx context.Context, source schemas.SourceName, items []schemas.Item) (map[schemas.Item]*Standing, error) {
+	found, err := forItems(ctx, r, scanStanding, `SELECT `+prefixed("i", standingColumns)+` FROM %s AS v CROSS JOIN items i
+		WHERE i.sku = v.column1 AND i.location = v.column2 AND i.source = ?`, source, items)
+	standings := make(map[schemas.Item]*Standing, len(found))
+	for _, s := range found {
+		standings[s.Item] = s
+	}
+	return standings, err
+}
+
+// AllStandings yields every item of every source, dropped ones included, by current decision.
+func (r reader) AllStandings(ctx context.Context) iter.Seq2[*Standing, error] {
+	return stream(ctx, r, scanStanding, `SELECT `+standingColumns+` FROM items ORDER BY decision`)
+}
+
+// Expand turns a signal's items into exact ones: no location means every known location of the
+// SKU. An item that the ledger does not know stays as it is. No item comes back twice.
+func (r reader) Expand(ctx context.Context, source schemas.SourceName, named []schemas.Item) ([]schemas.Item, error) {
+	items, err := forItems(ctx, r, scanItem, `SELECT i.sku, i.location FROM %s AS v CROSS JOIN items i
+		WHERE i.sku = v.column1 AND v.column2 = '' AND i.source = ? AND i.tier < 4`, source, named)
+	known := map[schemas.SKU]bool{}
+	for _, item := range items {
+		known[item.SKU] = true
+	}
+	for _, item := range named {
+		if item.Location != "" || !known[item.SKU] {
+			items = append(items, item)
+		}
+	}
+	slices.SortFunc(items, schemas.Item.Compare)
+	return slices.Compact(items), err
+}
+
+// Present yields the items that a source had when last read.
+func (r reader) Present(ctx context.Context, source schemas.SourceName) iter.Seq2[schemas.Item, error] {
+	return stream(ctx, r, scanItem, `SELECT sku, location FROM items WHERE source = ? AND tier < 4 AND reason <> ?`, source, schemas.ItemMissing)
+}
+
+// Unread returns up to limit items, from after the given one, that nothing has read since a run
+// began. It also returns the last of them.
+func (r reader) Unread(ctx context.Context, source schemas.SourceName, run RunID, after ItemID, limit int) (items []schemas.Item, last ItemID, err error) {
+	last = after
+	items, err = Collect(stream(ctx, r, func(row scanner) (item schemas.Item, err error) {
+		err = row.Scan(&last, &item.SKU, &item.Location)
+		return item, err
+	}, `SELECT id, sku, location FROM items WHERE id > ? AND source = ? AND tier < 4 AND read_order < ? ORDER BY id LIMIT ?`, after, source, run, limit))
+	return items, last, err
+}
+
+// Observed finds current decisions of a source by the snapshots they read.
+func (r reader) Observed(ctx context.Context, source schemas.SourceName, ids []schemas.EvidenceID) (map[schemas.EvidenceID]schemas.DecisionID, error) {
+	observed := map[schemas.EvidenceID]schemas.DecisionID{}
+	for chunk := range slices.Chunk(ids, 1000) {
+		args := []any{source}
+		for _, id := range chunk {
+			args = append(args, id)
+		}
+		found, err := Collect(stream(ctx, r, scanStanding, `SELECT `+standingColumns+` FROM items WHERE source = ? AND evidence_id IN `+tuples(1, len(chunk)), args...))
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range found {
+			observed[s.EvidenceID] = s.Decision
+		}
+	}
+	return observed, nil
+}

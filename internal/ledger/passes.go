@@ -1,0 +1,128 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/replenish/replenish/schemas"
+)
+
+// PassID names one trip of a batch through the five stages. It is the sequence taken before the
+// source was called, so it also orders reads.
+type PassID int64
+
+// PartName names something that a stage wrote.
+type PartName string
+
+// Evidence is the part that a decided pass keeps: the replies, byte for byte.
+const Evidence PartName = "evidence"
+
+// Lookups is the other part that it keeps: the evidence tool's replies.
+const Lookups PartName = "lookups"
+
+// Part is a stage's output.
+type Part struct {
+	Name PartName
+	Body []byte
+}
+
+// With no dictionary and no stream these constructors cannot fail.
+var (
+	compressor, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithZeroFrames(true))
+	decompressor, _ = zstd.NewReader(nil)
+)
+
+// BeginPass opens a pass, once for each key. Run is 0 for a pass that is no sweep's.
+func (l *Ledger) BeginPass(ctx context.Context, key string, source schemas.SourceName, run RunID, at time.Time) (id PassID, err error) {
+	err = l.write(ctx, func(tx *Tx) error {
+		next, err := tx.Next(ctx)
+		if err != nil {
+			return err
+		}
+		return tx.row(ctx, `INSERT INTO passes (id, key, source, run, started_at) VALUES (?, ?, ?, ?, ?)
+			ON CONFLICT (key) DO UPDATE SET key = excluded.key RETURNING id`, next, key, source, run, nanos(at)).Scan(&id)
+	})
+	return id, err
+}
+
+// SaveParts stores a stage's output, and reports whether it did. The first attempt to finish a
+// stage wins: once the part named final exists, or the pass is decided, nothing is written. An
+// attempt that outlives its timeout therefore cannot change what later stages have already read.
+func (l *Ledger) SaveParts(ctx context.Context, pass PassID, final PartName, parts ...Part) (saved bool, err error) {
+	bodies := make([][]byte, len(parts))
+	for i, part := range parts {
+		bodies[i] = compressor.EncodeAll(part.Body, nil)
+	}
+	err = l.write(ctx, func(tx *Tx) error {
+		decidedAt, err := scanOne[int64](tx.row(ctx, `UPDATE passes SET run = run WHERE id = ? RETURNING decided_at`, pass))
+		if err != nil || decidedAt != 0 {
+			return err
+		}
+		if err := tx.row(ctx, `SELECT 1 FROM parts WHERE pass = ? AND name = ?`, pass, final).Scan(new(int)); !errors.Is(err, ErrNotFound) {
+			return err
+		}
+		for i, part := range parts {
+			if err := tx.exec(ctx, `INSERT INTO parts (pass, name, body) VALUES (?, ?, ?)
+				ON CONFLICT (pass, name) DO UPDATE SET body = excluded.body`, pass, part.Name, bodies[i]); err != nil {
+				return err
+			}
+		}
+		saved = true
+		return nil
+	})
+	return saved && err == nil, err
+}
+
+// Part returns what a stage stored.
+func (r reader) Part(ctx context.Context, pass PassID, name PartName) ([]byte, error) {
+	body, err := scanOne[[]byte](r.row(ctx, `SELECT body FROM parts WHERE pass = ? AND name = ?`, pass, name))
+	if err != nil {
+		return nil, err
+	}
+	return decompressor.DecodeAll(body, nil)
+}
+
+// PassResult returns what Decide reported, or nothing for a pass that is not yet decided.
+func (r reader) PassResult(ctx context.Context, pass PassID) (string, error) {
+	return scanOne[string](r.row(ctx, `SELECT result FROM passes WHERE id = ?`, pass))
+}
+
+// ClosePass marks a pass as decided and drops its working notes.
+func (tx *Tx) ClosePass(ctx context.Context, pass PassID, decided, held int, result string, at time.Time) error {
+	if err := tx.exec(ctx, `UPDATE passes SET decided_at = ?, decided = ?, held = ?, result = ? WHERE id = ?`, nanos(at), decided, held, result, pass); err != nil {
+		return err
+	}
+	return tx.exec(ctx, `DELETE FROM parts WHERE pass = ? AND name NOT IN (?, ?)`, pass, Evidence, Lookups)
+}
+
+// DropPass removes a pass that has no decision resting on it.
+func (tx *Tx) DropPass(ctx context.Context, pass PassID) error {
+	if err := tx.exec(ctx, `DELETE FROM parts WHERE pass = ?`, pass); err != nil {
+		return err
+	}
+	return tx.exec(ctx, `DELETE FROM passes WHERE id = ?`, pass)
+}
+
+// DropPasses removes the passes of a run whose keys start with prefix and that decided nothing.
+func (l *Ledger) DropPasses(ctx context.Context, run RunID, prefix string) error {
+	return l.write(ctx, func(tx *Tx) error {
+		ids, err := Collect(stream(ctx, tx.reader, scanOne[PassID], `SELECT id FROM passes WHERE run = ? AND decided_at = 0 AND key LIKE ?`, run, prefix+"%"))
+		for _, id := range ids {
+			err = errors.Join(err, tx.DropPass(ctx, id))
+		}
+		return err
+	})
+}
+
+// DecidedPasses yields every pass that has decisions, oldest first.
+func (r reader) DecidedPasses(ctx context.Context) iter.Seq2[PassID, error] {
+	return stream(ctx, r, scanOne[PassID], `SELECT id FROM passes WHERE decided > 0 ORDER BY id`)
+}
+
+func (id PassID) span() (first, last schemas.DecisionID) {
+	return schemas.NewDecisionID(int64(id), 0), schemas.NewDecisionID(int64(id), schemas.MaxPassSize-1)
+}

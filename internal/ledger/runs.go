@@ -1,0 +1,93 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/replenish/replenish/schemas"
+)
+
+// RunID names one sweep of a source. It is the sequence at which the sweep began.
+type RunID int64
+
+// RunState is how far a run has got.
+type RunState string
+
+// The states of a run.
+const (
+	Running    RunState = "running"
+	Finished   RunState = "finished"
+	Superseded RunState = "superseded"
+	Stopped    RunState = "stopped"
+)
+
+// Run is one sweep of a source.
+type Run struct {
+	ID         RunID
+	Source     schemas.SourceName
+	WorkflowID schemas.WorkflowID
+	State      RunState
+	StartedAt  time.Time
+	EndedAt    time.Time
+	// Expected is how many items the source has, or 0 when it cannot say in advance.
+	Expected int
+	// Problem says why the run stopped, or why its listing was incomplete.
+	Problem string
+}
+
+const runColumns = `id, source, workflow_id, state, started_at, ended_at, expected, problem`
+
+func scanRun(row scanner) (run Run, err error) {
+	err = row.Scan(&run.ID, &run.Source, &run.WorkflowID, &run.State, (*moment)(&run.StartedAt), (*moment)(&run.EndedAt), &run.Expected, &run.Problem)
+	return run, err
+}
+
+// BeginRun records a run, once for each key. With supersede, the source's unfinished runs give way.
+func (l *Ledger) BeginRun(ctx context.Context, key string, run Run, supersede bool) (id RunID, err error) {
+	err = l.Update(ctx, run.Source, func(tx *Tx) error {
+		if id, err = scanOne[RunID](tx.row(ctx, `SELECT id FROM runs WHERE key = ?`, key)); !errors.Is(err, ErrNotFound) {
+			return err
+		}
+		next, err := tx.Next(ctx)
+		if err != nil {
+			return err
+		}
+		id = RunID(next)
+		if supersede {
+			if err := tx.exec(ctx, `UPDATE runs SET state = ?, ended_at = ? WHERE source = ? AND state = ?`,
+				Superseded, nanos(run.StartedAt), run.Source, Running); err != nil {
+				return err
+			}
+		}
+		return tx.exec(ctx, `INSERT INTO runs (key, `+runColumns+`) VALUES `+tuples(1, 9),
+			key, id, run.Source, run.WorkflowID, run.State, nanos(run.StartedAt), nanos(run.EndedAt), run.Expected, run.Problem)
+	})
+	return id, err
+}
+
+// EndRun closes a run, unless it has already ended.
+func (l *Ledger) EndRun(ctx context.Context, id RunID, state RunState, problem string, at time.Time) error {
+	return l.exec(ctx, `UPDATE runs SET state = ?, problem = ?, ended_at = ? WHERE id = ? AND state = ?`, state, problem, nanos(at), id, Running)
+}
+
+// Run returns one run.
+func (r reader) Run(ctx context.Context, id RunID) (Run, error) {
+	return scanRun(r.row(ctx, `SELECT `+runColumns+` FROM runs WHERE id = ?`, id))
+}
+
+// Runs returns a source's latest runs, newest first.
+func (r reader) Runs(ctx context.Context, source schemas.SourceName, limit int) ([]Run, error) {
+	return Collect(stream(ctx, r, scanRun, `SELECT `+runColumns+` FROM runs WHERE source = ? ORDER BY id DESC LIMIT ?`, source, limit))
+}
+
+// LastGoodRun returns the newest run that read the whole source.
+func (r reader) LastGoodRun(ctx context.Context, source schemas.SourceName) (Run, error) {
+	return scanRun(r.row(ctx, `SELECT `+runColumns+` FROM runs WHERE source = ? AND state = ? AND problem = '' ORDER BY id DESC LIMIT 1`, source, Finished))
+}
+
+// Progress counts the decisions that a run has made so far, and the holds among them.
+func (r reader) Progress(ctx context.Context, id RunID) (decided, held int, err error) {
+	err = r.row(ctx, `SELECT CAST(COALESCE(SUM(decided), 0) AS BIGINT), CAST(COALESCE(SUM(held), 0) AS BIGINT) FROM passes WHERE run = ?`, id).Scan(&decided, &held)
+	return decided, held, err
+}

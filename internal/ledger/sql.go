@@ -1,0 +1,251 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pressly/goose/v3"
+
+	"github.com/replenish/replenish/schemas"
+)
+
+// dialect is all that differs between the two databases.
+type dialect struct {
+	goose      goose.Dialect
+	key, bytes string
+	// argsAtOnce sizes bulk statements. PostgreSQL pays for each round trip; the SQLite driver
+	// pays with the square of the number of arguments.
+	argsAtOnce int
+}
+
+var (
+	sqlite   = &dialect{goose.DialectSQLite3, "INTEGER PRIMARY KEY", "BLOB", 100}
+	postgres = &dialect{goose.DialectPostgres, "BIGINT PRIMARY KEY", "BYTEA", 5000}
+)
+
+// bind numbers the placeholders for PostgreSQL.
+func (d *dialect) bind(query string) string {
+	if d == sqlite {
+		return query
+	}
+	var numbered strings.Builder
+	for i, piece := range strings.Split(query, "?") {
+		if i > 0 {
+			numbered.WriteString("$" + strconv.Itoa(i))
+		}
+		numbered.WriteString(piece)
+	}
+	return numbered.String()
+}
+
+// reader holds the queries that work the same inside and outside a transaction.
+type reader struct {
+	db interface {
+		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+		QueryRowContext(context.Context, string, ...any) *sql.Row
+	}
+	dialect *dialect
+}
+
+type scanner interface{ Scan(...any) error }
+
+type oneRow struct{ *sql.Row }
+
+func (r oneRow) Scan(into ...any) error {
+	err := r.Row.Scan(into...)
+	if errors.Is(err, sql.ErrNoRows) {
+		return ErrNotFound
+	}
+	return err
+}
+
+func (r reader) row(ctx context.Context, query string, args ...any) scanner {
+	return oneRow{r.db.QueryRowContext(ctx, r.dialect.bind(query), args...)}
+}
+
+// stream yields a query's rows. An error is the last thing yielded.
+func stream[T any](ctx context.Context, r reader, scan func(scanner) (T, error), query string, args ...any) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var none T
+		rows, err := r.db.QueryContext(ctx, r.dialect.bind(query), args...)
+		if err != nil {
+			yield(none, err)
+			return
+		}
+		defer func() { _ = rows.Close() }()
+		for rows.Next() {
+			if value, err := scan(rows); !yield(value, err) || err != nil {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(none, err)
+		}
+	}
+}
+
+// Collect gathers a stream into a slice.
+func Collect[T any](values iter.Seq2[T, error]) ([]T, error) {
+	var all []T
+	for value, err := range values {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, value)
+	}
+	return all, nil
+}
+
+func scanOne[T any](row scanner) (value T, err error) {
+	err = row.Scan(&value)
+	return value, err
+}
+
+// forItems runs a query for many items. The query's %s becomes a table of them, whose column1 is
+// the SKU and column2 the location; its one other argument is the source.
+func forItems[T any](ctx context.Context, r reader, scan func(scanner) (T, error), query string, source schemas.SourceName, items []schemas.Item) ([]T, error) {
+	var all []T
+	for chunk := range slices.Chunk(items, 250) {
+		args := make([]any, 0, 2*len(chunk)+1)
+		for _, item := range chunk {
+			args = append(args, string(item.SKU), item.Location)
+		}
+		found, err := Collect(stream(ctx, r, scan, fmt.Sprintf(query, "(VALUES "+tuples(len(chunk), 2)+")"), append(args, source)...))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}
+
+// tuples writes (?,?),(?,?) for two rows of two.
+func tuples(rows, width int) string {
+	tuple := ",(?" + strings.Repeat(",?", width-1) + ")"
+	return strings.Repeat(tuple, rows)[1:]
+}
+
+// Tx is a write transaction.
+type Tx struct {
+	reader
+	tx *sql.Tx
+}
+
+func (l *Ledger) write(ctx context.Context, change func(*Tx) error) error {
+	tx, err := l.writes.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := change(&Tx{reader{tx, l.dialect}, tx}); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func (l *Ledger) exec(ctx context.Context, query string, args ...any) error {
+	_, err := l.writes.ExecContext(ctx, l.dialect.bind(query), args...)
+	return err
+}
+
+// Update changes one source's items atomically. Updates of a source run one at a time, in every
+// process, so what change reads is still true when it commits.
+func (l *Ledger) Update(ctx context.Context, source schemas.SourceName, change func(*Tx) error) error {
+	return l.write(ctx, func(tx *Tx) error {
+		if err := tx.row(ctx, `UPDATE sources SET woken = woken WHERE name = ? RETURNING woken`, source).Scan(new(int64)); err != nil {
+			return fmt.Errorf("source %s: %w", source, err)
+		}
+		return change(tx)
+	})
+}
+
+func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
+	_, err := tx.tx.ExecContext(ctx, tx.dialect.bind(query), args...)
+	return err
+}
+
+// insertAll writes many rows with few statements. The statement's %s becomes the rows' values.
+func insertAll[T any](ctx context.Context, tx *Tx, statement string, rows []T, appendValues func(*T, []any) []any) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	width := len(appendValues(&rows[0], nil))
+	var prepared *sql.Stmt // closed with the transaction
+	var args []any
+	for chunk := range slices.Chunk(rows, max(1, tx.dialect.argsAtOnce/width)) {
+		var err error
+		if len(args) != len(chunk)*width {
+			if prepared, err = tx.tx.PrepareContext(ctx, tx.dialect.bind(fmt.Sprintf(statement, tuples(len(chunk), width)))); err != nil {
+				return err
+			}
+		}
+		args = args[:0]
+		for i := range chunk {
+			args = appendValues(&chunk[i], args)
+		}
+		// The transaction already ends with ctx. Watching it again would cost a goroutine a statement.
+		if _, err := prepared.ExecContext(context.WithoutCancel(ctx), args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// upsert builds an insert that, where the first column's value exists, replaces all but the first
+// few columns. Naming a column that never changes would still rewrite its index.
+func upsert(table, columns string, fixed int) string {
+	names := strings.Fields(strings.ReplaceAll(columns, ",", " "))
+	var sets []string
+	for _, name := range names[fixed:] {
+		sets = append(sets, name+" = excluded."+name)
+	}
+	return "INSERT INTO " + table + " (" + columns + ") VALUES %s ON CONFLICT (" + names[0] + ") DO UPDATE SET " + strings.Join(sets, ", ")
+}
+
+// prefixed qualifies a list of columns with a table's alias.
+func prefixed(alias, columns string) string {
+	return alias + "." + strings.Join(strings.Fields(columns), " "+alias+".")
+}
+
+func nanos(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixNano()
+}
+
+// moment scans Unix nanoseconds into a time.
+type moment time.Time
+
+func (m *moment) Scan(value any) error {
+	*m = moment{}
+	if count, _ := value.(int64); count != 0 {
+		*m = moment(time.Unix(0, count).UTC())
+	}
+	return nil
+}
+
+// text scans a string, or NULL as the empty string, without the cost of reflection.
+type text string
+
+func (t *text) Scan(value any) error {
+	content, _ := value.(string)
+	*t = text(content)
+	return nil
+}
+
+// whole scans an integer, or NULL as 0, without the cost of reflection.
+type whole int64
+
+func (w *whole) Scan(value any) error {
+	number, _ := value.(int64)
+	*w = whole(number)
+	return nil
+}
