@@ -1,0 +1,135 @@
+// Package grid turns a file's bytes into rows of cells. It knows formats, and nothing about stock.
+package grid
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxColumns is the widest row that is read.
+const MaxColumns = 2000
+
+// ErrEmpty means that the file holds nothing, not even a header.
+var ErrEmpty = errors.New("the file is empty")
+
+// Kind says how a cell's text is to be read.
+type Kind byte
+
+// The kinds of cell.
+const (
+	Text       Kind = 't' // as a person or a program spelled it
+	Number     Kind = 'n' // stored as a number, so its decimal mark is a point
+	Time       Kind = 'd' // stored as a date, and spelled as in ISO 8601
+	Unreadable Kind = '?' // holds no value; the text says what it holds
+)
+
+// Cell is one value. The zero Cell is blank.
+type Cell struct {
+	Text string
+	// Code is a number as its format pads it, such as 007, for when it names something.
+	Code string
+	Kind Kind
+	// Merged marks a cell that repeats the one above, because the two are merged.
+	Merged bool
+}
+
+// Row is one record. Its cells are valid only until the next row is read.
+type Row struct {
+	// Line is the line, or the spreadsheet row, on which it starts.
+	Line  int
+	Cells []Cell
+}
+
+// Sheet is one place in a file where a table may be.
+type Sheet struct {
+	// Name is a worksheet's name or a JSON array's key.
+	Name   string
+	Hidden bool
+	// Delimited marks one way of splitting text, in which a stray separator shifts the cells.
+	Delimited bool
+	// EmptyList marks a JSON array with no records, and so no header.
+	EmptyList bool
+	// Rows may be ranged over more than once. It ends at the first error.
+	Rows iter.Seq2[Row, error]
+}
+
+var (
+	startsAsJSON = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]])`)
+	otherFormats = []struct{ start, name string }{
+		{"\xd0\xcf\x11\xe0", "an old .xls workbook, or one with a password"},
+		{"\x1f\x8b", "a compressed file"},
+		{"%PDF-", "a PDF"},
+	}
+)
+
+// Open tells the format from the content, since exports are often misnamed. Text with no
+// byte-order mark is in the named encoding, or else UTF-8.
+func Open(data, encoding string) ([]Sheet, error) {
+	if strings.HasPrefix(data, "PK\x03\x04") {
+		return openWorkbook(data)
+	}
+	for _, format := range otherFormats {
+		if strings.HasPrefix(data, format.start) {
+			return nil, fmt.Errorf("this is %s; save it as CSV or as a plain .xlsx workbook", format.name)
+		}
+	}
+	text, err := decode(data, encoding)
+	switch {
+	case err != nil:
+		return nil, err
+	case strings.TrimSpace(text) == "":
+		return nil, ErrEmpty
+	case startsAsJSON.MatchString(text):
+		return openJSON(text)
+	}
+	var sheets []Sheet
+	for _, separator := range []byte(",;\t|") {
+		sheets = append(sheets, Sheet{Delimited: true, Rows: delimited(text, separator)})
+	}
+	return sheets, nil
+}
+
+func decode(data, name string) (string, error) {
+	var fallback transform.Transformer = transform.Nop
+	if name != "" {
+		encoding, err := htmlindex.Get(name)
+		if err != nil {
+			return "", fmt.Errorf("--encoding %q is not known; try windows-1252, utf-16le or shift_jis", name)
+		}
+		if encoding != unicode.UTF8 { // whose decoder would hide bad bytes
+			fallback = encoding.NewDecoder()
+		}
+	}
+	text, _, err := transform.String(unicode.BOMOverride(fallback), data)
+	if err != nil {
+		return "", fmt.Errorf("the text cannot be decoded (%w); name its encoding with --encoding", err)
+	}
+	if strings.Contains(text[:min(len(text), 8)], "\x00") {
+		return "", errors.New("line 1 is not UTF-8 text; name the file's encoding, as in --encoding utf-16le, or save it as CSV UTF-8")
+	}
+	// Line ends become \n. Old Windows programs end a file with Ctrl-Z.
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\r\n", "\n"), "\r\n", "\n")
+	text = strings.TrimSuffix(strings.ReplaceAll(text, "\r", "\n"), "\x1a")
+	if utf8.ValidString(text) {
+		return text, nil
+	}
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; !utf8.ValidString(line) {
+			break
+		}
+	}
+	return "", fmt.Errorf("line %d is not UTF-8 text; name the file's encoding, as in --encoding windows-1252, or save it as CSV UTF-8", number)
+}
+
+func tooWide(line int) error {
+	return fmt.Errorf("line %d has more than %d columns, which is the limit; export fewer", line, MaxColumns)
+}

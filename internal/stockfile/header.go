@@ -1,0 +1,139 @@
+package stockfile
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/replenish/replenish/internal/stockfile/grid"
+	"github.com/replenish/replenish/internal/stockfile/layout"
+	"github.com/replenish/replenish/schemas"
+)
+
+// maxTitleRows is how many rows may stand above the header.
+const maxTitleRows = 100
+
+// header is a row that may head a table.
+type header struct {
+	sheet grid.Sheet
+	// index counts the rows above it.
+	index, line int
+	names       []string
+	filled      int
+	match       *layout.Match
+}
+
+// findHeader looks for the one table in a file. It returns nil for an empty JSON list.
+func findHeader(ctx context.Context, sheets []grid.Sheet, name string, matcher *layout.Matcher) (*header, error) {
+	sheets, err := chooseSheets(sheets, name)
+	if err != nil {
+		return nil, err
+	}
+	var tables []grid.Sheet
+	var best *header
+	for _, sheet := range sheets {
+		found, err := headerOf(ctx, sheet, matcher)
+		switch {
+		case err != nil:
+			return nil, err
+		case found == nil:
+		case matcher.Complete(found.match):
+			if best, tables = found, append(tables, sheet); sheet.Delimited {
+				return found, found.doubt()
+			}
+		case tables == nil && found.likelier(best):
+			best = found
+		}
+	}
+	switch {
+	case len(tables) > 1:
+		return nil, fmt.Errorf("there is a table in each of %s; choose one with --sheet, or save it as a file of its own", sheetNames(tables))
+	case len(tables) == 1:
+		return best, best.doubt()
+	case slices.ContainsFunc(sheets, func(s grid.Sheet) bool { return s.EmptyList }) && (best == nil || best.sheet.Name == "" && !best.match.Has(layout.SKU)):
+		return nil, nil
+	case best == nil:
+		return nil, ErrEmpty
+	}
+	return nil, fmt.Errorf("on line %d, %w", best.line, matcher.Lacks(best.names))
+}
+
+// chooseSheets keeps the named sheet, or else the visible ones. Text has no sheets to choose from.
+func chooseSheets(sheets []grid.Sheet, name string) ([]grid.Sheet, error) {
+	if name == "" || !slices.ContainsFunc(sheets, func(s grid.Sheet) bool { return s.Name != "" }) {
+		return slices.DeleteFunc(sheets, func(s grid.Sheet) bool { return s.Hidden }), nil
+	}
+	for _, sheet := range sheets {
+		if strings.EqualFold(trim(sheet.Name), trim(name)) {
+			return []grid.Sheet{sheet}, nil
+		}
+	}
+	return nil, fmt.Errorf("--sheet %q is not in the file, which has %s", name, sheetNames(sheets))
+}
+
+// headerOf returns the first row that makes a table, or else the one most like a header.
+func headerOf(ctx context.Context, sheet grid.Sheet, matcher *layout.Matcher) (best *header, _ error) {
+	index, seen := -1, 0
+	for row, err := range sheet.Rows {
+		if err != nil {
+			return nil, err
+		}
+		h := &header{sheet: sheet, line: row.Line}
+		index++
+		if h.index, h.filled = index, filled(row.Cells); h.filled == 0 {
+			continue
+		}
+		for _, cell := range row.Cells {
+			h.names = append(h.names, strings.Clone(schemas.Clip(trim(cell.Text), 300)))
+		}
+		if h.match = matcher.Match(h.names); matcher.Complete(h.match) {
+			return h, nil
+		}
+		if h.likelier(best) {
+			best = h
+		}
+		if seen++; seen > maxTitleRows {
+			break
+		}
+	}
+	return best, ctx.Err()
+}
+
+func (h *header) likelier(other *header) bool {
+	score := func(h *header) int { return 2*len(h.match.Columns) + h.filled }
+	return other == nil || score(h) > score(other)
+}
+
+func (h *header) doubt() error {
+	if h.match.Doubt == nil {
+		return nil
+	}
+	return fmt.Errorf("on line %d, %w", h.line, h.match.Doubt)
+}
+
+func sheetNames(sheets []grid.Sheet) string {
+	var names []string
+	for _, sheet := range sheets {
+		if sheet.Name != "" {
+			names = append(names, strconv.Quote(sheet.Name))
+		}
+	}
+	return schemas.Clip(strings.Join(names, ", "), 400)
+}
+
+func filled(cells []grid.Cell) (count int) {
+	for _, cell := range cells {
+		if trim(cell.Text) != "" {
+			count++
+		}
+	}
+	return count
+}
+
+// trim removes the spaces around a value, and the invisible marks that pasting and joining leave.
+func trim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r > 0x2000 && unicode.Is(unicode.Cf, r) })
+}

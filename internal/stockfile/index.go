@@ -1,0 +1,88 @@
+package stockfile
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/replenish/replenish/schemas"
+)
+
+// index groups rows into items. Sorting, where a map would be quicker to write, finds duplicates and
+// a SKU's locations together, for 16 bytes an item.
+type index struct {
+	rows []row
+	// bySKU makes one item of all of a SKU's locations.
+	bySKU bool
+	// sorted has the rows by item, then by line. Each group is one item's run of them.
+	sorted []int32
+	groups []group
+	// inFile has the groups in the order of their first lines.
+	inFile []int32
+}
+
+type group struct{ start, place int32 }
+
+func newIndex(rows []row, bySKU bool) *index {
+	x := &index{rows: rows, bySKU: bySKU, sorted: make([]int32, len(rows))}
+	for i := range x.sorted {
+		x.sorted[i] = int32(i)
+	}
+	slices.SortFunc(x.sorted, func(a, b int32) int { return cmp.Or(rows[a].Compare(rows[b].Item), cmp.Compare(a, b)) })
+	for i, r := range x.sorted {
+		if i == 0 || x.itemOf(r) != x.itemOf(x.sorted[i-1]) {
+			x.groups = append(x.groups, group{start: int32(i)})
+		}
+	}
+	opens := slices.Repeat([]int32{-1}, len(rows))
+	for g := range int32(len(x.groups)) {
+		opens[slices.Min(x.members(g))] = g
+	}
+	x.inFile = slices.DeleteFunc(opens, func(g int32) bool { return g < 0 })
+	for place, g := range x.inFile {
+		x.groups[g].place = int32(place)
+	}
+	return x
+}
+
+func (x *index) itemOf(r int32) schemas.Item {
+	if x.bySKU {
+		return schemas.Item{SKU: x.rows[r].SKU}
+	}
+	return x.rows[r].Item
+}
+
+func (x *index) members(g int32) []int32 {
+	if int(g)+1 == len(x.groups) {
+		return x.sorted[x.groups[g].start:]
+	}
+	return x.sorted[x.groups[g].start:x.groups[g+1].start]
+}
+
+// rowsOf returns the rows of the file's i-th item.
+func (x *index) rowsOf(i int) []int32 { return x.members(x.inFile[i]) }
+
+func (x *index) item(g group) schemas.Item { return x.itemOf(x.sorted[g.start]) }
+
+// from returns the groups from the item on.
+func (x *index) from(item schemas.Item) []group {
+	return x.groups[sort.Search(len(x.groups), func(g int) bool { return x.item(x.groups[g]).Compare(item) >= 0 }):]
+}
+
+func (x *index) lookup(item schemas.Item) (int, bool) {
+	if groups := x.from(item); len(groups) > 0 && x.item(groups[0]) == item {
+		return int(groups[0].place), true
+	}
+	return 0, false
+}
+
+func (x *index) find(sku schemas.SKU) (places []int) {
+	for _, g := range x.from(schemas.Item{SKU: sku}) {
+		if x.item(g).SKU != sku {
+			break
+		}
+		places = append(places, int(g.place))
+	}
+	slices.Sort(places)
+	return places
+}

@@ -1,0 +1,80 @@
+package stockfile
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/replenish/replenish/internal/stockfile/grid"
+	"github.com/replenish/replenish/internal/stockfile/layout"
+	"github.com/replenish/replenish/schemas"
+)
+
+var (
+	roundedCode  = regexp.MustCompile(`^\d(?:[.,]\d+)?E\+\d\d$`)
+	groupHeading = regexp.MustCompile(` \(\d+\)$`)
+	totalLabel   = regexp.MustCompile(`(?i)^\W*(?:(?:grand |sub[- ]?)?totals?|sum|summe|gesamt|gesamtsumme|totaal|totale|total général)\W*(?: \(.*\))?$`)
+)
+
+// key reads a cell that names something.
+func key(cell grid.Cell) string {
+	if cell.Kind == grid.Unreadable {
+		return ""
+	}
+	return unwrap(trim(cmp.Or(cell.Code, cell.Text)))
+}
+
+// unwrap reads ="007", which exports write so that a spreadsheet keeps the zeros.
+func unwrap(text string) string {
+	if len(text) >= 3 && text[0] == '=' && text[1] == '"' && text[len(text)-1] == '"' {
+		return text[2 : len(text)-1]
+	}
+	return text
+}
+
+// checkKey marks a row whose SKU or location cannot be trusted. One that does not fit the contract
+// is replaced by one that does, and that no other row has.
+func (r *row) checkKey(what, text string, cell grid.Cell) string {
+	switch {
+	case len(text) > schemas.MaxKeyLength && utf8.RuneCountInString(text) > schemas.MaxKeyLength || strings.Contains(text, "\x00"):
+		r.fail("The %s on line %d is longer than %d characters or has a NUL in it.", what, r.line, schemas.MaxKeyLength)
+		return clean(schemas.Clip(text, 100)) + string(schemas.DigestOf([]byte(text))[:12])
+	case cell.Kind == grid.Unreadable:
+		r.fail("The %s on line %d is %s.", what, r.line, cell.Text)
+	case cell.Kind == grid.Time || strings.Contains(text, "E+") && roundedCode.MatchString(text):
+		r.fail("The %s on line %d is %q: a spreadsheet has turned it into a date or a rounded number. Export it again with the column as text.", what, r.line, text)
+	}
+	return text
+}
+
+// splitDisplayName reads "[SKU] Name". Without a code, the name is all that tells the item.
+func splitDisplayName(text string) (sku, name string) {
+	if code, name, ok := strings.Cut(text, "] "); ok && len(code) > 1 && code[0] == '[' {
+		return code[1:], name
+	}
+	return text, ""
+}
+
+// notAnItem reports whether a record is a total, a group's heading or the header again.
+func (s *scanner) notAnItem(record grid.Row, sku string) bool {
+	if sku == s.names[s.sku[0]] && slices.EqualFunc(record.Cells, s.names, func(c grid.Cell, name string) bool { return trim(c.Text) == name }) {
+		return true
+	}
+	unplaced := s.location != nil && key(cellAt(record, s.location[0])) == ""
+	if s.layout.DisplayNames && (sku == "" || unplaced) && groupHeading.MatchString(trim(record.Cells[0].Text)) {
+		return true
+	}
+	if sku == "" {
+		return slices.ContainsFunc(record.Cells, func(c grid.Cell) bool { return isTotal(trim(c.Text)) })
+	}
+	// An item that is really called TOTAL has a name or a location.
+	return isTotal(sku) && (s.location == nil || unplaced) &&
+		!slices.ContainsFunc(s.columns, func(c column) bool { return c.Field == layout.Name && key(cellAt(record, c.At[0])) != "" })
+}
+
+func isTotal(text string) bool {
+	// Nearly every SKU ends in a digit, which spares it the pattern.
+	return text != "" && (text[len(text)-1] < '0' || text[len(text)-1] > '9') && totalLabel.MatchString(text)
+}

@@ -1,0 +1,143 @@
+// Package notation reads numbers and times as people write them. A file has one way of writing
+// each, so a survey of all its values settles the ones that could be read in two ways.
+package notation
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/replenish/replenish/schemas"
+)
+
+// Mark is a decimal mark.
+type Mark byte
+
+// The decimal marks.
+const (
+	Point Mark = '.'
+	Comma Mark = ','
+)
+
+// sample is the first value of its kind, kept for a message, and how many there were.
+type sample struct {
+	count, line int
+	text        string
+}
+
+func (s *sample) add(text string, line int) {
+	if s.count++; s.count == 1 {
+		s.line, s.text = line, strings.Clone(schemas.Clip(text, 40))
+	}
+}
+
+func (s sample) String() string { return fmt.Sprintf("%q on line %d", s.text, s.line) }
+
+// Numbers reads one file's numbers: Survey each, then Settle, then Read.
+type Numbers struct {
+	mark                 Mark
+	point, comma, either sample
+}
+
+// NewNumbers takes the value of --decimal, which may be empty.
+func NewNumbers(decimal string) (*Numbers, error) {
+	switch strings.ToLower(decimal) {
+	case "":
+		return &Numbers{}, nil
+	case ".", "point", "dot":
+		return &Numbers{mark: Point}, nil
+	case ",", "comma":
+		return &Numbers{mark: Comma}, nil
+	}
+	return nil, fmt.Errorf("--decimal is %q; it takes . or ,", decimal)
+}
+
+// Survey notes what a value shows about the decimal mark.
+func (n *Numbers) Survey(text string, line int) {
+	if n.mark != 0 || !strings.ContainsAny(text, ".,") {
+		return
+	}
+	_, point := Point.Read(text)
+	_, comma := Comma.Read(text)
+	switch {
+	case point && comma:
+		n.either.add(text, line)
+	case point:
+		n.point.add(text, line)
+	case comma:
+		n.comma.add(text, line)
+	}
+}
+
+// Settle picks the decimal mark. A few values with the other mark are then unreadable, unless they
+// leave another value in doubt.
+func (n *Numbers) Settle() error {
+	const advice = "say which is the decimal mark with --decimal . or --decimal ,"
+	mixed := n.point.count > 0 && n.comma.count > 0
+	switch {
+	case n.mark != 0:
+	case mixed && (n.either.count > 0 || n.point.count == n.comma.count):
+		return fmt.Errorf("%s and %s are written in different ways; %s", n.point, n.comma, advice)
+	case n.comma.count > n.point.count:
+		n.mark = Comma
+	case n.point.count == 0 && n.either.count > 0:
+		asPoint, _ := Point.Read(n.either.text)
+		asComma, _ := Comma.Read(n.either.text)
+		return fmt.Errorf("%s could be %s or %s; %s", n.either, asPoint, asComma, advice)
+	default:
+		n.mark = Point
+	}
+	return nil
+}
+
+// Read reads a number, or says what is wrong with it.
+func (n *Numbers) Read(text string) (schemas.Number, error) {
+	number, ok := n.mark.Read(text)
+	if ok {
+		return number, nil
+	}
+	if _, ok := (Point + Comma - n.mark).Read(text); ok {
+		return "", fmt.Errorf("%q, but the file's decimal mark is %q (see --decimal)", schemas.Clip(text, 40), rune(n.mark))
+	}
+	return "", fmt.Errorf("%q, which is not a number", schemas.Clip(text, 40))
+}
+
+var (
+	shapes = map[Mark]*regexp.Regexp{Point: shape(`\.`, `,`), Comma: shape(`,`, `\.`)}
+	// Spaces and apostrophes group thousands whatever the decimal mark is.
+	alike = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "'", " ", "’", " ")
+)
+
+// shape matches the whole part, the fraction and the exponent. Groups are threes, or India's twos.
+func shape(mark, group string) *regexp.Regexp {
+	whole := `\d*|[1-9]\d{0,2}(?:G\d{3})+|[1-9]\d{0,2}(?: \d{3})+|[1-9]\d?(?:G\d\d)+G\d{3}`
+	return regexp.MustCompile(`^(` + strings.ReplaceAll(whole, "G", group) + `)(?:` + mark + `(\d*))?([eE][-+]?\d{1,3})?$`)
+}
+
+// Read reads a number that has this decimal mark.
+func (m Mark) Read(text string) (schemas.Number, bool) {
+	if strings.ContainsFunc(text, notDigit) {
+		sign, digits := cutSign(text)
+		parts := shapes[m].FindStringSubmatch(alike.Replace(digits))
+		if parts == nil || parts[1]+parts[2] == "" {
+			return "", false
+		}
+		text = sign + "0" + strings.Join(strings.FieldsFunc(parts[1], notDigit), "") + "." + parts[2] + parts[3]
+	}
+	number, err := schemas.ParseNumber(text)
+	return number, err == nil
+}
+
+// cutSign knows accountants' brackets and trailing minus, and the apostrophe that keeps a
+// spreadsheet from taking -42 for a formula.
+func cutSign(text string) (sign, digits string) {
+	text = strings.TrimPrefix(text, "'")
+	for _, minus := range [...][2]string{{"-", ""}, {"−", ""}, {"(", ")"}, {"", "-"}} {
+		if rest, ok := strings.CutPrefix(text, minus[0]); ok && strings.HasSuffix(rest, minus[1]) {
+			return "-", strings.TrimSuffix(rest, minus[1])
+		}
+	}
+	return "", strings.TrimPrefix(text, "+")
+}
+
+func notDigit(r rune) bool { return r < '0' || r > '9' }

@@ -1,0 +1,95 @@
+package stockfile
+
+import (
+	"context"
+	"iter"
+	"path/filepath"
+	"slices"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/stockfile/layout"
+	"github.com/replenish/replenish/schemas"
+)
+
+// Policies is one version of a policy file. It is safe for concurrent use.
+type Policies struct {
+	File
+	// HasLocations reports whether any row names a location.
+	HasLocations bool
+
+	rows  *rows
+	index *index
+}
+
+// PolicyRow is what a policy file says about one SKU, at one location or at any.
+type PolicyRow struct {
+	schemas.Item
+	schemas.Levels
+	Supplier, Note string
+	Discontinued   bool
+	Line           int
+	// Problem says why the row cannot be used, if it cannot. It names the file and the line.
+	Problem string
+}
+
+// ReadPolicy reads a policy file once it has settled. Any stock columns in it are ignored.
+func ReadPolicy(ctx context.Context, path string, f config.FileFormat) (*Policies, error) {
+	file, data, err := load(ctx, path)
+	if err != nil {
+		return nil, inFile(path, err)
+	}
+	policies, err := parsePolicies(ctx, file, data, f)
+	return policies, inFile(path, err)
+}
+
+func parsePolicies(ctx context.Context, file File, data string, f config.FileFormat) (*Policies, error) {
+	rows, err := scan(ctx, &file, data, f, layout.Policy)
+	if err != nil {
+		return nil, err
+	}
+	located := slices.ContainsFunc(rows.all, func(r row) bool { return r.Location != "" })
+	return &Policies{File: file, HasLocations: located, rows: rows, index: newIndex(rows.all, false)}, nil
+}
+
+// Len is the number of distinct items.
+func (p *Policies) Len() int { return len(p.index.inFile) }
+
+// For returns the row for the item's location, or else the SKU's row with no location.
+func (p *Policies) For(item schemas.Item) (PolicyRow, bool) {
+	i, ok := p.index.lookup(item)
+	if !ok {
+		if i, ok = p.index.lookup(schemas.Item{SKU: item.SKU}); !ok {
+			return PolicyRow{}, false
+		}
+	}
+	return p.row(i), true
+}
+
+// Rows yields each item's row, in the file's order.
+func (p *Policies) Rows() iter.Seq[PolicyRow] {
+	return func(yield func(PolicyRow) bool) {
+		for i := range p.Len() {
+			if !yield(p.row(i)) {
+				return
+			}
+		}
+	}
+}
+
+// row reads an item's rows. Unlike stock, a policy that is stated twice alike is not in doubt.
+func (p *Policies) row(i int) PolicyRow {
+	members := p.index.rowsOf(i)
+	s := p.rows.snapshot(&p.rows.all[members[0]])
+	for _, r := range members[1:] {
+		other := p.rows.snapshot(&p.rows.all[r])
+		if s.Problem = graver(s.Problem, other.Problem); !s.Problem.Found() && other.Values() != s.Values() {
+			conflict := schemas.Faultf(schemas.PolicyInvalid, "The item is on %s, which differ. Keep one row for it.", p.rows.lines(members))
+			s = schemas.Snapshot{Item: s.Item, Line: s.Line, Problem: conflict}
+		}
+	}
+	row := PolicyRow{Item: s.Item, Levels: s.Levels, Supplier: s.Supplier, Note: s.Note, Discontinued: s.Discontinued, Line: s.Line}
+	if s.Problem.Found() {
+		row.Problem = schemas.Printable(filepath.Base(p.Path)) + ": " + s.Problem.Detail
+	}
+	return row
+}

@@ -1,0 +1,80 @@
+package stockfile
+
+import (
+	"context"
+	"slices"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/stockfile/layout"
+	"github.com/replenish/replenish/schemas"
+)
+
+// Options say how to read a stock file.
+type Options struct {
+	config.FileFormat
+	// Total sums each SKU's locations into one item with no location.
+	Total bool
+	// Backorders lets a location's negative stock count towards a total. Otherwise the total, which
+	// would hide it, has a problem.
+	Backorders bool
+}
+
+// Table is one version of a stock file. It is safe for concurrent use.
+type Table struct {
+	File
+	// HasTime reports whether the file says when its stock was observed.
+	HasTime bool
+	// SeveralLocations reports whether the items are at more than one location.
+	SeveralLocations bool
+
+	rows       *rows
+	index      *index
+	backorders bool
+}
+
+// Read reads a stock file once it has settled. A bad row does not fail it: see Snapshot.
+func Read(ctx context.Context, path string, o Options) (*Table, error) {
+	file, data, err := load(ctx, path)
+	if err != nil {
+		return nil, inFile(path, err)
+	}
+	table, err := parseTable(ctx, file, data, o)
+	return table, inFile(path, err)
+}
+
+func parseTable(ctx context.Context, file File, data string, o Options) (*Table, error) {
+	rows, err := scan(ctx, &file, data, o.FileFormat, layout.Stock)
+	if err != nil {
+		return nil, err
+	}
+	several := !o.Total && slices.ContainsFunc(rows.all, func(r row) bool { return r.Location != rows.all[0].Location })
+	return &Table{
+		File: file, HasTime: rows.hasTime, SeveralLocations: several,
+		rows: rows, index: newIndex(rows.all, o.Total), backorders: o.Backorders,
+	}, nil
+}
+
+// Len is the number of distinct items. They are numbered in the file's order.
+func (t *Table) Len() int { return len(t.index.inFile) }
+
+// Item returns the i-th item.
+func (t *Table) Item(i int) schemas.Item { return t.index.itemOf(t.index.rowsOf(i)[0]) }
+
+// Find returns the SKU's item at every location, in the file's order.
+func (t *Table) Find(sku schemas.SKU) []int { return t.index.find(sku) }
+
+// Lookup returns exactly this item.
+func (t *Table) Lookup(item schemas.Item) (int, bool) { return t.index.lookup(item) }
+
+// Snapshot returns the i-th item's stock. It has a time and an evidence ID only if the file gives
+// them, and a Problem if its rows cannot be relied on.
+func (t *Table) Snapshot(i int) schemas.Snapshot {
+	members := t.index.rowsOf(i)
+	var s schemas.Snapshot
+	if t.index.bySKU {
+		s = t.total(members)
+	} else {
+		s = t.atLocation(members)
+	}
+	return withinDigits(s)
+}
