@@ -10,10 +10,13 @@ func Clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	count := 0
+	count, kept := 0, ""
 	for offset := range text {
-		if count++; count == limit && offset < len(text)-len("…") {
-			return text[:offset] + "…"
+		switch count++; {
+		case count == limit:
+			kept = text[:offset] + "…"
+		case count > limit:
+			return kept
 		}
 	}
 	return text

@@ -49,17 +49,18 @@ func evidenceCurrent(f *schemas.Facts) schemas.Fault {
 // sameStock compares a looked-up record with the snapshot. A lookup may leave levels and
 // descriptions out, but may not contradict them. Two readings of a live system differ in time.
 func sameStock(record, read *schemas.Snapshot) bool {
-	agree := func(found, wanted schemas.Number) bool { return !found.Given() || found == wanted }
 	return record.StockUnits == read.StockUnits &&
 		record.OnOrder.Decimal().Equal(read.OnOrder.Decimal()) &&
 		record.Committed.Decimal().Equal(read.Committed.Decimal()) &&
 		record.Position == read.Position &&
 		agree(record.ReorderPoint, read.ReorderPoint) && agree(record.OrderUpTo, read.OrderUpTo) &&
 		agree(record.OrderQuantity, read.OrderQuantity) && agree(record.MinimumOrder, read.MinimumOrder) &&
-		agree(record.Multiple, read.Multiple) &&
+		agree(record.Multiple, read.Multiple) && agree(record.Trigger, read.Trigger) && agree(record.Rounding, read.Rounding) &&
 		!record.Discontinued && !record.Untracked && !record.Problem.Found() &&
 		(record.AsOf.Equal(read.AsOf) || (record.AsOfFrom == schemas.TimeFromRead && read.AsOfFrom == schemas.TimeFromRead))
 }
+
+func agree[T ~string](found, wanted T) bool { return found == "" || found == wanted }
 
 func evidenceFresh(f *schemas.Facts) schemas.Fault {
 	switch asOf := f.Snapshot.AsOf; {
@@ -68,7 +69,11 @@ func evidenceFresh(f *schemas.Facts) schemas.Fault {
 	case asOf.After(f.DecidedAt):
 		return schemas.Faultf(schemas.EvidenceFuture, "The stock is dated %s, %s in the future.", moment(asOf), schemas.Spoken(asOf.Sub(f.DecidedAt)))
 	default:
-		return schemas.Faultf(schemas.EvidenceStale, "The stock was %s old when checked; the limit is %s.", schemas.Spoken(f.DecidedAt.Sub(asOf)), f.Policy.MaxAge)
+		age := schemas.Spoken(f.DecidedAt.Sub(asOf))
+		if age == schemas.Spoken(f.Policy.MaxAge.Std()) {
+			age = "over " + age // Rounded down, it would read as inside the limit.
+		}
+		return schemas.Faultf(schemas.EvidenceStale, "The stock was %s old when checked; the limit is %s.", age, f.Policy.MaxAge)
 	}
 }
 

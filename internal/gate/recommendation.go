@@ -32,7 +32,7 @@ func Sound(f schemas.Facts, answer schemas.Answer) bool {
 	f.Evidence = &schemas.Resolution{Own: true}
 	f.DecidedAt, f.NewestSeen, f.Conflict = f.Snapshot.AsOf, f.Snapshot.AsOf, ""
 	verdict := Judge(&f)
-	return verdict.Outcome != schemas.Hold && verdict.EvidenceID == f.Snapshot.EvidenceID
+	return verdict.Outcome == schemas.Accept || verdict.Outcome == schemas.NoReplenishment
 }
 
 func answerComplete(f *schemas.Facts) schemas.Fault {
