@@ -111,7 +111,7 @@ func (m *Model) Ask(ctx context.Context, f *schemas.Facts) (Result, error) {
 	question := briefOf(f).text()
 	var response *http.Response
 	result, err := ask(call, question, option.WithResponseInto(&response))
-	if err != nil {
+	if err != nil || response.StatusCode >= http.StatusMultipleChoices { // The library reads a redirect's body as a reply.
 		if ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}
