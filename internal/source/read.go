@@ -1,0 +1,146 @@
+package source
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/replenish/replenish/internal/source/jq"
+	"github.com/replenish/replenish/schemas"
+)
+
+// sheet is what some replies contain.
+type sheet struct {
+	rows []row
+	// noSKU counts the rows that name no item.
+	noSKU     int
+	truncated bool
+}
+
+// row is one record, or the fault in it.
+type row struct {
+	Observation
+	// named is the source's own evidence ID, if it gave one.
+	named schemas.EvidenceID
+	// read is the time of its reply.
+	read time.Time
+}
+
+// read turns a reply into rows and the next page's cursor. It validates against the declared schema
+// and notes the outcome in the reply; given none, it goes by what was noted before.
+func (m *mapper) read(ctx context.Context, reply *Reply, declared *schemas.Schema) (s sheet, next any, fault schemas.Fault) {
+	result, fault := openResult(reply.Bytes)
+	if fault.Found() {
+		return s, nil, fault
+	}
+	in, err := m.input(reply.Mapping.Question, reply.At)
+	if err != nil {
+		return s, nil, protocolFault("The cursor is %s.", err)
+	}
+	in.Size = len(reply.Bytes)
+	if in.Value, fault = result.value(reply.Edition, declared != nil, m); fault.Found() {
+		return s, nil, fault
+	}
+	switch message, err := m.failure.one(ctx, in); {
+	case err != nil:
+		return s, nil, protocolFault("%s.", err)
+	case message == true:
+		return s, nil, toolFault("")
+	case said(message):
+		return s, nil, toolFault(inWords(message))
+	}
+	if declared != nil {
+		if err := declared.Validate(in.Value); err != nil {
+			if reply.Mapping.Unfit = findUnfit(declared, in.Value); reply.Mapping.Unfit == nil || m.single() {
+				return s, nil, schemas.Faultf(schemas.SnapshotInvalid, "The result %s.", err)
+			}
+		}
+	}
+	if s, err = m.sheet(ctx, reply, in); err != nil {
+		return sheet{}, nil, protocolFault("The result cannot be mapped: %s.", err)
+	}
+	if reply.Mapping.Unfit != nil {
+		if s, fault = m.withoutUnfit(ctx, reply, in, s, declared); fault.Found() {
+			return sheet{}, nil, fault
+		}
+	}
+	if next, s.truncated, err = m.paging(ctx, in); err != nil {
+		return sheet{}, nil, protocolFault("%s.", err)
+	}
+	return s, next, schemas.Fault{}
+}
+
+func (m *mapper) sheet(ctx context.Context, reply *Reply, in jq.Input) (sheet, error) {
+	records, err := m.records(ctx, in)
+	if err != nil {
+		return sheet{}, err
+	}
+	s := sheet{rows: make([]row, 0, len(records))}
+	cites := []schemas.Digest{reply.Digest}
+	for _, record := range records {
+		r := m.row(reply, record)
+		if r.SKU == "" && !m.single() {
+			s.noSKU++
+			continue
+		}
+		r.Replies, r.read = cites, reply.At
+		s.rows = append(s.rows, r)
+	}
+	return s, nil
+}
+
+// row checks one record against our contract. One that fails still names its item, if it can.
+func (m *mapper) row(reply *Reply, record any) (r row) {
+	r.SKU, r.Location = schemas.SKU(keyText(member(record, "sku"))), keyText(member(record, "location"))
+	r.named = schemas.EvidenceID(keyText(member(record, "evidence_id")))
+	fields, ok := record.(map[string]any)
+	if !ok {
+		r.Fault = schemas.Faultf(schemas.SnapshotInvalid, "The result is not a record. Say where the record is in %s.rows.", m.role)
+		return r
+	}
+	timeless, nameless := fields["as_of"] == nil, fields["evidence_id"] == nil
+	if timeless || nameless || m.rows != nil {
+		fields = maps.Clone(fields)
+	}
+	if m.rows != nil {
+		for _, key := range []string{"sku", "location", "evidence_id"} {
+			if text := keyText(fields[key]); text != "" {
+				fields[key] = text
+			}
+		}
+	}
+	if timeless {
+		fields["as_of"], fields["as_of_from"] = reply.At.UTC().Format(time.RFC3339Nano), string(schemas.TimeFromRead)
+	}
+	if nameless {
+		fields["evidence_id"] = "to be derived"
+	}
+
+	switch snapshot, err := schemas.ReadSnapshot(fields); {
+	case err != nil:
+		r.Fault = schemas.Faultf(schemas.SnapshotInvalid, "The record is not usable: %s.", err)
+	case timeless && !reply.Mapping.Stamp:
+		r.Fault = schemas.Faultf(schemas.SnapshotInvalid, "The record has no as_of. Map one, or if this is a live system, set as_of: read on the source.")
+	default:
+		if nameless {
+			snapshot.EvidenceID = snapshot.DeriveEvidenceID(m.source)
+		}
+		r.Snapshot = &snapshot
+	}
+	return r
+}
+
+// keyText is the exact text of a string or whole number that can be a key, or "". Odoo's false for
+// an empty field is no key, and nor is 7.0, which may have been 7 or 007.
+func keyText(value any) string {
+	text, _ := value.(string)
+	if number, ok := value.(json.Number); ok && !strings.ContainsAny(string(number), ".eE") {
+		text = string(number)
+	}
+	if !(schemas.Item{SKU: schemas.SKU(text)}).Valid() {
+		return ""
+	}
+	return text
+}
