@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/itchyny/gojq"
-
-	"github.com/replenish/replenish/schemas"
 )
 
 // An expression may take baseSteps instructions, and stepsPerByte more for each byte of its input.
@@ -72,7 +70,7 @@ func (p *Program) Run(ctx context.Context, in Input) ([]any, error) {
 			return values, nil
 		}
 		if err, failed := value.(error); failed {
-			return nil, errors.New(schemas.Clip(err.Error(), 300))
+			return nil, err
 		}
 		value, err := room.take(value, 0)
 		if err != nil {

@@ -52,7 +52,7 @@ type session struct {
 
 func newSession(l *Link, use purpose) *session {
 	s := &session{
-		link: l, purpose: use, tap: &tap{}, hangUp: func() {},
+		link: l, purpose: use, tap: newTap(), hangUp: func() {},
 		opened: make(chan struct{}), updated: make(chan struct{}, 1),
 	}
 	s.acknowledged, s.acknowledge = context.WithCancel(context.Background())
@@ -204,11 +204,12 @@ func (s *session) explain(err error) *Failure {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return unavailable("The server did not answer within %s. Check it, or raise timeout.%s", s.link.cfg.Timeout, s.lastWords())
 	}
-	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok {
+	cause := s.tap.ended()
+	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && !errors.Is(err, cause) {
 		return broken("The server answered with JSON-RPC error %d: %s", refusal.Code, quote(refusal))
 	}
 	var failure *Failure
-	switch cause := s.tap.ended(); {
+	switch {
 	case cause == nil && !errors.Is(err, mcp.ErrConnectionClosed):
 		return broken("The server's answer is not MCP: %s.", quote(err))
 	case cause == nil, errors.Is(cause, io.EOF), errors.Is(cause, io.ErrUnexpectedEOF), errors.Is(cause, os.ErrClosed):

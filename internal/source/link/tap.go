@@ -17,12 +17,22 @@ type tap struct {
 	transport mcp.Transport
 	diverted  sync.Map // of jsonrpc.ID to chan *jsonrpc.Response
 
+	// alive ends with the connection, and its cause says why.
+	alive context.Context
+	end   context.CancelCauseFunc
+
 	mu         sync.Mutex
 	conn       mcp.Connection
-	cause      error
 	initialize jsonrpc.ID
 	edition    string
 }
+
+func newTap() *tap {
+	alive, end := context.WithCancelCause(context.Background())
+	return &tap{alive: alive, end: end}
+}
+
+var errHungUp = errors.New("closed from this side")
 
 type (
 	divertKey struct{}
@@ -56,7 +66,8 @@ func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 			t.mu.Unlock()
 		}
 	}
-	// A write to a child that has stopped reading blocks, whatever its context says.
+	// A write to a child that has stopped reading blocks whatever its context says, and a write over
+	// HTTP lasts until the answer begins even if the session has ended.
 	written := make(chan error, 1)
 	go func() { written <- t.conn.Write(ctx, message) }()
 	select {
@@ -69,6 +80,8 @@ func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 			return mcp.ErrConnectionClosed
 		}
 		return err
+	case <-t.alive.Done():
+		return mcp.ErrConnectionClosed
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -102,7 +115,10 @@ func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
 
 func (t *tap) SessionID() string { return t.conn.SessionID() }
 
-func (t *tap) Close() error { return t.conn.Close() }
+func (t *tap) Close() error {
+	t.end(errHungUp)
+	return t.conn.Close()
+}
 
 // abort closes the connection under the SDK, which would otherwise wait for what is in flight.
 func (t *tap) abort() {
@@ -110,23 +126,16 @@ func (t *tap) abort() {
 	conn := t.conn
 	t.mu.Unlock()
 	if conn != nil {
-		_ = conn.Close() // Nothing more is wanted from it.
+		_ = t.Close() // Nothing more is wanted from it.
 	}
 }
 
-func (t *tap) end(cause error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.cause == nil {
-		t.cause = cause
-	}
-}
-
-// ended returns what ended the connection, or nil.
+// ended returns how the server ended the connection, or nil if it did not.
 func (t *tap) ended() error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.cause
+	if cause := context.Cause(t.alive); !errors.Is(cause, errHungUp) {
+		return cause
+	}
+	return nil
 }
 
 // agreedEdition is the answer to initialize. The SDK tells it only to connections of its own.
