@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -66,9 +65,21 @@ func listStock(stock *Stock, args arguments) ([]byte, error) {
 	return fmt.Appendf(page, `],"next_cursor":%s,"total":%d}`, next, chosen.total), nil
 }
 
-// wireSize is what encoded JSON takes in a reply: once as it is, and once more inside a string.
+// wireSize is the most that encoded JSON takes in a reply: once as it is and once inside a string,
+// with the characters that encoding/json escapes for HTML's sake grown to six bytes.
 func wireSize(encoded []byte) int {
-	return 2*len(encoded) + bytes.Count(encoded, []byte{'"'}) + bytes.Count(encoded, []byte{'\\'})
+	size := 2 * len(encoded)
+	for _, b := range encoded {
+		switch b {
+		case '"', '\\':
+			size++
+		case '<', '>', '&':
+			size += 2 * 5
+		case 0xe2: // which may start a line or paragraph separator
+			size += 2 * 3
+		}
+	}
+	return size
 }
 
 // selection is the items that a call asks for, in the file's order.

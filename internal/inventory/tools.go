@@ -52,8 +52,13 @@ func (s *Server) addTool(name, title, description, input string, output json.Raw
 		if err != nil {
 			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}, nil
 		}
-		return &mcp.CallToolResult{StructuredContent: json.RawMessage(encoded), Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}}}, nil
+		return result(encoded), nil
 	})
+}
+
+// result adds the text copy, for clients that read no structured content.
+func result(encoded json.RawMessage) *mcp.CallToolResult {
+	return &mcp.CallToolResult{StructuredContent: encoded, Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}}}
 }
 
 func (s *Server) call(ctx context.Context, input *schemas.Schema, raw json.RawMessage, answer answer) ([]byte, error) {

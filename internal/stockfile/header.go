@@ -41,7 +41,7 @@ func findHeader(ctx context.Context, sheets []grid.Sheet, name string, matcher *
 			return nil, err
 		case found == nil:
 		case matcher.Complete(found.match):
-			if best, tables = found, append(tables, sheet); sheet.Delimited {
+			if best, tables = found, append(tables, sheet); sheet.Format == grid.Delimited {
 				return found, found.doubt()
 			}
 		case tables == nil && found.likelier(best):
@@ -133,7 +133,10 @@ func filled(cells []grid.Cell) (count int) {
 	return count
 }
 
-// trim removes the spaces around a value, and the invisible marks that pasting and joining leave.
+// trim removes the spaces around a value, and the invisible marks that padding and pasting leave.
 func trim(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r > 0x2000 && unicode.Is(unicode.Cf, r) })
+	if visible := func(b byte) bool { return ' ' < b && b <= '~' }; text == "" || visible(text[0]) && visible(text[len(text)-1]) {
+		return text
+	}
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == 0 || r > 0x2000 && unicode.Is(unicode.Cf, r) })
 }

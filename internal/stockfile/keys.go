@@ -59,7 +59,11 @@ func splitDisplayName(text string) (sku, name string) {
 
 // notAnItem reports whether a record is a total, a group's heading or the header again.
 func (s *scanner) notAnItem(record grid.Row, sku string) bool {
-	if sku == s.names[s.sku[0]] && slices.EqualFunc(record.Cells, s.names, func(c grid.Cell, name string) bool { return trim(c.Text) == name }) {
+	if s.sheet.Format == grid.JSON {
+		return false
+	}
+	isName := func(c grid.Cell, name string) bool { return trim(c.Text) == name }
+	if sku == s.names[s.sku[0]] && (cellAt(record, s.sku[0]).Merged || slices.EqualFunc(record.Cells, s.names, isName)) {
 		return true
 	}
 	unplaced := s.location != nil && key(cellAt(record, s.location[0])) == ""
@@ -72,6 +76,12 @@ func (s *scanner) notAnItem(record grid.Row, sku string) bool {
 	// An item that is really called TOTAL has a name or a location.
 	return isTotal(sku) && (s.location == nil || unplaced) &&
 		!slices.ContainsFunc(s.columns, func(c column) bool { return c.Field == layout.Name && key(cellAt(record, c.At[0])) != "" })
+}
+
+// remark reports whether a record looks like a line of prose, or a rule, set apart from the items.
+func (s *scanner) remark(record grid.Row, sku string) bool {
+	apart := s.footer > 0 || record.Line > s.next || s.sheet.Format == grid.Delimited && len(record.Cells) == 1
+	return apart && s.sheet.Format != grid.JSON && filled(record.Cells) == 1 && (strings.Contains(sku, " ") || layout.Fold(sku) == "")
 }
 
 func isTotal(text string) bool {

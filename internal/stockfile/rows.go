@@ -52,6 +52,8 @@ type scanner struct {
 	buffer        []byte
 	// footer counts the last rows, in so far as they look like remarks under the table.
 	footer int
+	// next is the line that follows the last item.
+	next int
 }
 
 // scan finds the table in a file's bytes, and records in file how it was read.
@@ -70,15 +72,18 @@ func scan(ctx context.Context, file *File, data string, format config.FileFormat
 	if err != nil || head == nil {
 		return &rows{}, err
 	}
-	s := scanner{rows: &rows{layout: head.match.Layout, numbers: numbers, times: times}, header: head, file: file}
+	s := scanner{rows: &rows{layout: head.match.Layout, numbers: numbers, times: times}, header: head, file: file, next: head.line + 1}
 	s.describe()
+	if head.sheet.Format == grid.Delimited { // growing step by step would double the memory needed
+		s.all = make([]row, 0, min(strings.Count(data, "\n"), MaxRows))
+	}
 	if err := s.readRecords(ctx); err != nil {
 		return nil, err
 	}
 	s.dropFooter()
 	s.markRagged()
 	if err := errors.Join(numbers.Settle(), times.Settle()); err != nil {
-		return nil, fmt.Errorf("%s", strings.ReplaceAll(err.Error(), "\n", ". Also, "))
+		return nil, errors.New(strings.ReplaceAll(err.Error(), "\n", ". Also, ")) // every flag at one go
 	}
 	return s.rows, nil
 }
@@ -99,7 +104,7 @@ func (s *scanner) describe() {
 }
 
 func (s *scanner) readRecords(ctx context.Context) error {
-	index, lastLine := -1, s.line
+	index := -1
 	for record, err := range s.sheet.Rows {
 		if index++; index%4096 == 0 {
 			err = cmp.Or(err, ctx.Err())
@@ -107,8 +112,7 @@ func (s *scanner) readRecords(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		count := filled(record.Cells)
-		if index <= s.index || count == 0 {
+		if index <= s.index || filled(record.Cells) == 0 {
 			continue
 		}
 		switch sku := key(cellAt(record, s.sku[0])); {
@@ -117,14 +121,15 @@ func (s *scanner) readRecords(ctx context.Context) error {
 		case sku == "":
 			s.file.NoSKU = append(s.file.NoSKU, record.Line)
 		default:
-			apart := s.footer > 0 || record.Line > lastLine+1 || s.sheet.Delimited && len(record.Cells) == 1
-			if s.footer += len(s.match.Places); !apart || count > 1 || !strings.Contains(sku, " ") {
+			if s.remark(record, sku) {
+				s.footer += len(s.match.Places)
+			} else {
 				s.footer = 0
 			}
 			for place := range s.match.Places {
 				s.add(record, sku, place)
 			}
-			lastLine = record.Line
+			s.next = record.Line + record.Breaks + 1
 		}
 		if len(s.all)+len(s.file.NoSKU)+len(s.file.Skipped) > MaxRows {
 			return fmt.Errorf("the file has more than %d million rows, which is the limit; split it into several sources", MaxRows/1_000_000)
@@ -146,7 +151,7 @@ func (s *scanner) add(record grid.Row, sku string, place int) {
 		sku, name = splitDisplayName(sku)
 	}
 	sku, location = r.checkKey("SKU", sku, skuCell), r.checkKey("location", location, locationCell)
-	if s.sheet.Delimited && filled(record.Cells[min(len(s.names), len(record.Cells)):]) > 0 {
+	if s.sheet.Format == grid.Delimited && filled(record.Cells[min(len(s.names), len(record.Cells)):]) > 0 {
 		s.ragged(&r)
 	}
 
@@ -202,7 +207,7 @@ func (s *scanner) dropFooter() {
 // markRagged finds the rows whose cells may have shifted. Separators left over at the end of a line
 // are harmless only when every row has them: in one row they may come from an unquoted 1,250.
 func (s *scanner) markRagged() {
-	if !s.sheet.Delimited {
+	if s.sheet.Format != grid.Delimited {
 		return
 	}
 	named := len(s.names)

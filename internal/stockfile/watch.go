@@ -13,8 +13,7 @@ import (
 const pollInterval = 2 * time.Second
 
 // Watch calls changed whenever the file has been replaced or rewritten and has settled. It returns
-// when ctx ends. The version that is there at the start is not a change, so a caller that must miss
-// nothing starts watching before it reads.
+// when ctx ends. The version that is there at the start is not a change.
 func Watch(ctx context.Context, path string, changed func(Version)) {
 	known, _ := stat(path)
 	WatchFrom(ctx, path, known, changed)

@@ -22,7 +22,7 @@ func delimited(text string, separator byte) iter.Seq2[Row, error] {
 				yield(Row{}, tooWide(line))
 				return
 			}
-			if !yield(Row{Line: line, Cells: s.cells}, nil) {
+			if !yield(Row{Line: line, Breaks: breaks, Cells: s.cells}, nil) {
 				return
 			}
 			if line += 1 + breaks; len(s.cells) > 1 {

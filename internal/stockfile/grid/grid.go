@@ -44,17 +44,30 @@ type Cell struct {
 // Row is one record. Its cells are valid only until the next row is read.
 type Row struct {
 	// Line is the line, or the spreadsheet row, on which it starts.
-	Line  int
-	Cells []Cell
+	Line int
+	// Breaks counts the further lines that it takes up in delimited text.
+	Breaks int
+	Cells  []Cell
 }
+
+// Format is the kind of file that a sheet is in.
+type Format int
+
+// The formats.
+const (
+	// Delimited text has a sheet for each separator that it might use.
+	Delimited Format = iota
+	Workbook
+	// JSON records come as rows under a header of all their keys.
+	JSON
+)
 
 // Sheet is one place in a file where a table may be.
 type Sheet struct {
 	// Name is a worksheet's name or a JSON array's key.
 	Name   string
+	Format Format
 	Hidden bool
-	// Delimited marks one way of splitting text, in which a stray separator shifts the cells.
-	Delimited bool
 	// EmptyList marks a JSON array with no records, and so no header.
 	EmptyList bool
 	// Rows may be ranged over more than once. It ends at the first error.
@@ -92,7 +105,7 @@ func Open(data, encoding string) ([]Sheet, error) {
 	}
 	var sheets []Sheet
 	for _, separator := range []byte(",;\t|") {
-		sheets = append(sheets, Sheet{Delimited: true, Rows: delimited(text, separator)})
+		sheets = append(sheets, Sheet{Format: Delimited, Rows: delimited(text, separator)})
 	}
 	return sheets, nil
 }

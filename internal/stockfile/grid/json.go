@@ -68,7 +68,7 @@ func jsonSheet(name, text string, firstLine int) (Sheet, error) {
 			return nil
 		})
 	}
-	return Sheet{Name: name, EmptyList: len(header) == 0, Rows: rows}, err
+	return Sheet{Name: name, Format: JSON, EmptyList: len(header) == 0, Rows: rows}, err
 }
 
 // records is a decoder that knows its line.

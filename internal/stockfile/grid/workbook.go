@@ -15,6 +15,11 @@ import (
 // MaxUnpackedBytes bounds a workbook's parts, taken together.
 const MaxUnpackedBytes = 1 << 30
 
+// maxListed bounds the texts and the merged ranges, whose entries take more room than their XML.
+const maxListed = 20_000_000
+
+var errTooMany = errors.New("it lists more than 20 million texts or merged ranges")
+
 // workbook holds what the sheets of an xlsx file share. The XML is read here because excelize's
 // row stream tells neither a number from text, nor a blank from a formula that was never worked out.
 type workbook struct {
@@ -110,7 +115,7 @@ func (w *workbook) sheets() (sheets []Sheet, err error) {
 	for _, sheet := range book.Sheets {
 		if part, ok := worksheets[sheet.ID]; ok {
 			hidden := sheet.State != "" && sheet.State != "visible"
-			sheets = append(sheets, Sheet{Name: sheet.Name, Hidden: hidden, Rows: w.rows(part)})
+			sheets = append(sheets, Sheet{Name: sheet.Name, Format: Workbook, Hidden: hidden, Rows: w.rows(part)})
 		}
 	}
 	return sheets, nil
@@ -140,7 +145,9 @@ func (w *workbook) readStrings(part string) error {
 	w.strings = []string{}
 	return w.walk(part, "si", func(decoder *xml.Decoder, _ xml.StartElement) error {
 		text, _, err := content(decoder)
-		w.strings = append(w.strings, text)
+		if w.strings = append(w.strings, text); len(w.strings) > maxListed {
+			return errTooMany
+		}
 		return err
 	})
 }

@@ -77,6 +77,9 @@ func (s *worksheet) findMerges(part io.Reader) error {
 			if _, last, _ := excelize.CellNameToCoordinates(string(match[2])); last > first {
 				s.merges[position{column, first}] = last
 			}
+			if len(s.merges) > maxListed {
+				return errTooMany
+			}
 		}
 	}
 }
@@ -141,11 +144,11 @@ func (s *worksheet) set(column int, cell Cell) {
 func (s *worksheet) readCell(decoder *xml.Decoder, start xml.StartElement) (Cell, error) {
 	kind := attribute(start, "t")
 	style, _ := strconv.Atoi(attribute(start, "s"))
-	value, formula, err := content(decoder)
+	value, has, err := content(decoder)
 	switch {
 	case err != nil:
 		return Cell{}, err
-	case formula && (value == "" && (kind != "str" || s.uncalculated) || value == "0" && s.uncalculated):
+	case has.formula && (value == "" && (kind != "str" || !has.value) || value == "0" && s.uncalculated):
 		return Cell{Text: "a formula with no saved value (open the workbook and save it again)", Kind: Unreadable}, nil
 	case value == "":
 		return Cell{}, nil
@@ -175,18 +178,22 @@ func (s *worksheet) readCell(decoder *xml.Decoder, start xml.StartElement) (Cell
 
 var escapedCharacter = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
 
+// children says which elements a cell has. A formula may have empty text for its value, or no value.
+type children struct{ formula, value bool }
+
 // content reads to the end of a cell or a shared string. It joins the value or the runs of text,
 // without their phonetic guides.
-func content(decoder *xml.Decoder) (text string, formula bool, err error) {
+func content(decoder *xml.Decoder) (text string, has children, err error) {
 	var joined []byte
 	for depth, wanted, phonetic := 1, false, false; depth > 0; {
 		token, err := decoder.RawToken()
 		switch token := token.(type) {
 		case nil:
-			return "", false, err
+			return "", has, err
 		case xml.StartElement:
 			name := token.Name.Local
-			depth, wanted, phonetic, formula = depth+1, name == "v" || name == "t", phonetic || name == "rPh", formula || name == "f"
+			depth, wanted, phonetic = depth+1, name == "v" || name == "t", phonetic || name == "rPh"
+			has = children{formula: has.formula || name == "f", value: has.value || wanted}
 		case xml.EndElement:
 			depth, wanted, phonetic = depth-1, false, phonetic && token.Name.Local != "rPh"
 		case xml.CharData:
@@ -201,7 +208,7 @@ func content(decoder *xml.Decoder) (text string, formula bool, err error) {
 			return string(rune(code))
 		})
 	}
-	return text, formula, nil
+	return text, has, nil
 }
 
 func attribute(element xml.StartElement, name string) string {

@@ -10,7 +10,7 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// doubt looks for a header that the user named and the file lacks, or that could mean two things.
+// doubt looks for a header that the user named and the file lacks, or that should not be passed over.
 func (m *Matcher) doubt(match *Match, h *headerRow) {
 	for _, field := range m.fields {
 		if header := m.chosen[field]; header != "" && !match.Has(field) {
@@ -24,13 +24,19 @@ func (m *Matcher) doubt(match *Match, h *headerRow) {
 		match.Doubt = fmt.Errorf("the column %s is the size of an order in some systems and the level to reorder at in others; say which with %s or %s",
 			quote(header), m.flag(OrderQuantity, header), m.flag(ReorderPoint, header))
 	}
+	// A policy file may have no reorder point, but seldom does.
+	_, settled = m.chosen[ReorderPoint]
+	if header := guess(match.Unread, ReorderPoint); header != "" && !settled && match.Doubt == nil && m.needs[0] == ReorderPoint && !match.Has(ReorderPoint) {
+		match.Doubt = fmt.Errorf("no column was recognised as the reorder point; if it is %s, say %s, and if there is none, %s",
+			quote(header), m.flag(ReorderPoint, header), m.flag(ReorderPoint, ""))
+	}
 }
 
 // hints are parts of headers that are worth suggesting, though never enough to act on.
 var hints = map[Field][]string{
 	SKU:          {"sku", "code", "artikel", "ref", "item", "product", "part", "number", "id"},
 	StockUnits:   {"hand", "qty", "quant", "stock", "bestand", "menge", "count", "units", "balance"},
-	ReorderPoint: {"reorder", "min", "point", "level", "threshold"},
+	ReorderPoint: {"reorder", "min", "melde", "point", "level", "threshold", "safety"},
 }
 
 // Lacks explains why headers make no table, and suggests the flags that would help.

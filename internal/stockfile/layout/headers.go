@@ -58,7 +58,7 @@ func (h *headerRow) take(at []int) {
 	}
 }
 
-// byPlace takes a set of columns that each name a location. The quantities say which there are.
+// byPlace takes a set of columns that each name a location. The first set says which there are.
 func (h *headerRow) byPlace(match *Match, rule Rule, at []int) Column {
 	prefix := Fold(rule.Headers)
 	places := make([]string, len(at))
@@ -71,11 +71,10 @@ func (h *headerRow) byPlace(match *Match, rule Rule, at []int) Column {
 			}
 		}
 	}
-	if rule.Field == StockUnits {
-		match.Places = places
-	}
 	column := Column{Field: rule.Field, Header: strings.Replace(rule.Headers, "*", "<location>", 1), Words: rule.Words, At: at}
-	if rule.Field != StockUnits {
+	if match.Places[0] == "" {
+		match.Places = places
+	} else {
 		column.At = slices.Repeat([]int{-1}, len(match.Places))
 		for n, place := range places {
 			if p := slices.Index(match.Places, place); p >= 0 {

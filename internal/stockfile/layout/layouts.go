@@ -8,8 +8,6 @@ type Layout struct {
 	Marks []string
 	// Columns add to the plain names. Several for one field are summed.
 	Columns []Rule
-	// Unused headers would be mistaken for a plain name.
-	Unused string
 	// Caveat is what a planner should know, and no reading of the file can put right.
 	Caveat string
 
@@ -55,22 +53,20 @@ var layouts = []Layout{
 	},
 	{
 		Name:  "Odoo reordering rules",
-		Marks: []string{"Product", "Min Quantity", "Forecast|Trigger|Multiple Quantity"},
+		Marks: []string{"Product", "Min Quantity", "Max Quantity", "Forecast|Trigger|Multiple Quantity|To Order|Route"},
 		Columns: []Rule{
-			{Field: SKU, Headers: "Product"},
 			{Field: Location, Headers: "Location"},
 			{Field: StockUnits, Headers: "On Hand"},
 			{Field: Position, Headers: "Forecast"},
 			{Field: Multiple, Headers: "Multiple Quantity"},
+			{Trigger, "Trigger", map[string]Field{"auto": "", "manual": ""}},
 		},
-		Unused:       "Trigger",
 		DisplayNames: true,
 	},
 	{
 		Name:  "Odoo quants",
 		Marks: []string{"Product", "Location", "Quantity", "Lot/Serial Number|Reserved Quantity"},
 		Columns: []Rule{
-			{Field: SKU, Headers: "Product"},
 			{Field: Location, Headers: "Location"},
 			{Field: StockUnits, Headers: "Quantity"},
 		},
@@ -138,7 +134,6 @@ var layouts = []Layout{
 		Name:  "Northwind products",
 		Marks: []string{"ProductID", "UnitsInStock"},
 		Columns: []Rule{
-			{Field: SKU, Headers: "ProductID"},
 			{Field: Supplier, Headers: "Supplier|SupplierID"},
 		},
 	},

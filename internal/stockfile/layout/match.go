@@ -73,7 +73,6 @@ func (m *Matcher) Match(headers []string) *Match {
 			found[field] = m.claim(match, h, Rule{Field: field}, h.named(header))
 		}
 	}
-	h.take(h.free(match.Unused))
 	for _, field := range m.fields {
 		_, chosen := m.chosen[field]
 		net := field == Committed && len(found[StockUnits]) > 0 && slices.Contains(folded(available), Fold(found[StockUnits][0].Header))
@@ -111,11 +110,13 @@ func (m *Matcher) recognise(match *Match, h *headerRow, field Field) (columns []
 				continue
 			}
 			if strings.HasSuffix(header, "*") {
-				columns = append(columns, h.byPlace(match, rule, at))
+				if m.chosen[StockUnits] == "" { // else the user has picked one location's column
+					columns = append(columns, h.byPlace(match, rule, at))
+				}
 				break
 			}
-			if field.Level() { // a planner's own column beside the system's
-				at = append(at, h.free(plain[field][0])...)
+			if field.Level() { // a planner's own column may stand beside the system's
+				at = h.free(header + "|" + plain[field][0])
 			}
 			columns = append(columns, m.claim(match, h, rule, at)...)
 			break

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -54,12 +56,13 @@ func NewNumbers(decimal string) (*Numbers, error) {
 
 // Survey notes what a value shows about the decimal mark.
 func (n *Numbers) Survey(text string, line int) {
-	if n.mark != 0 || !strings.ContainsAny(text, ".,") {
+	if n.mark != 0 || !strings.ContainsFunc(text, notDigit) {
 		return
 	}
-	_, point := Point.Read(text)
-	_, comma := Comma.Read(text)
+	asPoint, point := Point.Read(text)
+	asComma, comma := Comma.Read(text)
 	switch {
+	case asPoint == asComma:
 	case point && comma:
 		n.either.add(text, line)
 	case point:
@@ -117,7 +120,7 @@ func shape(mark, group string) *regexp.Regexp {
 // Read reads a number that has this decimal mark.
 func (m Mark) Read(text string) (schemas.Number, bool) {
 	if strings.ContainsFunc(text, notDigit) {
-		sign, digits := cutSign(text)
+		sign, digits := cutSign(width.Fold.String(text))
 		parts := shapes[m].FindStringSubmatch(alike.Replace(digits))
 		if parts == nil || parts[1]+parts[2] == "" {
 			return "", false

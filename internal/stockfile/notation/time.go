@@ -1,6 +1,7 @@
 package notation
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -22,6 +23,8 @@ const (
 type Times struct {
 	zone  *time.Location
 	order dateOrder
+	// stated is true when the order is the user's word.
+	stated bool
 
 	last                       string
 	dmy, mdy, either, zoneless sample
@@ -29,7 +32,7 @@ type Times struct {
 
 // NewTimes takes the values of --time-zone and --date-order, which may be empty.
 func NewTimes(zone, order string) (*Times, error) {
-	t := &Times{order: dateOrder(strings.ToLower(order))}
+	t := &Times{order: dateOrder(strings.ToLower(order)), stated: order != ""}
 	if t.order != "" && t.order != dayFirst && t.order != monthFirst {
 		return nil, fmt.Errorf("--date-order is %q; it takes dmy or mdy", order)
 	}
@@ -48,8 +51,8 @@ func (t *Times) Survey(text string, line int) {
 		return
 	}
 	t.last = text
-	dmy, okDMY := parse(text, dayFirst)
-	mdy, okMDY := parse(text, monthFirst)
+	dmy, okDMY := t.parse(text, dayFirst)
+	mdy, okMDY := t.parse(text, monthFirst)
 	switch {
 	case !okDMY && !okMDY:
 		return
@@ -68,31 +71,28 @@ func (t *Times) Survey(text string, line int) {
 // Settle picks the order of day and month, and asks for all that it cannot tell at once.
 func (t *Times) Settle() error {
 	const advice = "say which comes first, day or month, with --date-order dmy or --date-order mdy"
-	var doubts []string
+	var order, zone error
 	switch {
 	case t.order != "":
 	case t.dmy.count > 0 && t.mdy.count > 0:
-		doubts = append(doubts, fmt.Sprintf("%s and %s are written in different orders; %s", t.dmy, t.mdy, advice))
+		order = fmt.Errorf("%s and %s are written in different orders; %s", t.dmy, t.mdy, advice)
 	case t.mdy.count > 0:
 		t.order = monthFirst
 	case t.dmy.count == 0 && t.either.count > 0:
-		doubts = append(doubts, fmt.Sprintf("%s could be either of two dates; %s", t.either, advice))
+		order = fmt.Errorf("%s could be either of two dates; %s", t.either, advice)
 	default:
 		t.order = dayFirst
 	}
 	if t.zone == nil && t.zoneless.count > 0 {
-		doubts = append(doubts, fmt.Sprintf("%s has no time zone; name it, as in --time-zone Europe/Berlin or --time-zone UTC", t.zoneless))
+		zone = fmt.Errorf("%s has no time zone; name it, as in --time-zone Europe/Berlin or --time-zone UTC", t.zoneless)
 	}
-	if len(doubts) > 0 {
-		return fmt.Errorf("%s", strings.Join(doubts, ". Also, "))
-	}
-	return nil
+	return errors.Join(order, zone)
 }
 
 // Read reads a time, or says what is wrong with it. Doubt never makes stock look fresher: a bare
 // date is the start of its day, and an hour that the clocks repeat is its first occurrence.
 func (t *Times) Read(text string) (time.Time, error) {
-	written, ok := parse(text, t.order)
+	written, ok := t.parse(text, t.order)
 	moment := written.Time
 	if ok = ok && (written.zoned || t.zone != nil); ok && !written.zoned {
 		moment = time.Date(moment.Year(), moment.Month(), moment.Day(), moment.Hour(), moment.Minute(), moment.Second(), moment.Nanosecond(), t.zone)
@@ -124,7 +124,7 @@ var (
 	orderedDates = map[dateOrder][]string{dayFirst: {"2 1 2006", "2 1 06"}, monthFirst: {"1 2 2006", "1 2 06"}}
 )
 
-func parse(text string, order dateOrder) (written, bool) {
+func (t *Times) parse(text string, order dateOrder) (written, bool) {
 	if moment, err := time.Parse(time.RFC3339Nano, text); err == nil {
 		return written{moment, true}, true
 	}
@@ -139,10 +139,10 @@ func parse(text string, order dateOrder) (written, bool) {
 	text = strings.ToUpper(strings.Join(strings.Fields(text), " "))
 	parts := clockPart.FindStringSubmatch(text)
 	if parts == nil {
-		day, ok := parseDate(text, order)
+		day, ok := t.parseDate(text, order)
 		return written{Time: day}, ok
 	}
-	day, ok := parseDate(parts[1], order)
+	day, ok := t.parseDate(parts[1], order)
 	hour, minute, second, half := whole(parts[2]), whole(parts[3]), whole(parts[4]), parts[6]
 	if !ok || hour > 23 || minute > 59 || second > 59 || half != "" && hour > 12 {
 		return written{}, false
@@ -157,13 +157,13 @@ func parse(text string, order dateOrder) (written, bool) {
 	return written{moment, parts[7]+parts[8] != ""}, max(offset, -offset) <= 14*3600
 }
 
-func parseDate(text string, order dateOrder) (time.Time, bool) {
+func (t *Times) parseDate(text string, order dateOrder) (time.Time, bool) {
 	text = ordinal.ReplaceAllString(weekday.ReplaceAllString(text, ""), "$1")
 	words := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" -/.,", r) }), " ")
 	if day, ok := firstFit(words, plainDates); ok {
 		return day, true
 	}
-	if dotted.MatchString(text) { // wherever dates have dots, the day comes first
+	if !t.stated && dotted.MatchString(text) { // where dates have dots, the day comes first
 		order = dayFirst
 	}
 	return firstFit(words, orderedDates[order])

@@ -1,0 +1,67 @@
+package stockfile
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/schemas"
+)
+
+func TestPolicies(t *testing.T) {
+	policies, err := ReadPolicy(t.Context(), saved(t, `Item code;Warehouse;Min;Max;Vendor;Notes;Discontinued;On hand;Qty
+A;;2,5;1.000;Acme;Sale soon;;junk;
+A;North;7;;;;x;;
+B;North;few;;;;;;
+C;;1;;;;;;
+C;;2;;;;;;
+D;;1;;;;;;
+D;;1;;;;;;
+;;1;;;;;;
+`), config.FileFormat{})
+	require.NoError(t, err)
+	assert.True(t, policies.HasLocations)
+	assert.Equal(t, []int{9}, policies.NoSKU)
+	assert.Len(t, slices.Collect(policies.Rows()), 5)
+	at := func(sku schemas.SKU, location string) PolicyRow {
+		row, _ := policies.For(schemas.Item{SKU: sku, Location: location})
+		return row
+	}
+	assert.Equal(t, PolicyRow{
+		Item: schemas.Item{SKU: "A"}, Levels: schemas.Levels{ReorderPoint: "2.5", OrderUpTo: "1000"}, Supplier: "Acme", Note: "Sale soon", Line: 2,
+	}, at("A", "South"))
+	assert.Equal(t, PolicyRow{Item: schemas.Item{SKU: "A", Location: "North"}, Levels: schemas.Levels{ReorderPoint: "7"}, Discontinued: true, Line: 3}, at("A", "North"))
+	assert.Equal(t, `stock.csv: On line 4, Min is "few", which is not a number.`, at("B", "North").Problem)
+	assert.Contains(t, at("C", "").Problem, "lines 5 and 6")
+	assert.Empty(t, at("D", "").Problem)
+	_, found := policies.For(schemas.Item{SKU: "B", Location: "South"})
+	assert.False(t, found)
+}
+
+func TestExportsAsPolicies(t *testing.T) {
+	for text, want := range map[string]PolicyRow{
+		odooRules: {Item: schemas.Item{SKU: "D-1", Location: "WH/Stock"}, Levels: schemas.Levels{ReorderPoint: "5", OrderUpTo: "20", Multiple: "4"}, Line: 2},
+		"Token,SKU,Current Quantity Van,Stock Alert Count Van\na,S-1,1,5\n": {Item: schemas.Item{SKU: "S-1", Location: "Van"}, Levels: schemas.Levels{ReorderPoint: "5"}, Line: 2},
+	} {
+		policies, err := ReadPolicy(t.Context(), saved(t, text), config.FileFormat{})
+		require.NoError(t, err)
+		assert.Equal(t, want, slices.Collect(policies.Rows())[0])
+	}
+}
+
+func TestPolicyErrorsNameThePolicyFlag(t *testing.T) {
+	// The supplier alone would make a policy file, but the levels would then be lost without a word.
+	for _, text := range []string{"SKU,Threshold\nA,1\n", "SKU,Threshold,Supplier\nA,1,Acme\n"} {
+		_, err := ReadPolicy(t.Context(), saved(t, text), config.FileFormat{})
+		assert.ErrorContains(t, err, "--policy-column reorder_point=Threshold")
+	}
+	for _, columns := range []map[string]string{{"reorder_point": "Threshold"}, {"reorder_point": ""}} {
+		_, err := ReadPolicy(t.Context(), saved(t, "SKU,Threshold,Supplier\nA,1,Acme\n"), config.FileFormat{Columns: columns})
+		assert.NoError(t, err)
+	}
+	_, err := ReadPolicy(t.Context(), saved(t, "SKU,Supplier,Phone\nA,Acme,1\n"), config.FileFormat{})
+	assert.NoError(t, err)
+}
