@@ -24,10 +24,6 @@ type Lookup struct {
 	Replies    []schemas.Digest `json:"replies,omitempty"`
 }
 
-// Resolves reports whether citations are for Resolve to look up, and not the ledger. A total is a
-// record of our own, which no source could find.
-func (c *Client) Resolves() bool { return c.evidence != nil && c.total == nil }
-
 // Resolve looks up each citation with the evidence tool, and answers in order. A record is returned
 // even when it is another item's: that is for the gate to judge.
 func (c *Client) Resolve(ctx context.Context, cited []Citation) ([]Lookup, []Reply, error) {

@@ -23,7 +23,6 @@ func resolve(t *testing.T, server *st.Server, tool config.Tool, citations ...str
 		cited = append(cited, source.Citation{ID: schemas.EvidenceID(id), Item: item(sku)})
 	}
 	client := connect(t, config.Source{URL: server.Start(t), Get: stockTool(config.Tool{}), Evidence: stockTool(tool)}, source.Options{})
-	require.True(t, client.Resolves())
 	lookups, replies, err := client.Resolve(t.Context(), cited)
 	require.NoError(t, err)
 	require.Len(t, lookups, len(cited))

@@ -21,7 +21,7 @@ func twoPages(t *testing.T, first string, second st.Answer, tool config.Tool, o 
 	server := oneTool("", pages(map[string]st.Answer{"": page("2", first), "2": second}))
 	batched := tool
 	batched.Batch, o.Total = 10, true
-	return connect(t, config.Source{URL: server.Start(t), List: stockTool(tool), Get: stockTool(batched), Evidence: stockTool(tool)}, o)
+	return connect(t, config.Source{URL: server.Start(t), List: stockTool(tool), Get: stockTool(batched)}, o)
 }
 
 func TestTotalSumsLocations(t *testing.T) {
@@ -41,7 +41,6 @@ func TestTotalSumsLocations(t *testing.T) {
 		assert.Equal(t, &want, reading.Observations[0].Snapshot)
 		assert.Len(t, reading.Observations[0].Replies, 2)
 	}
-	assert.False(t, client.Resolves())
 }
 
 func TestATotalHidesNothingThatWouldHoldAPart(t *testing.T) {

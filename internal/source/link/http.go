@@ -47,9 +47,9 @@ func CheckURL(cfg config.Source) error {
 // exchanger sees each HTTP exchange before the SDK does. The SDK reports every status alike, reads
 // bodies of any size, and ends the session for all calls when one answer is bad.
 type exchanger struct {
-	session *session
-	token   string
-	next    http.RoundTripper
+	session       *session
+	authorization string
+	next          http.RoundTripper
 }
 
 func (s *session) overHTTP() (mcp.Transport, error) {
@@ -59,8 +59,11 @@ func (s *session) overHTTP() (mcp.Transport, error) {
 	s.hangUp = next.CloseIdleConnections
 	e := &exchanger{session: s, next: next}
 	if cfg.TokenEnv != "" {
-		if e.token = strings.TrimSpace(s.link.options.Getenv(cfg.TokenEnv)); e.token == "" {
+		if e.authorization = strings.TrimSpace(s.link.options.Getenv(cfg.TokenEnv)); e.authorization == "" {
 			return nil, shutOut("The variable %s, which token_env names, is not set.", cfg.TokenEnv)
+		}
+		if !strings.Contains(e.authorization, " ") { // Otherwise it names its own scheme, as in "Token abc".
+			e.authorization = "Bearer " + e.authorization
 		}
 	}
 	return &mcp.StreamableClientTransport{
@@ -81,8 +84,8 @@ func sameServer(request *http.Request, earlier []*http.Request) error {
 
 func (e *exchanger) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
-	if e.token != "" {
-		request.Header.Set("Authorization", "Bearer "+e.token)
+	if e.authorization != "" {
+		request.Header.Set("Authorization", e.authorization)
 	}
 	if edition := e.session.tap.agreedEdition(); edition != "" {
 		request.Header.Set(editionHeader, edition)

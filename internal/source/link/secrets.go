@@ -40,6 +40,9 @@ func secretsOf(cfg config.Source, getenv func(string) string) (secrets Secrets) 
 			shortest = shortestCredential
 		}
 		value := strings.TrimSpace(getenv(name))
+		if _, token, named := strings.Cut(value, " "); named && name == cfg.TokenEnv {
+			value = strings.TrimSpace(token)
+		}
 		values := []string{value, url.QueryEscape(value)}
 		if address, err := url.Parse(value); err == nil {
 			password, _ := address.User.Password()

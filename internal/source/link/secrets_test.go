@@ -14,16 +14,18 @@ func TestSecrets(t *testing.T) {
 		"ERP_KEY": `a/b"c😀`, "ERP_PASSWORD": "pw12", "ERP_PIN_KEY": "123", "ERP_DB": "company", "ERP_HOST": "erp-host",
 		"DATABASE": "postgres://reader:opensesame@db/stock",
 	}
-	var cfg config.Source
+	cfg := config.Source{TokenEnv: "TOKEN"}
 	for name := range variables {
 		cfg.Env = append(cfg.Env, name)
 	}
+	variables["TOKEN"] = "Token inv-123"
 	secrets := open(t, cfg, nil, variables).Secrets
 	for text, want := range map[string]string{
 		`x a/b"c😀 y`:                   "x $ERP_KEY y",
 		`a\/b\"c\ud83d\ude00`:          "$ERP_KEY",
 		`a\\u002fb\\\"c😀`:              "$ERP_KEY",
 		"?key=a%2Fb%22c%F0%9F%98%80":   "?key=$ERP_KEY",
+		"Token inv-123":                "Token $TOKEN",
 		"pw12 at erp-host":             "$ERP_PASSWORD at $ERP_HOST",
 		"wrong password opensesame":    "wrong password $DATABASE",
 		`123 units at \"the company\"`: `123 units at \"the company\"`,
