@@ -50,6 +50,24 @@ func TestTheDefaultsFitOurOwnServer(t *testing.T) {
 	assert.Equal(t, map[string]string{"B": "item_missing", "B@North": "0", "B@South": "", "Z": "item_missing"}, outcomes(t, get(t, batched, "B", "Z")))
 }
 
+func TestWatchHearsOurOwnServerUntilClosed(t *testing.T) {
+	t.Parallel()
+	server := ownServer(t, "SKU,Qty\nA,1\n")
+	client := connect(t, config.Source{List: &config.Tool{Tool: "list_stock"}, Watch: inventory.ChangesURI}, source.Options{Server: server})
+	changed := make(chan struct{})
+	go func() {
+		defer close(changed)
+		client.Watch(t.Context(), func() { changed <- struct{}{} })
+	}()
+	<-changed
+	require.NoError(t, server.ResourceUpdated(t.Context(), &mcp.ResourceUpdatedNotificationParams{URI: inventory.ChangesURI}))
+	_, watching := <-changed
+	assert.True(t, watching)
+	require.NoError(t, client.Close())
+	_, watching = <-changed
+	assert.False(t, watching)
+}
+
 // BenchmarkList reads 100,000 rows from our own server in process, as a run of a file does. In
 // playback the server's results are recorded once, which leaves it only their encoding to do.
 func BenchmarkList(b *testing.B) {

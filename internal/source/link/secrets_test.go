@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/replenish/replenish/internal/config"
+	st "github.com/replenish/replenish/internal/source/sourcetest"
 )
 
 func TestSecrets(t *testing.T) {
@@ -33,4 +34,10 @@ func TestSecrets(t *testing.T) {
 		assert.Equal(t, want, secrets.Redact(text))
 		assert.Equal(t, want != text, secrets.Find([]byte(text)) != "", text)
 	}
+}
+
+func TestAValueThatIsPartOfAToolsNameDoesNotHideTheTool(t *testing.T) {
+	t.Parallel()
+	cfg := config.Source{URL: serving(st.Always(fine)).Start(t), TokenEnv: "TOKEN"}
+	assert.NotEmpty(t, call(t, open(t, cfg, nil, map[string]string{"TOKEN": "stock"}), "stock").Bytes)
 }

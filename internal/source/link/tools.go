@@ -24,13 +24,15 @@ type Description struct {
 
 // Tool is one that a server offers.
 type Tool struct {
+	// Name is fit to show: printable, bounded and free of secrets.
 	Name string
 	// ReadOnly is the server's own hint.
 	ReadOnly bool
 	// Typed says that the tool declares an outputSchema.
 	Typed bool
 
-	declared func() (*schemas.Schema, error)
+	exactName string
+	declared  func() (*schemas.Schema, error)
 }
 
 // Describe connects and lists the tools.
@@ -54,7 +56,7 @@ func (l *Link) Describe(caller context.Context) (Description, error) {
 
 // Declared returns the outputSchema of a tool, nil if it has none, or why it cannot be called.
 func (d Description) Declared(name string) (*schemas.Schema, *Failure) {
-	i := slices.IndexFunc(d.Tools, func(tool Tool) bool { return tool.Name == name })
+	i := slices.IndexFunc(d.Tools, func(tool Tool) bool { return tool.exactName == name })
 	if i < 0 {
 		names := make([]string, len(d.Tools))
 		for i, tool := range d.Tools {
@@ -112,9 +114,10 @@ func (s *session) listTools(ctx context.Context) error {
 func (s *session) offered(tool *mcp.Tool) Tool {
 	name := s.link.Secrets.quote(tool.Name, 200)
 	return Tool{
-		Name:     name,
-		ReadOnly: tool.Annotations != nil && tool.Annotations.ReadOnlyHint,
-		Typed:    tool.OutputSchema != nil,
+		Name:      name,
+		exactName: tool.Name,
+		ReadOnly:  tool.Annotations != nil && tool.Annotations.ReadOnlyHint,
+		Typed:     tool.OutputSchema != nil,
 		declared: sync.OnceValues(func() (*schemas.Schema, error) {
 			text, err := json.Marshal(tool.OutputSchema)
 			if err != nil {

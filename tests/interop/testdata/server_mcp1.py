@@ -1,0 +1,16 @@
+"""An inventory server on mcp 1.x. Its argument is stdio or http."""
+
+import sys
+
+import stock
+from mcp.server.fastmcp import FastMCP
+
+server = FastMCP("python-stock", log_level="CRITICAL")
+for tool in stock.TYPED:
+    server.add_tool(tool)
+server.add_tool(stock.blocks, structured_output=False)
+
+if sys.argv[1] == "http":
+    stock.serve_http(server.streamable_http_app())
+else:
+    server.run()
