@@ -13,12 +13,24 @@ import (
 var (
 	ErrNothingToCancel = errors.New("nothing to cancel")
 	ErrPastDate        = errors.New("that time has already passed")
+	ErrFarDate         = errors.New("that is more than 100 years away")
 )
+
+// checkDate also keeps out the years that the ledger cannot store, which would read back as past.
+func (w *Worklist) checkDate(at time.Time) error {
+	switch now, spelled := w.Now(), at.Format("2006-01-02 15:04 MST"); {
+	case !at.After(now):
+		return fmt.Errorf("%s: %w", spelled, ErrPastDate)
+	case at.After(now.AddDate(100, 0, 0)):
+		return fmt.Errorf("%s: %w", spelled, ErrFarDate)
+	}
+	return nil
+}
 
 // Snooze hides an item until a time. It is still read and decided meanwhile.
 func (w *Worklist) Snooze(ctx context.Context, item Entry, until time.Time, by Signature) error {
-	if !until.After(w.Now()) {
-		return fmt.Errorf("%s: %w", until.Format("2006-01-02 15:04 MST"), ErrPastDate)
+	if err := w.checkDate(until); err != nil {
+		return err
 	}
 	return w.change(ctx, item, func(tx *ledger.Tx, e Entry) error {
 		if err := w.closeMark(ctx, tx, e.Snooze, "replaced", Signature{Who: by.Who}); err != nil {

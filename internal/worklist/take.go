@@ -30,6 +30,9 @@ type Taking struct {
 	// Seen is the decision that the planner was looking at, on a page or in an exported list. It
 	// is 0 for whichever is current.
 	Seen schemas.DecisionID
+	// SeenTake is the take that was shown beside Seen, if any. It tells taking a remainder from
+	// handing in the same list twice, or from a colleague's having got there first.
+	SeenTake ledger.MarkID
 	// Quantity and Due default to the open quantity and the lead time.
 	Quantity schemas.Number
 	Due      time.Time
@@ -44,6 +47,11 @@ type Taking struct {
 func (w *Worklist) Take(ctx context.Context, item Entry, t Taking) (take *ledger.Mark, err error) {
 	if t.Quantity.Given() && !t.Quantity.Decimal().IsPositive() {
 		return nil, fmt.Errorf("%s: %w", item.Item, ErrBadQuantity)
+	}
+	if !t.Due.IsZero() {
+		if err := w.checkDate(t.Due); err != nil {
+			return nil, fmt.Errorf("%s: due %w", item.Item, err)
+		}
 	}
 	err = w.change(ctx, item, func(tx *ledger.Tx, e Entry) error {
 		// A snooze hides an item from the list; it does not stop a planner who names it.
@@ -94,12 +102,11 @@ func (w *Worklist) fresh(ctx context.Context, tx *ledger.Tx, e Entry, current *s
 // stillOpen says why what the planner saw cannot be taken. A later decision that recommends the
 // same quantity is the same recommendation: an hourly run must not spoil this morning's list.
 func stillOpen(ctx context.Context, tx *ledger.Tx, e Entry, current *schemas.Decision, t Taking) error {
-	if take := e.Take; take != nil {
-		// The same list handed in twice must not count twice, also when it left a remainder.
-		repeated := t.Seen != 0 && e.State == Remainder && take.Decision >= t.Seen && t.Quantity == take.Quantity
-		if e.State == Taken || repeated {
-			return fmt.Errorf("%s is %w: %s by %s, due %s", e.Item, ErrAlreadyTaken, take.Quantity, take.Who, take.Due.Local().Format("2006-01-02 MST"))
-		}
+	if e.State == Forgotten {
+		return fmt.Errorf("%s has %w: it is forgotten until the source lists it again", e.Item, ErrNothingToTake)
+	}
+	if take := e.Take; take != nil && (e.State == Taken || t.Seen != 0 && t.SeenTake != take.ID) {
+		return fmt.Errorf("%s is %w: %s by %s, due %s", e.Item, ErrAlreadyTaken, take.Quantity, take.Who, take.Due.Local().Format("2006-01-02 MST"))
 	}
 	if t.Seen != 0 && t.Seen != e.Decision {
 		seen, err := tx.Decision(ctx, t.Seen)
@@ -114,6 +121,11 @@ func stillOpen(ctx context.Context, tx *ledger.Tx, e Entry, current *schemas.Dec
 		return fmt.Errorf("%s has %w: %s", e.Item, ErrNothingToTake, current.Detail)
 	}
 	return nil
+}
+
+// DueOn turns a day into a take's due time: a delivery is not late until its day is over.
+func DueOn(day time.Time) time.Time {
+	return time.Date(day.Year(), day.Month(), day.Day(), 23, 59, 59, 0, day.Location())
 }
 
 func leadTime(p schemas.Policy) time.Duration {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 
@@ -137,6 +138,25 @@ func (w *Worklist) FindOne(ctx context.Context, name Name) (Entry, error) {
 		choices = append(choices, fmt.Sprintf("--source %s --location %q", e.Source, e.Location))
 	}
 	return Entry{}, fmt.Errorf("%w %q; add one of: %s", ErrAmbiguous, name.SKU, strings.Join(choices, ", "))
+}
+
+// FindByDecision returns the entry that a decision, current or not, is about.
+func (w *Worklist) FindByDecision(ctx context.Context, id schemas.DecisionID) (Entry, error) {
+	d, err := w.Ledger.Decision(ctx, id)
+	if errors.Is(err, ledger.ErrNotFound) {
+		return Entry{}, fmt.Errorf("%w: decision %s has been pruned, or belongs to another ledger", ErrUnknownItem, id)
+	}
+	if err != nil {
+		return Entry{}, err
+	}
+	return w.FindOne(ctx, Name{Source: d.Source, SKU: d.SKU, Location: &d.Location})
+}
+
+// Refused reports whether an error is the worklist's answer to a person, as opposed to a failure.
+func Refused(err error) bool {
+	return slices.ContainsFunc([]error{
+		ErrUnknownItem, ErrAmbiguous, ErrNothingToTake, ErrAlreadyTaken, ErrSuperseded, ErrBadQuantity, ErrNothingToCancel, ErrPastDate, ErrFarDate,
+	}, func(refusal error) bool { return errors.Is(err, refusal) })
 }
 
 // Signature is who did something and why.

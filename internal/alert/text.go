@@ -1,0 +1,128 @@
+package alert
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/report"
+	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/schemas"
+)
+
+// A section's bounds keep a digest under 4,000 characters, which chat services show whole.
+const (
+	maxLines         = 10
+	maxSectionLength = 880
+)
+
+// section is one kind of news: how many things there are, and lines for the first of them.
+type section struct {
+	count int
+	lines []line
+}
+
+// line tells of a number of things.
+type line struct {
+	count int
+	text  string
+}
+
+func (s *section) add(count int, text string) {
+	if s.count += count; len(s.lines) < maxLines {
+		s.lines = append(s.lines, line{count, text})
+	}
+}
+
+func (s *section) write(out *strings.Builder, heading, noun, command string) {
+	if s.count == 0 {
+		return
+	}
+	fmt.Fprintf(out, "\n\n%s: %s", heading, schemas.Count(s.count, noun))
+	left, room := s.count, maxSectionLength
+	for _, line := range s.lines {
+		if room -= len([]rune(line.text)) + len("\n- "); room < 0 {
+			break
+		}
+		out.WriteString("\n• " + line.text)
+		left -= line.count
+	}
+	if left > 0 {
+		fmt.Fprintf(out, "\n• and %s more: %s", schemas.Grouped(left), command)
+	}
+}
+
+func (n *news) text() string {
+	var out strings.Builder
+	out.WriteString("replenish, " + report.When(n.now, nil))
+	n.silent.write(&out, "Silent", "source", "replenish status")
+	n.urgent.write(&out, "Newly urgent", "item", "replenish list --open")
+	n.overdue.write(&out, "Overdue", "take", "replenish list --open")
+	n.held.write(&out, "Still held", "item", "replenish status")
+	return out.String()
+}
+
+func silentLine(status report.SourceStatus) string {
+	return inert(string(status.Source), 50) + ": " + inert(status.Silence, 200)
+}
+
+func urgentLine(e worklist.Entry) string {
+	text := fmt.Sprintf("%s: prepare %s; position %s, reorder point %s", named(&e.Standing), e.ToOrder, e.Position, e.ReorderPoint)
+	if e.Supplier != "" {
+		text += "; from " + inert(e.Supplier, 30)
+	}
+	return text
+}
+
+func overdueLine(e worklist.Entry) string {
+	text := fmt.Sprintf("%s: %s taken by %s, due %s", named(&e.Standing), e.Take.Quantity, inert(e.Take.Who, 30), report.Day(e.Take.Due, nil))
+	if e.Take.Ref != "" {
+		text += ", ref " + inert(e.Take.Ref, 30)
+	}
+	return text
+}
+
+func heldLine(hold report.Hold, examples []*ledger.Standing, now time.Time) string {
+	names := make([]string, len(examples))
+	for i, item := range examples {
+		names[i] = inert(item.String(), 40)
+	}
+	if hold.Count > len(examples) {
+		names = append(names, "…")
+	}
+	meaning := hold.Reason.Meaning()
+	return fmt.Sprintf("%s: %s%s (%s), the oldest for %s. Released by: %s", meaning.Title, schemas.Count(hold.Count, "item"),
+		of(hold.Source), strings.Join(names, ", "), schemas.Spoken(now.Sub(hold.Oldest)), meaning.Release)
+}
+
+func named(item *ledger.Standing) string {
+	text := inert(item.String(), 80) + of(item.Source)
+	if item.Name != "" {
+		text += " (" + inert(item.Name, 40) + ")"
+	}
+	return text
+}
+
+func of(source schemas.SourceName) string {
+	if source == config.DefaultSource {
+		return ""
+	}
+	return " of " + inert(string(source), 50)
+}
+
+var (
+	// Chat services share no way to escape, so what any of them acts on becomes a look-alike.
+	lookAlikes = strings.NewReplacer("<", "‹", ">", "›", "@", "＠", "#", "＃", "[", "(", "]", ")", "`", "'", "*", "∗", "~", "∼", "&", "＆", "://", "∶//")
+	// They also link a bare host name, and a scheme such as mailto.
+	hostDot     = regexp.MustCompile(`\.(\pL\pL)`)
+	schemeColon = regexp.MustCompile(`(\pL):(\S)`)
+)
+
+// inert makes outside text safe to post: it can mention nobody and link to nothing.
+func inert(text string, limit int) string {
+	text = lookAlikes.Replace(schemas.Printable(schemas.Clip(text, limit)))
+	return schemeColon.ReplaceAllString(hostDot.ReplaceAllString(text, "․$1"), "${1}∶${2}")
+}

@@ -1,0 +1,78 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/schemas"
+)
+
+// filterParameters are those that filterOf reads.
+var filterParameters = []string{"source", "outcome", "reason", "sku", "location", "supplier", "search", "open", "urgent", "taken", "snoozed"}
+
+// filterOf reads the filters that the page, its downloads and the API share. An empty value is no
+// filter, which is what a form sends for a field left alone.
+func filterOf(query url.Values) (ledger.Filter, error) {
+	f := ledger.Filter{
+		Source: schemas.SourceName(query.Get("source")), Outcome: schemas.Outcome(query.Get("outcome")), Reason: schemas.Reason(query.Get("reason")),
+		SKU: schemas.SKU(query.Get("sku")), Search: strings.TrimSpace(query.Get("search")),
+	}
+	for _, name := range filterParameters {
+		if values := query[name]; len(values) > 1 || len([]rune(query.Get(name))) > 1000 {
+			return f, refuse(http.StatusBadRequest, "Give %s once, with at most 1,000 characters.", name)
+		}
+	}
+	for name, field := range map[string]**string{"location": &f.Location, "supplier": &f.Supplier} {
+		if value := query.Get(name); value != "" {
+			*field = &value
+		}
+	}
+	for name, field := range map[string]*bool{"open": &f.Open, "urgent": &f.Urgent, "taken": &f.Taken, "snoozed": &f.Snoozed} {
+		var err error
+		if value := query.Get(name); value != "" {
+			if *field, err = strconv.ParseBool(value); err != nil {
+				return f, refuse(http.StatusBadRequest, "%s is true or false.", name)
+			}
+		}
+	}
+	if f.Outcome != "" && !slices.Contains(schemas.Outcomes, f.Outcome) {
+		return f, refuse(http.StatusBadRequest, "outcome is one of %v.", schemas.Outcomes)
+	}
+	if f.Reason != "" && f.Reason.Outcome() == "" {
+		return f, refuse(http.StatusBadRequest, "%q is not a reason, such as %s.", schemas.Clip(string(f.Reason), 40), schemas.EvidenceStale)
+	}
+	return f, nil
+}
+
+// whole reads a parameter that is a whole number in a range.
+func whole(query url.Values, name string, fallback, least, most int) (int, error) {
+	if query.Get(name) == "" {
+		return fallback, nil
+	}
+	n, err := strconv.Atoi(query.Get(name))
+	if err != nil || n < least || n > most {
+		return 0, refuse(http.StatusBadRequest, "%s is a whole number from %d to %s.", name, least, schemas.Grouped(most))
+	}
+	return n, nil
+}
+
+// address builds a link from a query and pairs of names and values. An empty value removes its name.
+func address(path string, query url.Values, pairs ...string) string {
+	kept := url.Values{}
+	for name := range query {
+		kept.Set(name, query.Get(name))
+	}
+	for pair := range slices.Chunk(pairs, 2) {
+		kept.Set(pair[0], pair[1])
+	}
+	for name := range kept {
+		if kept.Get(name) == "" {
+			kept.Del(name)
+		}
+	}
+	return (&url.URL{Path: path, RawQuery: kept.Encode()}).String()
+}
