@@ -120,8 +120,6 @@ type Facts struct {
 	Evidence       *Resolution `json:"evidence"`
 	// NewestSeen is the time of the newest usable snapshot known before this one.
 	NewestSeen time.Time `json:"newest_seen,omitzero"`
-	// Conflict is set when the same run also read different values for the item.
-	Conflict string `json:"conflict,omitempty"`
 }
 
 // Cited returns the record that the recommendation's citation resolved to, or nil.

@@ -51,7 +51,7 @@ func TestADecisionWithEveryPartRoundTrips(t *testing.T) {
 	decision := schemas.Decision{
 		ID: schemas.NewDecisionID(42, 7), Source: "erp", HeldSince: &at, WorkflowID: "w",
 		Facts: schemas.Facts{
-			Item: item, DecidedAt: at, SourceFault: fault, Snapshot: snapshot, Read: read, NewestSeen: at, Conflict: "Twice.",
+			Item: item, DecidedAt: at, SourceFault: fault, Snapshot: snapshot, Read: read, NewestSeen: at,
 			Policy: schemas.Policy{
 				Levels: levels, Origin: "defaults", RuleVersion: 1, NegativeStock: schemas.NegativeHolds, MaxAge: schemas.Duration(time.Hour),
 				ClockSkew: schemas.Duration(time.Second), QuantityBand: "0.5", Supplier: "File's", Note: "File's", Discontinued: true, Problem: "Odd.",

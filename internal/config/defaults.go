@@ -32,7 +32,8 @@ func (m Model) WithDefaults() Model {
 	return m
 }
 
-func (s Schedule) withDefaults() Schedule {
+// WithDefaults fills in what a schedule leaves unsaid.
+func (s Schedule) WithDefaults() Schedule {
 	s.TimeZone = cmp.Or(s.TimeZone, "UTC")
 	s.Overlap = cmp.Or(s.Overlap, OverlapSkip)
 	s.CatchUp = cmp.Or(s.CatchUp, schemas.Duration(10*time.Minute))

@@ -73,7 +73,7 @@ func (c *Config) complete() {
 		c.Sources[name] = source.WithDefaults()
 	}
 	for i, schedule := range c.Schedules {
-		c.Schedules[i] = schedule.withDefaults()
+		c.Schedules[i] = schedule.WithDefaults()
 	}
 	if c.Model != nil {
 		c.Model = new(c.Model.WithDefaults())

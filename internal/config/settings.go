@@ -58,12 +58,10 @@ func (f FileFormat) over(weak FileFormat) FileFormat {
 	}
 }
 
-// mergeColumns drops a field that the stronger side maps to no header.
 func mergeColumns(weak, strong map[string]string) map[string]string {
 	merged := map[string]string{}
 	maps.Copy(merged, weak)
 	maps.Copy(merged, strong)
-	maps.DeleteFunc(merged, func(_, header string) bool { return header == "" })
 	return merged
 }
 
@@ -128,4 +126,12 @@ func (s Settings) IsFile() bool { return s.Source.File != "" }
 // PolicyFormat is how the policy file is read: as the export is, but with its own columns.
 func (s Settings) PolicyFormat() FileFormat {
 	return FileFormat{Columns: s.Policy.Columns, Encoding: s.Source.Encoding, Decimal: s.Source.Decimal}
+}
+
+// Applicable drops remembered flags about a file once the configuration has made the source live.
+func (c *Config) Applicable(name schemas.SourceName, remembered Flags) Flags {
+	if source, configured := c.Sources[name]; configured && source.File == "" {
+		remembered.File, remembered.AsOf, remembered.AsOfDigest = "", "", ""
+	}
+	return remembered
 }

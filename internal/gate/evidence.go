@@ -34,8 +34,6 @@ func evidenceSameItem(f *schemas.Facts) schemas.Fault {
 
 func evidenceCurrent(f *schemas.Facts) schemas.Fault {
 	switch record, read := f.Cited(), f.Snapshot; {
-	case f.Conflict != "":
-		return schemas.Faultf(schemas.EvidenceConflict, "%s", f.Conflict)
 	case record.EvidenceID != read.EvidenceID:
 		return schemas.Faultf(schemas.EvidenceConflict, "The recommendation cites %s, but the stock just read is %s.", record.EvidenceID, read.EvidenceID)
 	case !sameStock(record, read):

@@ -54,7 +54,7 @@ func TestConflicts(t *testing.T) {
 		"discontinued":      func(s *scene) { s.lookup.Discontinued = true },
 		"an earlier record": func(s *scene) { s.says.EvidenceID, s.lookup.EvidenceID = "r1", "r1" },
 		"newer stock seen":  func(s *scene) { s.NewestSeen = s.Snapshot.AsOf.Add(time.Nanosecond) },
-		"read twice":        func(s *scene) { s.Conflict = "Two pages differ." },
+		"read twice":        func(s *scene) { s.SourceFault = schemas.Faultf(schemas.EvidenceConflict, "Two pages differ.") },
 	} {
 		s := current()
 		change(s)

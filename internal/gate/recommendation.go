@@ -30,7 +30,7 @@ func Read(answer schemas.Answer, snapshot *schemas.Snapshot) schemas.Validation 
 func Sound(f schemas.Facts, answer schemas.Answer) bool {
 	f.Recommendation = &schemas.Proposal{Answer: answer, Validation: Read(answer, f.Snapshot)}
 	f.Evidence = &schemas.Resolution{Own: true}
-	f.DecidedAt, f.NewestSeen, f.Conflict = f.Snapshot.AsOf, f.Snapshot.AsOf, ""
+	f.DecidedAt, f.NewestSeen = f.Snapshot.AsOf, f.Snapshot.AsOf
 	verdict := Judge(&f)
 	return verdict.Outcome == schemas.Accept || verdict.Outcome == schemas.NoReplenishment
 }

@@ -110,7 +110,7 @@ func TestSoundLooksOnlyAtTheAnswer(t *testing.T) {
 		"rightly nothing":  {func(s *scene) { s.units("10").advise(schemas.AdviseNothing, "0") }, true},
 		"stale stock":      {func(s *scene) { s.aged(time.Hour) }, true},
 		"lookup down":      {func(s *scene) { s.Evidence = &schemas.Resolution{Unresolved: "down"} }, true},
-		"conflicting read": {func(s *scene) { s.NewestSeen, s.Conflict = noon, "Differs." }, true},
+		"conflicting read": {func(s *scene) { s.NewestSeen = noon }, true},
 		"other evidence":   {func(s *scene) { s.says.EvidenceID = "r1" }, false},
 		"other item":       {func(s *scene) { s.says.SKU = "other" }, false},
 		"asks for a hold":  {func(s *scene) { s.advise(schemas.AdviseHold, "0") }, false},

@@ -43,7 +43,10 @@ func NewServer(version string, current func(context.Context) (*Stock, error)) *S
 	s.Server = mcp.NewServer(&mcp.Implementation{Name: Name, Title: "Stock from a file", Version: version}, &mcp.ServerOptions{
 		Instructions: "Read-only stock records. A null stock_units is unknown, not zero. Do not rely on a record that has a problem. " +
 			"Subscribe to " + ChangesURI + " to hear when the stock changes.",
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{Subscribe: true}},
+		// There are no prompts, but the SDK answers prompts/list, and what is answered must be declared.
+		Capabilities: &mcp.ServerCapabilities{
+			Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{Subscribe: true}, Prompts: &mcp.PromptCapabilities{},
+		},
 		SubscribeHandler: func(_ context.Context, request *mcp.SubscribeRequest) error {
 			if request.Params.URI != ChangesURI {
 				return mcp.ResourceNotFoundError(request.Params.URI)

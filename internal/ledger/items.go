@@ -119,8 +119,8 @@ func (s *Standing) targets() []any {
 }
 
 func scanStanding(row scanner) (*Standing, error) {
-	var s Standing
-	return &s, row.Scan(s.targets()...)
+	s := &Standing{}
+	return s, row.Scan(s.targets()...)
 }
 
 func scanItem(row scanner) (item schemas.Item, err error) {
@@ -172,15 +172,17 @@ func (r reader) Present(ctx context.Context, source schemas.SourceName) iter.Seq
 	return stream(ctx, r, scanItem, `SELECT sku, location FROM items WHERE source = ? AND tier < 4 AND reason <> ?`, source, schemas.ItemMissing)
 }
 
-// Unread returns up to limit items, from after the given one, that nothing has read since a run
-// began. It also returns the last of them.
-func (r reader) Unread(ctx context.Context, source schemas.SourceName, run RunID, after ItemID, limit int) (items []schemas.Item, last ItemID, err error) {
-	last = after
+// Unread returns up to limit items that nothing has read since a run began, with their IDs, which
+// lie after one and up to another.
+func (r reader) Unread(ctx context.Context, source schemas.SourceName, run RunID, after, through ItemID, limit int) (items []schemas.Item, ids []ItemID, err error) {
 	items, err = Collect(stream(ctx, r, func(row scanner) (item schemas.Item, err error) {
-		err = row.Scan(&last, &item.SKU, &item.Location)
+		var id ItemID
+		err = row.Scan(&id, &item.SKU, &item.Location)
+		ids = append(ids, id)
 		return item, err
-	}, `SELECT id, sku, location FROM items WHERE id > ? AND source = ? AND tier < 4 AND read_order < ? ORDER BY id LIMIT ?`, after, source, run, limit))
-	return items, last, err
+	}, `SELECT id, sku, location FROM items WHERE id > ? AND id <= ? AND source = ? AND tier < 4 AND read_order < ? ORDER BY id LIMIT ?`,
+		after, through, source, run, limit))
+	return items, ids, err
 }
 
 // Observed finds current decisions of a source by the snapshots they read.

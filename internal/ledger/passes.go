@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"time"
 
@@ -35,6 +36,17 @@ var (
 	compressor, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithZeroFrames(true))
 	decompressor, _ = zstd.NewReader(nil)
 )
+
+// ErrDamaged means that stored bytes fail their checksum.
+var ErrDamaged = errors.New("stored bytes are damaged")
+
+func decompress(stored []byte) ([]byte, error) {
+	body, err := decompressor.DecodeAll(stored, nil)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return body, nil
+}
 
 // BeginPass opens a pass, once for each key. Run is 0 for a pass that is no sweep's.
 func (l *Ledger) BeginPass(ctx context.Context, key string, source schemas.SourceName, run RunID, at time.Time) (id PassID, err error) {
@@ -83,7 +95,7 @@ func (r reader) Part(ctx context.Context, pass PassID, name PartName) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
-	return decompressor.DecodeAll(body, nil)
+	return decompress(body)
 }
 
 // PassResult returns what Decide reported, or nothing for a pass that is not yet decided.

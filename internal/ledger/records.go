@@ -41,7 +41,7 @@ func (tx *Tx) addRecords(ctx context.Context, decisions []schemas.Decision) erro
 func (r reader) group(ctx context.Context, first schemas.DecisionID) ([][]byte, error) {
 	body, err := scanOne[[]byte](r.row(ctx, `SELECT body FROM records WHERE id = ?`, int64(first)))
 	if err == nil {
-		body, err = decompressor.DecodeAll(body, nil)
+		body, err = decompress(body)
 	}
 	return bytes.Split(body, newline), err
 }

@@ -91,3 +91,8 @@ func (r reader) Progress(ctx context.Context, id RunID) (decided, held int, err 
 	err = r.row(ctx, `SELECT CAST(COALESCE(SUM(decided), 0) AS BIGINT), CAST(COALESCE(SUM(held), 0) AS BIGINT) FROM passes WHERE run = ?`, id).Scan(&decided, &held)
 	return decided, held, err
 }
+
+// RunAfter returns the source's newest run that began after the given one and was not stopped.
+func (r reader) RunAfter(ctx context.Context, source schemas.SourceName, id RunID) (Run, error) {
+	return scanRun(r.row(ctx, `SELECT `+runColumns+` FROM runs WHERE source = ? AND id > ? AND state <> ? ORDER BY id DESC LIMIT 1`, source, id, Stopped))
+}

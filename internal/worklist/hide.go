@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/schemas"
 )
 
 // Why a snooze or a cancellation was not made.
@@ -52,20 +55,41 @@ func (w *Worklist) CancelSnooze(ctx context.Context, item Entry, by Signature) e
 	})
 }
 
-// Forget drops an item and its hold until the source lists it again. Its history stays, and so
+// Forget drops items and their holds until the source lists them again. Their history stays, and so
 // does a take: the order it stands for has not gone away.
-func (w *Worklist) Forget(ctx context.Context, item Entry, by Signature) error {
-	return w.change(ctx, item, func(tx *ledger.Tx, e Entry) error {
-		if e.Dropped {
-			return nil
+func (w *Worklist) Forget(ctx context.Context, entries []Entry, by Signature) error {
+	bySource := map[schemas.SourceName][]schemas.Item{}
+	for _, e := range entries {
+		bySource[e.Source] = append(bySource[e.Source], e.Item)
+	}
+	for source, all := range bySource {
+		for items := range slices.Chunk(all, config.DefaultBatchSize) {
+			if err := w.Ledger.Update(ctx, source, func(tx *ledger.Tx) error { return w.forget(ctx, tx, source, items, by) }); err != nil {
+				return err
+			}
 		}
-		mark := w.newMark(ledger.Forget, e, by)
+	}
+	return nil
+}
+
+func (w *Worklist) forget(ctx context.Context, tx *ledger.Tx, source schemas.SourceName, items []schemas.Item, by Signature) error {
+	standings, err := tx.Standings(ctx, source, items)
+	if err != nil {
+		return err
+	}
+	var dropped []ledger.Standing
+	for _, s := range standings {
+		if s.Dropped {
+			continue
+		}
+		mark := w.newMark(ledger.Forget, Entry{Row: ledger.Row{Standing: *s}}, by)
 		mark.ClosedAt = mark.MadeAt
 		if err := tx.SaveMark(ctx, mark); err != nil {
 			return err
 		}
 		// The later order keeps a pass that is in flight from bringing the item back.
-		e.Dropped, e.Listed, e.ReadOrder = true, false, ledger.Sequence(mark.ID)
-		return tx.SaveStandings(ctx, []ledger.Standing{e.Standing})
-	})
+		s.Dropped, s.Listed, s.ReadOrder = true, false, ledger.Sequence(mark.ID)
+		dropped = append(dropped, *s)
+	}
+	return tx.SaveStandings(ctx, dropped)
 }

@@ -25,10 +25,6 @@ var scenarios = map[string][]string{
 	},
 }
 
-// knownFailures are the checks that each scenario is known to fail. The SDK answers prompts/list
-// with an empty list though we declare no prompts. Refusing it would fail the caching scenario.
-var knownFailures = map[string][]string{"server-stateless": {"sep-2575-server-declares-prompts-in-discover"}}
-
 type check struct{ ID, Status, ErrorMessage string }
 
 func TestOurServerConforms(t *testing.T) {
@@ -47,7 +43,7 @@ func TestOurServerConforms(t *testing.T) {
 					}
 				}
 				assert.NotEmpty(t, passed)
-				assert.ElementsMatch(t, knownFailures[name], failed)
+				assert.Empty(t, failed)
 			})
 		}
 	}

@@ -1,0 +1,57 @@
+# One set of build flags for everything, so that the Temporal server is compiled only once.
+export CGO_ENABLED := 0
+
+TOOLS ?= $(or $(REPLENISH_TOOLS),$(HOME)/.cache/replenish-tools)
+GOLANGCI_LINT := $(TOOLS)/bin/golangci-lint-v2.12.2
+WORKFLOWCHECK := $(TOOLS)/bin/workflowcheck-v0.6.0
+export REPLENISH_BIN := $(CURDIR)/bin/replenish
+
+.PHONY: build install demo test test-all race lint bench soak fuzz eval dist clean
+
+build:
+	go build -o bin/replenish ./cmd/replenish
+
+install:
+	go install ./cmd/replenish
+
+demo: build
+	bin/replenish demo
+
+# Needs only Go.
+test: build
+	go test -timeout 20m ./...
+
+# Also needs PostgreSQL, the temporal command, Chromium, Python and Node; .ci/install provides them.
+test-all: build
+	REPLENISH_TOOLS=$(TOOLS) PATH="$(TOOLS)/conda/bin:$$PATH" go test -p 1 -timeout 40m -tags all ./...
+
+# The race detector needs cgo, and so a build of its own. Leaving out the embedded server keeps it short.
+WITHOUT_SERVER = $(shell go list -test -f '{{if .ForTest}}{{else if eq .Name "main"}}{{.ImportPath}} {{.Deps}}{{end}}' ./... \
+	| grep -v go.temporal.io/server | sed -n 's/\.test .*//p' | grep -v /tests/)
+race:
+	CGO_ENABLED=1 go test -race -timeout 30m $(WITHOUT_SERVER)
+
+lint: $(GOLANGCI_LINT) $(WORKFLOWCHECK)
+	go vet -tags all ./...
+	$(GOLANGCI_LINT) run
+	$(WORKFLOWCHECK) -config .workflowcheck.yaml -test=false ./workflows
+
+# The linters stay out of go.mod, where they would raise versions that the Temporal server cannot take.
+$(GOLANGCI_LINT):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(lastword $(subst -, ,$(@F)))
+	mv $(@D)/golangci-lint $@
+
+$(WORKFLOWCHECK):
+	GOBIN=$(@D) go install go.temporal.io/sdk/contrib/tools/workflowcheck@$(lastword $(subst -, ,$(@F)))
+	mv $(@D)/workflowcheck $@
+
+# make bench BENCH=-million adds 1,000,000 items; BENCH=-help lists the rest.
+bench: build
+	PATH="$(TOOLS)/conda/bin:$$PATH" go run ./tests/bench $(BENCH)
+
+# make eval URL=http://127.0.0.1:8081/v1 MODEL=NAME
+eval:
+	go run ./tests/eval -url "$(URL)" -model "$(MODEL)" $(EVAL)
+
+clean:
+	rm -rf bin dist

@@ -1,0 +1,45 @@
+package activities
+
+import (
+	"context"
+
+	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/schemas"
+)
+
+// CountHolds says what the calling workflow has parked.
+func (a *Activities) CountHolds(ctx context.Context, source schemas.SourceName) (pipeline.Holding, error) {
+	return run(ctx, a, func() (pipeline.Holding, error) { return a.Pipeline.CountHolds(ctx, source, workflowID(ctx)) })
+}
+
+// Wake is a merged signal: some items or, with Everything, every held one.
+type Wake struct {
+	Source     schemas.SourceName `json:"source"`
+	Items      []schemas.Item     `json:"items,omitempty"`
+	Everything bool               `json:"everything,omitempty"`
+}
+
+// Woken is what became of a signal.
+type Woken struct {
+	// Holders counts the parked workflows that were woken.
+	Holders int `json:"holders"`
+	// Rest are parked nowhere and need a new workflow, which Order tells from any other.
+	Rest  []schemas.Item `json:"rest,omitempty"`
+	Order int64          `json:"order,omitempty"`
+}
+
+// WakeHolders passes a signal on to the workflows that hold its items.
+func (a *Activities) WakeHolders(ctx context.Context, wake Wake) (Woken, error) {
+	return run(ctx, a, func() (Woken, error) {
+		route, err := a.Pipeline.Route(ctx, wake.Source, wake.Items, wake.Everything)
+		if err != nil {
+			return Woken{}, err
+		}
+		for holder, items := range route.Holders {
+			if err := a.Workflows.Wake(ctx, wake.Source, holder, items); err != nil {
+				return Woken{}, err
+			}
+		}
+		return Woken{Holders: len(route.Holders), Rest: route.Rest, Order: int64(route.Order)}, nil
+	})
+}

@@ -1,0 +1,17 @@
+// Package examples holds the sample files that replenish demo and replenish init use.
+package examples
+
+import _ "embed"
+
+// Stock and Levels are an invented coffee-equipment shop's export and its min/max sheet.
+var (
+	//go:embed stock.csv
+	Stock []byte
+	//go:embed min-max.csv
+	Levels []byte
+)
+
+// Configuration is a commented replenish.yaml.
+//
+//go:embed replenish.yaml
+var Configuration []byte

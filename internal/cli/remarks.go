@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/replenish/replenish/internal/app"
+	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/schemas"
+)
+
+// remarkOnFiles says how the files were read, so that a misreading can be seen at once.
+func (c *cli) remarkOnFiles(source prepared) {
+	if export := source.survey.Export; export != nil {
+		c.remarkOnFile(export.Table.File, export.Table.Len())
+		limit := fmt.Sprintf("Stock over %s old is held.", source.settings.Source.MaxAge)
+		if export.Table.HasTime {
+			c.say("  Times come from the file. %s", limit)
+		} else {
+			c.say("  Counted %s (%s). %s", export.Stamp.AsOf.Local().Format("2006-01-02 15:04 MST"), export.Stamp.From, limit)
+		}
+	}
+	if policies := source.survey.Policies; policies != nil {
+		c.remarkOnFile(policies.File, policies.Len())
+	}
+}
+
+func (c *cli) remarkOnFile(file stockfile.File, items int) {
+	name := filepath.Base(file.Path)
+	if file.Sheet != "" {
+		name += " (" + file.Sheet + ")"
+	}
+	used := make([]string, len(file.Columns))
+	for i, column := range file.Columns {
+		if used[i] = column.Field; column.Header != column.Field {
+			used[i] = fmt.Sprintf("%s from %q", column.Field, column.Header)
+		}
+	}
+	c.say("%s: %s, %s layout.", name, schemas.Count(items, "item"), file.Layout)
+	c.say("  Columns: %s.", strings.Join(used, ", "))
+	if len(file.Unread) > 0 && file.Layout == "plain" {
+		c.say("  Not read: %s. To read one, give --column FIELD=HEADER.", some(file.Unread, len(file.Unread)))
+	}
+	if file.Caveat != "" {
+		c.say("  %s", file.Caveat)
+	}
+	if len(file.NoSKU) > 0 {
+		c.say("  %s with no SKU left out: line %s.", schemas.Count(len(file.NoSKU), "row"), someLines(file.NoSKU))
+	}
+	if len(file.Skipped) > 0 {
+		c.say("  %s left out as totals, notes or repeated headers: line %s.", schemas.Count(len(file.Skipped), "row"), someLines(file.Skipped))
+	}
+}
+
+const exampleCount = 8
+
+// some lists the first few of total things.
+func some(first []string, total int) string {
+	first = first[:min(len(first), exampleCount)]
+	text := strings.Join(first, ", ")
+	if total > len(first) {
+		text += " and " + schemas.Grouped(total-len(first)) + " more"
+	}
+	return text
+}
+
+func someLines(lines []int) string {
+	var first []string
+	for _, line := range lines[:min(len(lines), exampleCount)] {
+		first = append(first, strconv.Itoa(line))
+	}
+	return some(first, len(lines))
+}
+
+// remarkOnRun says what only the run itself could show.
+func (c *cli) remarkOnRun(ctx context.Context, a *app.App, source prepared) error {
+	result := source.result
+	if n := result.Position.NoSKU; n > 0 {
+		c.say("Source %s listed %s with no SKU.", source.settings.Name, schemas.Count(n, "row"))
+	}
+	if result.Position.Truncated {
+		c.say("The listing of source %s may have been cut short, so items that it omits were left alone. Raise its limit, or page it.", source.settings.Name)
+	}
+	if result.Position.Gaps {
+		c.say("A batch of source %s was terminated before it decided. Run again to be sure of its new items.", source.settings.Name)
+	}
+	if usage := result.Model; source.settings.Model != nil {
+		c.say("Model %s: %s, %s reused; %s in, %s out.", source.settings.Model.Name, schemas.Count(usage.Calls, "call"),
+			schemas.Count(usage.Reused, "answer"), schemas.Count(int(usage.Tokens.Input), "token"), schemas.Grouped(int(usage.Tokens.Output)))
+	}
+	if source.survey.Policies == nil {
+		return nil
+	}
+	return c.remarkOnJoin(ctx, a, source.settings.Name, source.survey.Policies)
+}
+
+// remarkOnJoin reports the rows on each side of the policy file's join that found no partner.
+func (c *cli) remarkOnJoin(ctx context.Context, a *app.App, name schemas.SourceName, policies *stockfile.Policies) error {
+	matched := map[schemas.Item]bool{}
+	var without, unused []string
+	for item, err := range a.Ledger.Present(ctx, name) {
+		if err != nil {
+			return err
+		}
+		if row, ok := policies.For(item); ok {
+			matched[row.Item] = true
+		} else {
+			without = append(without, item.String())
+		}
+	}
+	for row := range policies.Rows() {
+		if !matched[row.Item] {
+			unused = append(unused, fmt.Sprintf("%s (line %d)", row.Item, row.Line))
+		}
+	}
+	file := filepath.Base(policies.Path)
+	if len(without) > 0 {
+		c.say("%s in stock with no row in %s: %s.", schemas.Count(len(without), "item"), file, some(without, len(without)))
+	}
+	if len(unused) > 0 {
+		c.say("%s in %s matching no stock: %s.", schemas.Count(len(unused), "row"), file, some(unused, len(unused)))
+	}
+	return nil
+}

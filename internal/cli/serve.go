@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/replenish/replenish/internal/app"
+	"github.com/replenish/replenish/internal/cluster"
+	"github.com/replenish/replenish/internal/metrics"
+	"github.com/replenish/replenish/internal/service"
+	"github.com/replenish/replenish/internal/session"
+	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/worker"
+)
+
+const (
+	defaultListen = "127.0.0.1:8080"
+	anyFreePort   = "127.0.0.1:0"
+	// tokenVariable holds the token that our endpoints need when they are not on loopback.
+	tokenVariable = "REPLENISH_TOKEN"
+)
+
+func (c *cli) serve() *cobra.Command {
+	var listen string
+	options := session.Options{}
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Stay up: worker, schedules, watching, webhook, the page and Temporal UI",
+		Long: `Runs until stopped. Everything listens on loopback; to listen elsewhere, set ` + tokenVariable + `.
+With TEMPORAL_ADDRESS or a Temporal profile it uses that cluster in place of the embedded one.`,
+		Example: `  replenish serve
+  replenish serve --listen 127.0.0.1:9090 --ui-listen 127.0.0.1:9233`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return c.stayUp(command.Context(), listen, options, func(ctx context.Context, s *service.Service) error {
+				return s.Serve(ctx, func() { s.App.Log.InfoContext(ctx, "ready", "page", s.Endpoint.URL(), "temporal_ui", s.Links.UI) })
+			})
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&listen, "listen", defaultListen, "the `ADDRESS` of the page, webhook, health and metrics")
+	flags.StringVar(&options.TemporalAddress, "temporal-listen", session.DefaultTemporalAddress, "the loopback `ADDRESS` of the embedded Temporal")
+	flags.StringVar(&options.UIAddress, "ui-listen", session.DefaultUIAddress, "the loopback `ADDRESS` of Temporal UI")
+	return command
+}
+
+func (c *cli) worker() *cobra.Command {
+	var listen string
+	command := &cobra.Command{
+		Use:   "worker",
+		Short: "Run only a worker, for an external Temporal",
+		Long: `Serves the cluster named by Temporal's standard settings: TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE,
+TEMPORAL_API_KEY, TEMPORAL_TLS and the like, or a profile. Workers on several machines share a
+PostgreSQL ledger.`,
+		Example: "  TEMPORAL_ADDRESS=127.0.0.1:7233 replenish worker --listen 127.0.0.1:8081",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if _, named, err := cluster.External(); err != nil || !named {
+				return usage(cmp.Or(err, errors.New("worker needs a cluster: set TEMPORAL_ADDRESS or a Temporal profile. On one machine, replenish serve has its own")))
+			}
+			return c.stayUp(command.Context(), listen, session.Options{}, func(ctx context.Context, s *service.Service) error {
+				s.App.Log.InfoContext(ctx, "ready", "health", s.Endpoint.URL()+"/healthz")
+				return s.ServeHealth(ctx)
+			})
+		},
+	}
+	command.Flags().StringVar(&listen, "listen", anyFreePort, "the `ADDRESS` of /healthz and /metrics")
+	return command
+}
+
+// stayUp runs a standing worker and serve beside it. Being told to stop is how it succeeds.
+func (c *cli) stayUp(ctx context.Context, listen string, options session.Options, serve func(context.Context, *service.Service) error) error {
+	if _, err := c.loadConfig(); err != nil {
+		return err
+	}
+	endpoint, err := service.Listen(listen, os.Getenv(tokenVariable))
+	if err != nil {
+		return usage(err)
+	}
+	defer func() { _ = endpoint.Close() }()
+
+	err = c.withLoggingApp(ctx, creating, c.logger(slog.LevelInfo), func(a *app.App) error {
+		if err := checkUnattended(ctx, a); err != nil {
+			return err
+		}
+		if err := a.SaveSources(ctx); err != nil {
+			return err
+		}
+		registry := metrics.New(a.Ledger)
+		options.Kind, options.Metrics, options.SDKLog = worker.Standing, registry.Temporal(), c.logger(slog.LevelWarn)
+		return session.Use(ctx, a, options, func(ctx context.Context, s *session.Session) error {
+			return serve(ctx, &service.Service{App: a, Temporal: s.Temporal, Links: s.Links, Metrics: registry, Endpoint: endpoint})
+		})
+	})
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // whatever was cut short is retried by the next worker
+	}
+	return err
+}
+
+// checkUnattended finds at the start what would otherwise go wrong with nobody watching.
+func checkUnattended(ctx context.Context, a *app.App) error {
+	if a.Config.Alerts != nil && a.Alerter() == nil {
+		return usagef("alerts are configured, but %s is not set", a.Config.Alerts.URLEnv)
+	}
+	for name, s := range a.Config.Sources {
+		if err := source.Check(s); err != nil && s.File == "" {
+			return usagef("source %s: %w", name, err)
+		}
+	}
+	names, err := a.SourceNames(ctx)
+	for _, schedule := range a.Config.Schedules {
+		if err == nil && !slices.Contains(names, schedule.Source) {
+			return usagef("source %s has a schedule, but no file yet; start with: replenish run FILE", schedule.Source)
+		}
+	}
+	return err
+}

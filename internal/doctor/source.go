@@ -1,0 +1,129 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/gate"
+	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/internal/policy"
+	"github.com/replenish/replenish/internal/recommend"
+	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/schemas"
+)
+
+const sampleRows = 5
+
+func (e *exam) source(ctx context.Context, s config.Settings) {
+	client := e.connect(ctx, s)
+	if client == nil {
+		return
+	}
+	policies, err := e.feeds.Policies(ctx, s)
+	if err != nil {
+		e.fix("%s", err)
+	}
+	var first *schemas.Snapshot
+	told := map[schemas.Reason]bool{}
+	for _, o := range e.rows(ctx, s, client) {
+		facts := &schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Policy: pipeline.PolicyFor(s, o, policies), DecidedAt: time.Now()}
+		if o.Snapshot != nil {
+			first = cmp.Or(first, o.Snapshot)
+			e.note("%s: %s; reorder point %s; as of %s", o.Item, policy.Sum(o.Snapshot), cmp.Or(facts.Policy.ReorderPoint, "not set"), o.Snapshot.AsOf.Local().Format("2006-01-02 15:04 MST"))
+		}
+		if gate.Plannable(facts) {
+			e.sample = cmp.Or(e.sample, facts)
+			answer := recommend.Rules(facts)
+			facts.Recommendation = &schemas.Proposal{Answer: answer, Validation: gate.Read(answer, o.Snapshot)}
+			facts.Evidence = &schemas.Resolution{Own: true}
+		}
+		if v := gate.Judge(facts); v.Outcome == schemas.Hold && !told[v.Reason] {
+			told[v.Reason] = true
+			e.fix("%s would be held as %s. %s Released by: %s", o.Item, v.Reason, v.Detail, v.Reason.Meaning().Release)
+		}
+	}
+	if first != nil && !s.IsFile() && s.Policy.Scope != config.ScopeTotal {
+		e.otherTools(ctx, s, client, first)
+	}
+}
+
+// connect returns nil if the source cannot be read at all.
+func (e *exam) connect(ctx context.Context, s config.Settings) *source.Client {
+	if s.IsFile() {
+		export, err := e.feeds.Export(ctx, s)
+		if err != nil {
+			e.fix("%s", err)
+			return nil
+		}
+		e.ok("%s: %s, %s layout.", s.Source.File, schemas.Count(export.Table.Len(), "item"), export.Table.Layout)
+		return export.Client
+	}
+	client, err := e.feeds.Client(s)
+	var server source.Description
+	if err == nil {
+		server, err = client.Describe(ctx)
+	}
+	if server.Edition != "" {
+		names := make([]string, len(server.Tools))
+		for i, tool := range server.Tools {
+			names[i] = tool.Name
+		}
+		e.ok("Connected to %s, MCP edition %s.", server.Server, server.Edition)
+		e.note("Tools: %s. Only those configured are ever called.", schemas.Clip(strings.Join(names, ", "), 600))
+	}
+	if err != nil {
+		e.fix("%s", err)
+		return nil
+	}
+	return client
+}
+
+func (e *exam) rows(ctx context.Context, s config.Settings, client *source.Client) []source.Observation {
+	var reading source.Reading
+	if s.IsFile() || s.Source.List != nil {
+		page, _ := client.List(ctx, "", sampleRows)
+		switch reading = page.Reading; {
+		case page.Fault.Found():
+			e.fix("The listing fails: %s", page.Fault.Detail)
+		case len(reading.Observations) == 0:
+			e.fix("The listing has no items (%s with no SKU). Check list.args, and that list.rows yields objects with a sku.", schemas.Count(page.NoSKU, "row"))
+		case page.Truncated:
+			e.fix("The listing may be cut short. Raise its limit, or page it with list.next.")
+		}
+	} else {
+		reading, _ = client.Get(ctx, s.Source.Items[:min(sampleRows, len(s.Source.Items))])
+	}
+	rows := slices.DeleteFunc(reading.Observations, func(o source.Observation) bool { return o.Expanded })
+	return rows[:min(sampleRows, len(rows))]
+}
+
+// otherTools tries, on one item, the tools that reading the rows did not use.
+func (e *exam) otherTools(ctx context.Context, s config.Settings, client *source.Client, row *schemas.Snapshot) {
+	if s.Source.List != nil && s.Source.Get != nil {
+		reading, _ := client.Get(ctx, []schemas.Item{row.Item})
+		for _, o := range reading.Observations {
+			if o.Fault.Found() {
+				e.fix("%s fails for %s: %s", s.Source.Get.Tool, o.Item, o.Fault.Detail)
+			} else {
+				e.ok("%s reads %s.", s.Source.Get.Tool, o.Item)
+			}
+		}
+	}
+	if s.Source.Evidence != nil {
+		lookups, _, _ := client.Resolve(ctx, []source.Citation{{ID: row.EvidenceID, Item: row.Item}})
+		for _, lookup := range lookups {
+			switch {
+			case lookup.Record == nil:
+				e.fix("%s cannot resolve %s: %s", s.Source.Evidence.Tool, row.EvidenceID, lookup.Unresolved)
+			case lookup.Record.Item != row.Item:
+				e.fix("%s resolves %s to %s, not %s.", s.Source.Evidence.Tool, row.EvidenceID, lookup.Record.Item, row.Item)
+			default:
+				e.ok("%s resolves %s.", s.Source.Evidence.Tool, row.EvidenceID)
+			}
+		}
+	}
+}

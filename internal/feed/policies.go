@@ -1,0 +1,35 @@
+package feed
+
+import (
+	"context"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/stockfile"
+)
+
+type policies struct {
+	*stockfile.Policies
+	readKey string
+}
+
+// Policies returns the current version of a source's policy file, or nil if it has none.
+func (f *Feeds) Policies(ctx context.Context, s config.Settings) (*stockfile.Policies, error) {
+	if s.Policy.File == "" {
+		return nil, nil
+	}
+	feed := f.lock(s.Name)
+	defer feed.mu.Unlock()
+	onDisk, err := stockfile.Settle(ctx, s.Policy.File)
+	if err != nil {
+		return nil, err
+	}
+	readKey := keyOf(s.Policy.File, s.PolicyFormat())
+	if last := feed.policies; last == nil || last.readKey != readKey || !last.Version.Equal(onDisk) {
+		read, err := stockfile.ReadPolicy(ctx, s.Policy.File, s.PolicyFormat())
+		if err != nil {
+			return nil, err
+		}
+		feed.policies = &policies{read, readKey}
+	}
+	return feed.policies.Policies, nil
+}

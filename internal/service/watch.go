@@ -1,0 +1,187 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"os"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/replenish/replenish/internal/app"
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/schemas"
+	"github.com/replenish/replenish/starter"
+)
+
+const (
+	// refreshInterval is how soon a file that run has been given is watched too.
+	refreshInterval = 2 * time.Second
+	// sweepGap is the least time between the sweeps that changes start.
+	sweepGap = time.Second
+)
+
+// watching keeps a watcher going for each source, as the ledger's settings say.
+type watching struct {
+	app     *app.App
+	starter *starter.Client
+	running map[schemas.SourceName]*watcher
+}
+
+func (w *watching) keepFresh(ctx context.Context) {
+	for pause(ctx, refreshInterval) {
+		if err := w.refresh(ctx); err != nil && ctx.Err() == nil {
+			w.app.Log.WarnContext(ctx, "cannot look for sources to watch", "error", err)
+		}
+	}
+}
+
+func (w *watching) refresh(ctx context.Context) error {
+	names, err := w.app.SourceNames(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		settings, err := w.app.Ledger.Settings(ctx, name)
+		if err != nil {
+			return err
+		}
+		old := w.running[name]
+		if old != nil && watchTheSame(old.settings, settings) {
+			continue
+		}
+		if old != nil {
+			old.stop()
+		}
+		if err := w.starter.OpenIntake(ctx, name); err != nil {
+			return err
+		}
+		w.running[name] = w.watch(ctx, settings)
+	}
+	return nil
+}
+
+// watchTheSame also compares what a live source's client is built from, because the subscription
+// ends when that client is replaced.
+func watchTheSame(a, b config.Settings) bool {
+	if a.IsFile() {
+		return a.Source.File == b.Source.File && a.Policy.File == b.Policy.File
+	}
+	return reflect.DeepEqual(a.Source, b.Source) && reflect.DeepEqual(a.Policy, b.Policy)
+}
+
+func (w *watching) stop() {
+	for _, watcher := range w.running {
+		watcher.stop()
+	}
+}
+
+// watcher starts a sweep when a source's file, policy file or MCP resource changes. A change does
+// not say which items it touched, and settled items may be among them.
+type watcher struct {
+	*watching
+	settings config.Settings
+	// changed holds at most one change, which is how a burst is merged.
+	changed chan struct{}
+	cancel  context.CancelFunc
+	done    sync.WaitGroup
+}
+
+func (w *watching) watch(ctx context.Context, s config.Settings) *watcher {
+	watcher := &watcher{watching: w, settings: s, changed: make(chan struct{}, 1)}
+	ctx, watcher.cancel = context.WithCancel(ctx)
+	for _, path := range []string{s.Source.File, s.Policy.File} {
+		if path != "" {
+			watcher.done.Go(func() { watcher.watchFile(ctx, path) })
+		}
+	}
+	if s.Source.Watch != "" {
+		watcher.done.Go(func() { watcher.watchResource(ctx) })
+	}
+	watcher.done.Go(func() { watcher.sweepOnChange(ctx) })
+	return watcher
+}
+
+func (w *watcher) stop() {
+	w.cancel()
+	w.done.Wait()
+}
+
+func (w *watcher) note() {
+	select {
+	case w.changed <- struct{}{}:
+	default:
+	}
+}
+
+// watchFile also catches a change made while nothing was watching: a file newer than the last run.
+func (w *watcher) watchFile(ctx context.Context, path string) {
+	var known stockfile.Version
+	runs, err := w.app.Ledger.Runs(ctx, w.settings.Name, 1)
+	if info, statErr := os.Stat(path); errors.Join(err, statErr) == nil {
+		last := ledger.Run{}
+		if len(runs) > 0 {
+			last = runs[0]
+		}
+		if info.ModTime().Before(last.StartedAt) || (last.ID == 0 && !w.settings.IsFile()) {
+			known = stockfile.Version{Size: info.Size(), Modified: info.ModTime()}
+		}
+	}
+	stockfile.WatchFrom(ctx, path, known, func(stockfile.Version) { w.note() })
+}
+
+func (w *watcher) watchResource(ctx context.Context) {
+	client, err := w.app.Pipeline.Feeds.Client(w.settings)
+	if err != nil {
+		w.app.Log.WarnContext(ctx, "cannot watch the source", "source", w.settings.Name, "error", err)
+		return
+	}
+	client.Watch(ctx, w.note)
+}
+
+func (w *watcher) sweepOnChange(ctx context.Context) {
+	log := w.app.Log.With("source", w.settings.Name)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-w.changed:
+		}
+		id, err := w.starter.Start(ctx, w.settings.Name)
+		if err != nil {
+			log.WarnContext(ctx, "a change was seen, but a sweep could not be started; trying again", "error", err)
+			w.note()
+		} else {
+			log.InfoContext(ctx, "a change started a sweep", "workflow", id)
+			w.report(ctx, id)
+		}
+		pause(ctx, sweepGap)
+	}
+}
+
+// report logs how a sweep ends. A newer file cancels the sweep of an older one, so only a live
+// source's sweep is waited for: a busy system would otherwise never be read to its end.
+func (w *watcher) report(ctx context.Context, id schemas.WorkflowID) {
+	wait := func() {
+		if _, err := w.starter.Wait(ctx, id); err != nil && ctx.Err() == nil {
+			w.app.Log.WarnContext(ctx, "the sweep stopped", "workflow", id, "error", err)
+		}
+	}
+	if w.settings.IsFile() {
+		w.done.Go(wait)
+	} else {
+		wait()
+	}
+}
+
+// pause reports whether ctx is still alive afterwards.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

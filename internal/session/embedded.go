@@ -1,0 +1,144 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"go.temporal.io/sdk/client"
+	"google.golang.org/grpc"
+
+	"github.com/replenish/replenish/internal/cluster"
+	"github.com/replenish/replenish/internal/engine"
+	"github.com/replenish/replenish/internal/guard"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/report"
+	"github.com/replenish/replenish/worker"
+)
+
+// pollInterval is how often a process looks at the data folder's lock and host file.
+const pollInterval = 25 * time.Millisecond
+
+// hostOrAttach runs the embedded server if no other process does, and otherwise attaches to that
+// one while waiting for the lock, so that it can carry on if its host goes away.
+func (s *Session) hostOrAttach(ctx context.Context) (err error) {
+	dir := s.app.Dir
+	if err := ledger.MakeDir(dir); err != nil {
+		return err
+	}
+	s.Links = report.Links{Namespace: engine.Namespace}
+	// The client finds the host afresh for each connection, so it outlives any one of them.
+	s.Temporal, err = client.NewLazyClient(s.complete(client.Options{
+		HostPort: "passthrough:///embedded", Namespace: engine.Namespace,
+		ConnectionOptions: client.ConnectionOptions{DialOptions: []grpc.DialOption{
+			grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return dialHost(ctx, dir) }),
+		}},
+	}))
+	if err != nil {
+		return err
+	}
+
+	lock := flock.New(filepath.Join(dir, lockName))
+	s.stops = append(s.stops, func() { _ = lock.Close() })
+	for told := false; ; told = true {
+		switch locked, err := lock.TryLock(); {
+		case err != nil:
+			return err
+		case locked:
+			return s.host(ctx)
+		case s.options.Kind == worker.Passing:
+			s.background.Go(func() { s.takeOver(ctx, lock) })
+			return nil
+		}
+		if host, ok := FindHost(dir); ok && host.Standing {
+			return InUseError{fmt.Errorf("process %d is already serving %s; stop it, or choose another folder with --data", host.PID, dir)}
+		}
+		if !told {
+			s.app.Log.InfoContext(ctx, "waiting for another command to finish with the data folder")
+		}
+		if err := sleep(ctx, 4*pollInterval); err != nil {
+			return err
+		}
+	}
+}
+
+// InUseError means that the data folder already has a standing host.
+type InUseError struct{ error }
+
+func (s *Session) takeOver(ctx context.Context, lock *flock.Flock) {
+	_, err := lock.TryLockContext(ctx, pollInterval)
+	if err == nil {
+		err = s.host(ctx)
+	}
+	if err != nil && ctx.Err() == nil {
+		s.fail(err)
+	}
+}
+
+// host starts the server, its UI and the worker. The caller holds the lock.
+func (s *Session) host(ctx context.Context) (err error) {
+	dir := s.app.Dir
+	if err := os.RemoveAll(filepath.Join(dir, hostName)); err != nil {
+		return err
+	}
+	var ui net.Listener
+	if s.options.UIAddress != "" {
+		if ui, err = engine.Listen(s.options.UIAddress, "--ui-listen"); err != nil {
+			return err
+		}
+		s.stops = append(s.stops, func() { _ = ui.Close() })
+		s.Links.UI, s.Links.Running = "http://"+ui.Addr().String(), true
+	}
+	standing := s.options.Kind == worker.Standing
+	server, err := engine.Start(engine.Options{Dir: dir, Address: s.options.TemporalAddress, Schedules: standing, Log: s.app.Log})
+	if err != nil {
+		return err
+	}
+	s.stops = append(s.stops, func() {
+		_ = os.Remove(filepath.Join(dir, hostName))
+		server.Stop()
+	})
+	if ui != nil {
+		handler, err := engine.UI(server.Address)
+		if err != nil {
+			return err
+		}
+		go func() { _ = guard.Serve(ctx, ui, guard.Protect(handler, "", true)) }()
+	}
+	if err := (Host{PID: os.Getpid(), Address: server.Address, UI: s.Links.UI, Standing: standing}).write(dir); err != nil {
+		return err
+	}
+	err = s.startWorker(ctx)
+	if errors.Is(err, cluster.ErrOtherLedger) {
+		return fmt.Errorf("%s belongs to another ledger. Restore that ledger, or delete this file: the ledger has every decision, and holds are parked again",
+			filepath.Join(dir, engine.FileName))
+	}
+	return err
+}
+
+func dialHost(ctx context.Context, dir string) (net.Conn, error) {
+	for {
+		if host, ok := readHost(dir); ok {
+			if conn, err := new(net.Dialer).DialContext(ctx, "tcp", host.Address); err == nil {
+				return conn, nil
+			}
+		}
+		if err := sleep(ctx, pollInterval); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -1,0 +1,106 @@
+package starter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/schemas"
+	"github.com/replenish/replenish/workflows"
+)
+
+// Schedule sweeps a source at the times of a cron expression. Only Source and Cron are required:
+// the defaults are UTC, skipping overlaps, a 10-minute catch-up window and a 50-minute run timeout.
+type Schedule = config.Schedule
+
+// schedulePrefix marks the schedules that SyncSchedules owns.
+const schedulePrefix = "replenish/"
+
+var overlaps = map[config.Overlap]enums.ScheduleOverlapPolicy{
+	config.OverlapSkip:   enums.SCHEDULE_OVERLAP_POLICY_SKIP,
+	config.OverlapBuffer: enums.SCHEDULE_OVERLAP_POLICY_BUFFER_ONE,
+	config.OverlapCancel: enums.SCHEDULE_OVERLAP_POLICY_CANCEL_OTHER,
+}
+
+// SyncSchedules makes Temporal's schedules match these: it creates, updates and removes them. A
+// pause made in the UI is kept. Schedules whose IDs do not start with "replenish/" are left alone.
+func (c *Client) SyncSchedules(ctx context.Context, schedules []Schedule) error {
+	wanted := map[string]bool{}
+	for _, schedule := range schedules {
+		id := schedulePrefix + string(schedule.Source)
+		for n := 2; wanted[id]; n++ {
+			id = schedulePrefix + string(schedule.Source) + "/" + strconv.Itoa(n)
+		}
+		wanted[id] = true
+		if err := persist(ctx, func() error { return c.putSchedule(ctx, id, schedule.WithDefaults()) }); err != nil {
+			return fmt.Errorf("schedule %s: %w", id, err)
+		}
+	}
+	existing, err := c.schedules(ctx)
+	for _, entry := range existing {
+		if wanted[entry.ID] {
+			continue
+		}
+		err := c.temporal.ScheduleClient().GetHandle(ctx, entry.ID).Delete(ctx)
+		if _, gone := errors.AsType[*serviceerror.NotFound](err); err != nil && !gone {
+			return fmt.Errorf("schedule %s: %w", entry.ID, err)
+		}
+	}
+	return err
+}
+
+func (c *Client) putSchedule(ctx context.Context, id string, s Schedule) error {
+	spec := client.ScheduleSpec{CronExpressions: []string{s.Cron}, TimeZoneName: s.TimeZone}
+	start := startOptions(workflows.SweepID(s.Source, "scheduled"+strings.ReplaceAll(strings.TrimPrefix(id, schedulePrefix+string(s.Source)), "/", "-")), s.Source, "Scheduled run over every item")
+	action := &client.ScheduleWorkflowAction{
+		ID: start.ID, TaskQueue: start.TaskQueue, TypedSearchAttributes: start.TypedSearchAttributes, StaticSummary: start.StaticSummary,
+		Workflow: workflows.Sweep, Args: []any{workflows.SweepInput{Source: s.Source}},
+		// One stuck run would otherwise suppress all that follow.
+		WorkflowExecutionTimeout: s.Timeout.Std(),
+	}
+	_, err := c.temporal.ScheduleClient().Create(ctx, client.ScheduleOptions{
+		ID: id, Spec: spec, Action: action, Overlap: overlaps[s.Overlap], CatchupWindow: s.CatchUp.Std(),
+	})
+	if !errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
+		return err
+	}
+	return c.temporal.ScheduleClient().GetHandle(ctx, id).Update(ctx, client.ScheduleUpdateOptions{
+		DoUpdate: func(current client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
+			return &client.ScheduleUpdate{Schedule: &client.Schedule{
+				Spec: &spec, Action: action, State: current.Description.Schedule.State,
+				Policy: &client.SchedulePolicies{Overlap: overlaps[s.Overlap], CatchupWindow: s.CatchUp.Std()},
+			}}, nil
+		},
+	})
+}
+
+func (c *Client) schedules(ctx context.Context) (ours []*client.ScheduleListEntry, err error) {
+	all, err := c.temporal.ScheduleClient().List(ctx, client.ScheduleListOptions{})
+	for err == nil && all.HasNext() {
+		var entry *client.ScheduleListEntry
+		if entry, err = all.Next(); err == nil && strings.HasPrefix(entry.ID, schedulePrefix) {
+			ours = append(ours, entry)
+		}
+	}
+	return ours, err
+}
+
+// Paused returns the sources whose schedules are all paused.
+func (c *Client) Paused(ctx context.Context) (map[schemas.SourceName]bool, error) {
+	entries, err := c.schedules(ctx)
+	paused := map[schemas.SourceName]bool{}
+	for _, entry := range entries {
+		name, _, _ := strings.Cut(strings.TrimPrefix(entry.ID, schedulePrefix), "/")
+		soFar, seen := paused[schemas.SourceName(name)]
+		paused[schemas.SourceName(name)] = entry.Paused && (soFar || !seen)
+	}
+	return paused, err
+}

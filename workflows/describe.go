@@ -1,0 +1,117 @@
+package workflows
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/schemas"
+)
+
+// This file words what Temporal UI shows. The UI renders it as Markdown.
+
+// literal puts outside text in a code span, inside which Markdown makes no links, images or tags.
+func literal(text string, limit int) string {
+	return "`" + strings.NewReplacer("`", "'", "|", "¦").Replace(schemas.Printable(schemas.Clip(text, limit))) + "`"
+}
+
+// subject is the one item by name, or how many there are. A summary may have 400 bytes.
+func subject(count int, first string) string {
+	if count == 1 {
+		return literal(first, 40)
+	}
+	return schemas.Count(count, "item")
+}
+
+func describe(items []schemas.Item) string { return subject(len(items), items[0].String()) }
+
+func sliceSummary(slice pipeline.Slice) string {
+	if slice.Only != nil {
+		return literal(slice.Only.String(), 40)
+	}
+	if slice.Of == pipeline.OfUnread {
+		return schemas.Count(slice.Count, "item") + " that the source no longer gave"
+	}
+	return schemas.Count(slice.Count, "item") + " of the " + string(slice.Of)
+}
+
+func fetchSummary(batch pipeline.Batch) string {
+	switch {
+	case batch.Slice != nil:
+		return "Read " + sliceSummary(*batch.Slice)
+	case batch.HeldBy != "":
+		return "Read the held stock again, on a " + string(batch.Cause)
+	default:
+		return "Read " + describe(batch.Items) + " on a signal"
+	}
+}
+
+func generateSummary(f pipeline.Fetched) string {
+	by := "By rule"
+	if f.UsesModel {
+		by = "By rule and model"
+	}
+	if f.Items == 1 && len(f.First) == 1 && f.First[0].Snapshot != nil && f.First[0].Snapshot.StockUnits.Given() {
+		s := f.First[0].Snapshot
+		return fmt.Sprintf("%s, from %s on hand as of %s", by, s.StockUnits, clock(s.AsOf))
+	}
+	return by + ", for " + schemas.Count(f.Items, "item")
+}
+
+func validateSummary(g pipeline.Generated) string {
+	return "Check " + schemas.Count(g.ByRules+g.Model.Calls+g.Model.Reused, "answer") + " against the contract"
+}
+
+func resolveSummary(v pipeline.Validated) string {
+	if v.Valid == 1 && len(v.First) == 1 {
+		return "Look up " + literal(string(v.First[0].Recommendation.EvidenceID), 40)
+	}
+	return "Look up " + schemas.Count(v.Valid, "citation")
+}
+
+func decideSummary(f pipeline.Fetched) string {
+	return "Check item, age, rule and quantity for " + schemas.Count(f.Items, "item")
+}
+
+func planSummary(at pipeline.Position) string {
+	switch at.Reading {
+	case pipeline.OfListing:
+		return "Read the next stretch of the listing"
+	case pipeline.OfUnread:
+		return "Find the items that the source no longer gave"
+	default:
+		return "Cut the " + string(at.Reading) + " into batches"
+	}
+}
+
+func clock(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 MST") }
+
+func holdingDetails(h pipeline.Holding, nextCheck time.Time) string {
+	if h.Count == 0 {
+		return "Nothing is held here."
+	}
+	lines := []string{fmt.Sprintf("**Holding %s.** The stock is read again on a `%s` signal, or at %s.", schemas.Count(h.Count, "item"), FreshSnapshot, clock(nextCheck))}
+	for _, cause := range h.Causes {
+		meaning := cause.Reason.Meaning()
+		lines = append(lines, fmt.Sprintf("**%s** (`%s`): %s, since %s. Released by: %s",
+			meaning.Title, cause.Reason, schemas.Count(cause.Count, "item"), clock(cause.Oldest), meaning.Release))
+	}
+	var items []string
+	for _, held := range h.First {
+		items = append(items, "- "+literal(held.Item, 80)+": "+literal(held.Detail, 300))
+	}
+	if more := h.Count - len(h.First); more > 0 {
+		items = append(items, "- and "+schemas.Grouped(more)+" more")
+	}
+	return strings.Join(append(lines, strings.Join(items, "\n")), "\n\n")
+}
+
+func sweepDetails(r SweepResult) string {
+	return fmt.Sprintf("Run %d: %d to order, %d held, %d with enough stock, %d excluded.", r.Position.Run,
+		r.Decisions.Of(schemas.Accept), r.Decisions.Of(schemas.Hold), r.Decisions.Of(schemas.NoReplenishment), r.Decisions.Of(schemas.Excluded))
+}
+
+func intakeDetails(source schemas.SourceName) string {
+	return fmt.Sprintf("Takes `%s` signals for %s. Send `{\"items\": [{\"sku\": \"...\"}]}`, or no payload for every held item.", FreshSnapshot, literal(string(source), 60))
+}

@@ -1,0 +1,80 @@
+// Package workflows is the orchestration: Sweep runs a source, Replenish takes a batch through the
+// five stages and parks what is held, Intake routes signals, and Digest sends alerts.
+//
+// Parked workflows outlive releases. Guard any change to the order of commands with
+// workflow.GetVersion; the replay test in tests/replay fails otherwise.
+package workflows
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/replenish/replenish/schemas"
+)
+
+// The task queues. Model calls have their own because a rate limit on a queue slows all of it.
+const (
+	TaskQueue      = "replenish"
+	ModelTaskQueue = "replenish-model"
+)
+
+// The signals.
+const (
+	// FreshSnapshot takes a schemas.FreshSnapshot. Both Intake and a parked Replenish accept it.
+	FreshSnapshot = "fresh-snapshot"
+	// LookForNews has Digest run once more.
+	LookForNews = "look-for-news"
+
+	holdsTakenOver = "holds-taken-over"
+	firstPassDone  = "first-pass-done"
+)
+
+// DigestID is the one alert workflow. Being one, it tells nothing twice.
+const DigestID = "alerts"
+
+// IntakeID names a source's Intake.
+func IntakeID(source schemas.SourceName) string { return "stock/" + string(source) }
+
+// SweepID names a sweep. A schedule adds the time itself.
+func SweepID(source schemas.SourceName, label string) string {
+	return "sweep/" + string(source) + "/" + label
+}
+
+// replenishID reads like replenish/erp/SKU-17/run-4.2. The origin makes it unique, so the subject
+// can be shortened and simplified to suit an ID.
+func replenishID(source schemas.SourceName, only *schemas.Item, items int, origin string) string {
+	subject := fmt.Sprintf("%d-items", items)
+	if only != nil {
+		subject = strings.Map(func(r rune) rune {
+			if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("._@", r) {
+				return r
+			}
+			return '-'
+		}, schemas.Clip(strings.TrimSuffix(string(only.SKU)+"@"+only.Location, "@"), 36))
+	}
+	return "replenish/" + string(source) + "/" + subject + "/" + origin
+}
+
+// State is what a workflow is doing, as a search attribute.
+type State string
+
+// The states.
+const (
+	Evaluating State = "evaluating"
+	Parked     State = "parked"
+	Done       State = "done"
+)
+
+// The search attributes.
+var (
+	SourceKey  = temporal.NewSearchAttributeKeyKeyword("ReplenishSource")
+	SKUKey     = temporal.NewSearchAttributeKeyKeyword("ReplenishSku")
+	StateKey   = temporal.NewSearchAttributeKeyKeyword("ReplenishState")
+	ReasonsKey = temporal.NewSearchAttributeKeyKeywordList("ReplenishHoldReasons")
+)
+
+// SearchAttributes are those that a namespace must have registered.
+var SearchAttributes = []temporal.SearchAttributeKey{SourceKey, SKUKey, StateKey, ReasonsKey}

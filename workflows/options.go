@@ -1,0 +1,84 @@
+package workflows
+
+import (
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/replenish/replenish/activities"
+	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/schemas"
+)
+
+// act names the activities. Its methods are never called from here.
+var act *activities.Activities
+
+// historyBudget is the length at which a workflow continues as new: far below Temporal's warnings,
+// and short enough to replay quickly on another worker.
+const historyBudget = 1500
+
+func historyIsLong(ctx workflow.Context) bool {
+	info := workflow.GetInfo(ctx)
+	return info.GetCurrentHistoryLength() > historyBudget || info.GetContinueAsNewSuggested()
+}
+
+// Priorities, of which 1 runs first. Signals outrank sweeps, and sweeps timers. Within each, a pass
+// that has read its stock outranks one that has not, so that snapshots do not age in the queue.
+const (
+	prioritySignal = 1
+	prioritySweep  = 3
+	priorityTimer  = 5
+)
+
+// SignalPriority is for workflows that are started to answer a signal.
+var SignalPriority = temporal.Priority{PriorityKey: prioritySignal}
+
+func priorities(cause pipeline.Cause) (fetch, later int) {
+	switch cause {
+	case pipeline.BySignal:
+		return prioritySignal + 1, prioritySignal
+	case pipeline.ByTimer:
+		return priorityTimer, prioritySweep
+	default:
+		return prioritySweep + 1, prioritySweep
+	}
+}
+
+// step prepares to run an activity. Attempts are unlimited: the activities themselves turn a
+// failure of a source or a model into holds once it has lasted for retry_for.
+func step(ctx workflow.Context, priority int, summary string) workflow.Context {
+	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		TaskQueue:           TaskQueue,
+		StartToCloseTimeout: 24 * time.Hour,
+		HeartbeatTimeout:    activities.HeartbeatTimeout,
+		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: 500 * time.Millisecond, MaximumInterval: 15 * time.Second},
+		Priority:            temporal.Priority{PriorityKey: priority},
+		Summary:             summary,
+	})
+}
+
+// startReplenish starts a child that outlives its parent: neither the parent's end nor its
+// cancellation may touch a workflow that has holds parked.
+func startReplenish(ctx workflow.Context, id string, only *schemas.Item, summary string, in ReplenishInput) workflow.ChildWorkflowFuture {
+	attributes := []temporal.SearchAttributeUpdate{SourceKey.ValueSet(string(in.Source)), StateKey.ValueSet(string(Evaluating))}
+	if only != nil {
+		attributes = append(attributes, SKUKey.ValueSet(schemas.Printable(string(only.SKU))))
+	}
+	detached, _ := workflow.NewDisconnectedContext(ctx)
+	return workflow.ExecuteChildWorkflow(workflow.WithChildOptions(detached, workflow.ChildWorkflowOptions{
+		WorkflowID:            id,
+		ParentClosePolicy:     enums.PARENT_CLOSE_POLICY_ABANDON,
+		TypedSearchAttributes: temporal.NewSearchAttributes(attributes...),
+		StaticSummary:         summary,
+	}), Replenish, in)
+}
+
+// Register makes every workflow known to a worker, a test environment or a replayer.
+func Register(registry interface{ RegisterWorkflow(any) }) {
+	registry.RegisterWorkflow(Sweep)
+	registry.RegisterWorkflow(Replenish)
+	registry.RegisterWorkflow(Intake)
+	registry.RegisterWorkflow(Digest)
+}

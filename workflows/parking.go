@@ -1,0 +1,198 @@
+package workflows
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/schemas"
+)
+
+// The first timer, which doubles up to the source's max_age, and the shortest there is.
+const (
+	firstCheck    = time.Minute
+	shortestCheck = 2 * time.Second
+)
+
+// ReplenishInput starts a Replenish workflow. With no batch it takes up the holds that the ledger
+// has under its ID.
+type ReplenishInput struct {
+	Source schemas.SourceName `json:"source"`
+	Batch  *pipeline.Batch    `json:"batch,omitempty"`
+	// Backoff and NextCheck carry the timer over a continue-as-new.
+	Backoff   time.Duration `json:"backoff,omitempty"`
+	NextCheck time.Time     `json:"next_check,omitzero"`
+}
+
+// Report is what a workflow's passes decided.
+type Report struct {
+	Workflow  schemas.WorkflowID `json:"workflow,omitempty"`
+	Decisions pipeline.Tally     `json:"decisions"`
+	Model     pipeline.Usage     `json:"model,omitzero"`
+	// Obsolete means that a sweep's batch was not read, because a newer sweep or file took over.
+	Obsolete bool `json:"obsolete,omitempty"`
+}
+
+// parking is a Replenish workflow between passes. The ledger says which items it holds; this has
+// only their summary, the signals not yet answered, and the timer.
+type parking struct {
+	in      ReplenishInput
+	report  Report
+	holding pipeline.Holding
+	// stale means that holding must be counted again before it is relied on.
+	stale bool
+	inbox *inbox
+	// sweep is waiting to hear of the first pass.
+	sweep *workflow.Execution
+
+	timer     workflow.Future
+	stopTimer workflow.CancelFunc
+}
+
+func newParking(ctx workflow.Context, in ReplenishInput) *parking {
+	p := &parking{in: in, report: Report{Workflow: selfID(ctx), Decisions: pipeline.Tally{}}, stale: in.Batch == nil, inbox: newInbox(ctx)}
+	if in.Batch != nil && in.Batch.Slice != nil {
+		p.sweep = workflow.GetInfo(ctx).ParentWorkflowExecution
+	}
+	return p
+}
+
+func selfID(ctx workflow.Context) schemas.WorkflowID {
+	return schemas.WorkflowID(workflow.GetInfo(ctx).WorkflowExecution.ID)
+}
+
+// record takes in a pass, and tells the workflows that it took holds from, so that one left with
+// nothing ends now and not at its next timer.
+func (p *parking) record(ctx workflow.Context, batch pipeline.Batch, done pass) {
+	p.report.Decisions.Add(done.decided.Decisions)
+	p.report.Model.Add(done.generated.Model)
+	p.report.Obsolete = done.fetched.Obsolete
+	p.holding, p.stale = done.decided.Holding, done.fetched.Items == 0 && batch.Slice == nil
+	p.inbox.everything = p.inbox.everything || done.decided.ReadAgain
+
+	var told []workflow.Future
+	for _, holder := range done.decided.Displaced {
+		told = append(told, workflow.SignalExternalWorkflow(ctx, string(holder), "", holdsTakenOver, nil))
+	}
+	for _, future := range told {
+		_ = future.Get(ctx, nil) // a holder that has closed needs no telling
+	}
+}
+
+// park waits for a reason to read again, and returns what to read. It returns no batch when the
+// workflow is to end: with no error if nothing is held, else to continue as new or as cancelled.
+func (p *parking) park(ctx workflow.Context) (*pipeline.Batch, error) {
+	takenOver := workflow.GetSignalChannel(ctx, holdsTakenOver)
+	for {
+		for takenOver.ReceiveAsync(nil) {
+			p.stale = true
+		}
+		// Nothing blocks between this drain and a return, so no signal is lost to the workflow's end.
+		p.inbox.drain(ctx)
+
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case p.sweep != nil && (p.holding.Count > 0 || !p.inbox.empty()):
+			// The sweep may have closed, and then has no use for the news.
+			_ = workflow.SignalExternalWorkflow(ctx, p.sweep.ID, p.sweep.RunID, firstPassDone, p.report).Get(ctx, nil)
+			p.sweep = nil
+		case p.timer != nil && p.timer.IsReady() && !p.inbox.everything:
+			p.timer, p.in.NextCheck = nil, time.Time{}
+			return p.next(ctx, pipeline.Batch{Cause: pipeline.ByTimer, HeldBy: p.report.Workflow})
+		case !p.inbox.empty():
+			return p.next(ctx, p.signalled())
+		case p.stale:
+			p.stale = false
+			if err := workflow.ExecuteActivity(step(ctx, prioritySweep, "Count what is still held here"), act.CountHolds, p.in.Source).Get(ctx, &p.holding); err != nil {
+				return nil, err
+			}
+		case p.holding.Count == 0:
+			p.show(ctx, Done)
+			return nil, nil
+		case historyIsLong(ctx):
+			return nil, p.continueAsNew(ctx, nil)
+		default:
+			p.setTimer(ctx)
+			p.show(ctx, Parked)
+			workflow.NewSelector(ctx).
+				AddReceive(p.inbox.signals, func(workflow.ReceiveChannel, bool) {}).
+				AddReceive(takenOver, func(workflow.ReceiveChannel, bool) {}).
+				AddFuture(p.timer, func(workflow.Future) {}).
+				Select(ctx)
+		}
+	}
+}
+
+// signalled takes a batch from the inbox. Named items are read whether or not they are still held
+// here, so a wake-up that races their release is not lost.
+func (p *parking) signalled() pipeline.Batch {
+	batch := pipeline.Batch{Cause: pipeline.BySignal, Items: p.inbox.take()}
+	if p.inbox.everything {
+		batch.HeldBy, p.inbox.everything = p.report.Workflow, false
+		if p.timer != nil {
+			p.stopTimer()
+		}
+		p.timer, p.in.Backoff, p.in.NextCheck = nil, 0, time.Time{}
+	}
+	return batch
+}
+
+// next hands a batch to this run or, if its history is long and the batch is all that is waiting,
+// to a new one.
+func (p *parking) next(ctx workflow.Context, batch pipeline.Batch) (*pipeline.Batch, error) {
+	batch.Source = p.in.Source
+	if historyIsLong(ctx) && p.inbox.empty() {
+		return nil, p.continueAsNew(ctx, &batch)
+	}
+	return &batch, nil
+}
+
+func (p *parking) continueAsNew(ctx workflow.Context, batch *pipeline.Batch) error {
+	p.in.Batch = batch
+	return workflow.NewContinueAsNewError(ctx, Replenish, p.in)
+}
+
+// setTimer starts the timer unless it is running. Signals for some items do not restart it, or a
+// busy item would keep its neighbours from ever being checked.
+func (p *parking) setTimer(ctx workflow.Context) {
+	if p.timer != nil {
+		return
+	}
+	if p.in.NextCheck.IsZero() {
+		p.in.Backoff = max(shortestCheck, min(cmp.Or(2*p.in.Backoff, firstCheck), p.holding.MaxAge.Std()))
+		p.in.NextCheck = workflow.Now(ctx).Add(p.in.Backoff)
+	}
+	ctx, p.stopTimer = workflow.WithCancel(ctx)
+	summary := "Read the held stock again in " + schemas.Spoken(p.in.Backoff) + ", unless a signal comes first"
+	p.timer = workflow.NewTimerWithOptions(ctx, p.in.NextCheck.Sub(workflow.Now(ctx)), workflow.TimerOptions{Summary: summary})
+}
+
+// show tells Temporal UI what is held, why and since when.
+func (p *parking) show(ctx workflow.Context, state State) {
+	workflow.SetCurrentDetails(ctx, holdingDetails(p.holding, p.in.NextCheck))
+	var reasons []string
+	for _, cause := range p.holding.Causes {
+		reasons = append(reasons, string(cause.Reason))
+	}
+	slices.Sort(reasons)
+	shown := workflow.GetTypedSearchAttributes(ctx)
+	shownState, _ := shown.GetKeyword(StateKey)
+	shownReasons, _ := shown.GetKeywordList(ReasonsKey)
+	if shownState == string(state) && slices.Equal(shownReasons, reasons) {
+		return
+	}
+	updates := []temporal.SearchAttributeUpdate{StateKey.ValueSet(string(state))}
+	if len(reasons) > 0 {
+		updates = append(updates, ReasonsKey.ValueSet(reasons))
+	} else if len(shownReasons) > 0 {
+		updates = append(updates, ReasonsKey.ValueUnset())
+	}
+	if err := workflow.UpsertTypedSearchAttributes(ctx, updates...); err != nil {
+		workflow.GetLogger(ctx).Warn("search attributes were not updated", "error", err)
+	}
+}

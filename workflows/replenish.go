@@ -1,0 +1,72 @@
+package workflows
+
+import (
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/replenish/replenish/activities"
+	"github.com/replenish/replenish/internal/pipeline"
+)
+
+// Replenish takes a batch through the five stages, parks whatever was held, and takes those items
+// through again on a signal or a timer. It ends when it holds nothing.
+func Replenish(ctx workflow.Context, in ReplenishInput) (Report, error) {
+	p := newParking(ctx, in)
+	for batch := in.Batch; ; {
+		if batch != nil {
+			pass, err := evaluate(ctx, *batch)
+			if activities.Is(err, activities.PassLost) {
+				continue
+			}
+			if err != nil {
+				return p.report, err
+			}
+			p.record(ctx, *batch, pass)
+		}
+
+		var err error
+		if batch, err = p.park(ctx); batch == nil {
+			return p.report, err
+		}
+	}
+}
+
+// evaluate is one pass. The stages hand each other a reference to the ledger, never rows.
+func evaluate(ctx workflow.Context, batch pipeline.Batch) (p pass, err error) {
+	first, later := priorities(batch.Cause)
+
+	fetch := step(ctx, first, fetchSummary(batch))
+	if err := workflow.ExecuteActivity(fetch, act.FetchSnapshot, batch).Get(ctx, &p.fetched); err != nil || p.fetched.Items == 0 {
+		return p, err
+	}
+
+	generate := step(ctx, later, generateSummary(p.fetched))
+	if p.fetched.UsesModel {
+		generate = workflow.WithTaskQueue(generate, ModelTaskQueue)
+	}
+	if err := workflow.ExecuteActivity(generate, act.GenerateRecommendation, p.fetched.Pass).Get(ctx, &p.generated); err != nil {
+		return p, err
+	}
+
+	validate := step(ctx, later, validateSummary(p.generated))
+	if err := workflow.ExecuteActivity(validate, act.ValidateRecommendation, p.fetched.Pass).Get(ctx, &p.validated); err != nil {
+		return p, err
+	}
+
+	resolve := step(ctx, later, resolveSummary(p.validated))
+	if err := workflow.ExecuteActivity(resolve, act.ResolveEvidence, p.fetched.Pass).Get(ctx, &p.resolved); err != nil {
+		return p, err
+	}
+
+	decide := step(ctx, later, decideSummary(p.fetched))
+	err = workflow.ExecuteActivity(decide, act.Decide, p.fetched.Pass).Get(ctx, &p.decided)
+	return p, err
+}
+
+// pass is each stage's summary.
+type pass struct {
+	fetched   pipeline.Fetched
+	generated pipeline.Generated
+	validated pipeline.Validated
+	resolved  pipeline.Resolved
+	decided   pipeline.Decided
+}
