@@ -1,0 +1,163 @@
+// Package worklisttest gives tests a real ledger that the real pipeline fills, on a clock they set.
+package worklisttest
+
+import (
+	"context"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/feed"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/schemas"
+)
+
+// Start is when every desk's clock starts.
+var Start = time.Date(2026, 10, 12, 12, 0, 0, 0, time.UTC)
+
+// Planner signs takes and snoozes.
+var Planner = worklist.Signature{Who: "planner"}
+
+// Desk is a planner's worklist, and the exports that feed it.
+type Desk struct {
+	*worklist.Worklist
+	Config *config.Config
+	// Source is the one that Export and Run are about.
+	Source schemas.SourceName
+
+	t        testing.TB
+	dir      string
+	pipeline *pipeline.Pipeline
+	elapsed  atomic.Int64
+}
+
+// New returns a desk with an empty ledger.
+func New(t testing.TB) *Desk {
+	d := &Desk{Config: config.Empty(), Source: config.DefaultSource, t: t, dir: t.TempDir()}
+	l, err := ledger.Open(t.Context(), filepath.Join(d.dir, "data"), "")
+	require.NoError(t, err)
+	now := func() time.Time { return Start.Add(time.Duration(d.elapsed.Load())) }
+	d.Worklist = &worklist.Worklist{Ledger: l, Now: now}
+	d.pipeline = &pipeline.Pipeline{Ledger: l, Feeds: feed.New(d.Config, now), Now: now}
+	t.Cleanup(func() {
+		require.NoError(t, d.pipeline.Feeds.Close())
+		require.NoError(t, l.Close())
+	})
+	return d
+}
+
+// Wait moves the clock on.
+func (d *Desk) Wait(duration time.Duration) { d.elapsed.Add(int64(duration)) }
+
+// Export saves CSV lines as the source's stock, as it stood some time ago.
+func (d *Desk) Export(age time.Duration, lines ...string) {
+	d.t.Helper()
+	path, data := filepath.Join(d.dir, rand.Text()+".csv"), []byte(strings.Join(lines, "\n")+"\n")
+	require.NoError(d.t, os.WriteFile(path, data, 0o600))
+	// A file that has only just been written is given time to settle.
+	settled := time.Now().Add(-time.Hour)
+	require.NoError(d.t, os.Chtimes(path, settled, settled))
+	settings, err := d.Config.Resolve(d.Source, config.Flags{
+		File: path, AsOf: d.Now().Add(-age).Format(time.RFC3339), AsOfDigest: schemas.DigestOf(data), BatchSize: config.DefaultBatchSize,
+	})
+	require.NoError(d.t, err)
+	require.NoError(d.t, d.Ledger.SaveSettings(d.t.Context(), settings))
+}
+
+// Run exports fresh stock and sweeps it.
+func (d *Desk) Run(lines ...string) {
+	d.t.Helper()
+	d.Export(0, lines...)
+	d.Sweep()
+}
+
+// Sweep does what the Sweep workflow does, a batch at a time.
+func (d *Desk) Sweep() {
+	d.t.Helper()
+	ctx := d.t.Context()
+	at, err := d.pipeline.BeginRun(ctx, rand.Text(), d.Source, "sweep")
+	require.NoError(d.t, err)
+	for at.Reading != "" {
+		plan, err := d.pipeline.PlanBatches(ctx, at)
+		require.NoError(d.t, err)
+		require.False(d.t, plan.Obsolete)
+		for _, slice := range plan.Slices {
+			require.NoError(d.t, d.pass(ctx, pipeline.Batch{Source: d.Source, Cause: pipeline.BySweep, Slice: &slice}))
+		}
+		at = plan.Next
+	}
+	_, err = d.pipeline.EndRun(ctx, at, ledger.Finished, "")
+	require.NoError(d.t, err)
+}
+
+// Notify does what a fresh-snapshot signal does. No items means every held item.
+func (d *Desk) Notify(ctx context.Context, source schemas.SourceName, items []schemas.Item) error {
+	if items == nil {
+		held, err := ledger.Collect(d.List(ctx, ledger.Filter{Source: source, Outcome: schemas.Hold}))
+		if err != nil {
+			return err
+		}
+		for _, e := range held {
+			items = append(items, e.Item)
+		}
+	}
+	return d.pass(ctx, pipeline.Batch{Source: source, Cause: pipeline.BySignal, Items: items})
+}
+
+func (d *Desk) pass(ctx context.Context, batch pipeline.Batch) error {
+	key := rand.Text()
+	fetched, err := d.pipeline.FetchSnapshot(ctx, key, batch)
+	if err != nil || fetched.Items == 0 {
+		return err
+	}
+	if _, err := d.pipeline.GenerateRecommendation(ctx, fetched.Pass); err != nil {
+		return err
+	}
+	if _, err := d.pipeline.ValidateRecommendation(ctx, fetched.Pass); err != nil {
+		return err
+	}
+	if _, err := d.pipeline.ResolveEvidence(ctx, fetched.Pass); err != nil {
+		return err
+	}
+	_, err = d.pipeline.Decide(ctx, fetched.Pass, schemas.WorkflowID("replenish/"+string(batch.Source)+"/"+key[:8]))
+	return err
+}
+
+// Entry returns the source's one entry for a SKU.
+func (d *Desk) Entry(sku schemas.SKU) worklist.Entry {
+	d.t.Helper()
+	e, err := d.FindOne(d.t.Context(), worklist.Name{Source: d.Source, SKU: sku})
+	require.NoError(d.t, err)
+	return e
+}
+
+// Entries returns what a filter picks.
+func (d *Desk) Entries(f ledger.Filter) []worklist.Entry {
+	d.t.Helper()
+	entries, err := ledger.Collect(d.List(d.t.Context(), f))
+	require.NoError(d.t, err)
+	return entries
+}
+
+// MustTake takes a quantity of an item or, with none, what is open.
+func (d *Desk) MustTake(sku schemas.SKU, quantity schemas.Number) *ledger.Mark {
+	d.t.Helper()
+	take, err := d.Take(d.t.Context(), d.Entry(sku), worklist.Taking{Quantity: quantity, Signature: Planner})
+	require.NoError(d.t, err)
+	return take
+}
+
+// MustSnooze hides an item for a time.
+func (d *Desk) MustSnooze(sku schemas.SKU, duration time.Duration) {
+	d.t.Helper()
+	require.NoError(d.t, d.Snooze(d.t.Context(), d.Entry(sku), d.Now().Add(duration), Planner))
+}
