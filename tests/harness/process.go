@@ -54,7 +54,12 @@ func Start(t testing.TB, command *exec.Cmd) *Process {
 		_ = command.Wait()
 		close(p.Done)
 	}()
-	t.Cleanup(p.Kill)
+	t.Cleanup(func() {
+		p.Kill()
+		if said := p.Stderr(); t.Failed() && said != "" {
+			t.Logf("%s said:\n%s", command, said[max(0, len(said)-4000):])
+		}
+	})
 	return p
 }
 
@@ -72,7 +77,7 @@ func (p *Process) Wait() Result {
 	select {
 	case <-p.Done:
 	case <-time.After(Patience):
-		require.FailNow(p.t, "it did not end", "%s\n%s", p.command, p.Stderr())
+		require.FailNow(p.t, "it did not end", "%s", p.command)
 	}
 	return Result{p.command.ProcessState.ExitCode(), p.stdout.String(), p.stderr.String()}
 }
@@ -86,8 +91,24 @@ func (p *Process) Kill() {
 // Interrupt is Ctrl-C.
 func (p *Process) Interrupt() Result {
 	p.t.Helper()
-	_ = p.command.Process.Signal(os.Interrupt)
+	return p.Stop(os.Interrupt)
+}
+
+// Stop sends a signal and waits for the program to end.
+func (p *Process) Stop(signal os.Signal) Result {
+	p.t.Helper()
+	_ = p.command.Process.Signal(signal)
 	return p.Wait()
+}
+
+// Ended reports whether the program has ended.
+func (p *Process) Ended() bool {
+	select {
+	case <-p.Done:
+		return true
+	default:
+		return false
+	}
 }
 
 // PID identifies the process.
@@ -100,14 +121,16 @@ func (p *Process) Stderr() string { return p.stderr.String() }
 func (p *Process) Until(what string, condition func() bool) {
 	p.t.Helper()
 	Eventually(p.t, what, func() bool {
-		select {
-		case <-p.Done:
-			require.True(p.t, condition(), "it ended before %s\n%s", what, p.Stderr())
-			return true
-		default:
-			return condition()
-		}
+		ended, met := p.Ended(), condition()
+		require.True(p.t, met || !ended, "it ended before %s", what)
+		return met
 	})
+}
+
+// Says waits until the program's standard error has some text.
+func (p *Process) Says(text string) {
+	p.t.Helper()
+	p.Until("it said: "+text, func() bool { return strings.Contains(p.Stderr(), text) })
 }
 
 // Eventually waits for a condition. The condition runs on the test's goroutine, so it may use require.
@@ -125,26 +148,6 @@ func FreeAddress(t testing.TB) string {
 	require.NoError(t, err)
 	require.NoError(t, listener.Close())
 	return listener.Addr().String()
-}
-
-// Served is a running replenish serve.
-type Served struct {
-	*Process
-	// URL and UI are the page and Temporal UI. Temporal is the embedded server's address.
-	URL, UI, Temporal string
-}
-
-// Serve starts replenish serve on free ports, and waits until it is ready.
-func (f *Folder) Serve(args ...string) Served {
-	f.t.Helper()
-	page, ui, temporal := FreeAddress(f.t), FreeAddress(f.t), FreeAddress(f.t)
-	s := Served{URL: "http://" + page, UI: "http://" + ui, Temporal: temporal}
-	s.Process = f.Start(append([]string{"serve", "--listen", page, "--ui-listen", ui, "--temporal-listen", temporal}, args...)...)
-	s.Until("it was ready", func() bool {
-		status, _ := HTTP(f.t, http.MethodGet, s.URL+"/healthz", "")
-		return status == http.StatusOK
-	})
-	return s
 }
 
 var direct = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}, Timeout: 30 * time.Second}
