@@ -31,10 +31,10 @@ func (x *Explanation) Argument(zone *time.Location) []Point {
 }
 
 var timeOrigins = map[schemas.TimeOrigin]string{
-	schemas.TimeFromSource: "as the record itself says",
-	schemas.TimeFromRead:   "when the live system was read",
-	schemas.TimeFromSaved:  "when the file was saved",
-	schemas.TimeFromUser:   "as stated with --as-of",
+	schemas.TimeFromSource: "That time is the record's own.",
+	schemas.TimeFromRead:   "That is when the live system was read.",
+	schemas.TimeFromSaved:  "That is when the file was saved.",
+	schemas.TimeFromUser:   "That time was stated with --as-of.",
 }
 
 func stockPoint(d *schemas.Decision, now time.Time, zone *time.Location) Point {
@@ -52,7 +52,8 @@ func stockPoint(d *schemas.Decision, now time.Time, zone *time.Location) Point {
 		age = strings.TrimSuffix(age, "old") + "ahead of the clock"
 	}
 	p.Lines = []string{
-		"As of " + joined(", ", When(s.AsOf, zone)+" ("+Relative(s.AsOf, now)+")", timeOrigins[s.AsOfFrom]) + ".",
+		"As of " + When(s.AsOf, zone) + ", " + Relative(s.AsOf, now) + ".",
+		timeOrigins[s.AsOfFrom],
 		"It was " + age + " when decided; the limit is " + d.Policy.MaxAge.String() + ".",
 		record + ", from source " + string(d.Source) + ".",
 	}

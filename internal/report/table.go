@@ -75,7 +75,7 @@ func (s screen) columns() []*column {
 		{header: "Reorder at", value: func(e worklist.Entry) string { return string(e.ReorderPoint) }, number: true, expendable: 4, shared: after("reorder point ")},
 		{header: "Supplier", value: func(e worklist.Entry) string { return e.Supplier }, least: 10, expendable: 5, shared: after("supplier ")},
 		{header: "Stock age", value: Age, expendable: 1, shared: after("stock age ")},
-		{header: statusHeader, value: func(e worklist.Entry) string { return Standing(e, s.Zone) }, least: 9, shared: after("")},
+		{header: statusHeader, value: func(e worklist.Entry) string { return Standing(e, s.Zone) }, least: 14, shared: after("")},
 	}
 }
 
@@ -145,12 +145,20 @@ func (s screen) table(entries []worklist.Entry, indent int) {
 	row(func(c *column) string { return s.paint(faint, c.header) })
 	for i := range entries {
 		row(func(c *column) string {
-			return s.paint(c.style(&entries[i]), ansi.Truncate(c.cells[i], c.width, "…"))
+			return s.paint(c.style(&entries[i]), c.cut(i, &entries[i]))
 		})
 	}
 	if len(shared) > 0 {
 		s.say(indent, faint, "All of these: "+strings.Join(shared, "; ")+".")
 	}
+}
+
+// cut fits a cell to its column. A take's status becomes one word, since half of it could be half a quantity.
+func (c *column) cut(row int, e *worklist.Entry) string {
+	if c.header == statusHeader && e.State != worklist.Held && e.State != worklist.Settled && ansi.StringWidth(c.cells[row]) > c.width {
+		return string(e.State)
+	}
+	return ansi.Truncate(c.cells[row], c.width, "…")
 }
 
 func (c *column) style(e *worklist.Entry) ansi.Style {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/replenish/replenish/internal/guard"
 	"github.com/replenish/replenish/internal/report"
+	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -25,7 +26,6 @@ const (
 	maxSignalItems = 10_000
 	defaultLimit   = 100
 	maxLimit       = 1000
-	maxOffset      = 1_000_000_000
 	// signalTimeout is how long Temporal gets to take a signal before the sender is told to retry.
 	signalTimeout = 20 * time.Second
 )
@@ -60,40 +60,56 @@ func (s *server) decisions(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return refuse(http.StatusBadRequest, "The query cannot be read: %v.", err)
 	}
-	known := append([]string{"limit", "offset"}, filterParameters...)
+	known := append([]string{"limit", cursorParameter}, filterParameters...)
 	for name := range query {
 		if !slices.Contains(known, name) {
 			return refuse(http.StatusBadRequest, "%q is not a parameter. They are %s.", schemas.Clip(name, 40), strings.Join(known, ", "))
 		}
 	}
 	f, filterErr := filterOf(query)
-	limit, limitErr := whole(query, "limit", defaultLimit, 1, maxLimit)
-	offset, offsetErr := whole(query, "offset", 0, 0, maxOffset)
-	if err := cmp.Or(filterErr, limitErr, offsetErr); err != nil {
+	limit, limitErr := limitOf(query)
+	at, cursorErr := cursorOf(query)
+	if err := cmp.Or(filterErr, limitErr, cursorErr); err != nil {
 		return err
 	}
-	if f.Limit, f.Offset = limit, offset; f.Source != "" {
+	if f.Source != "" {
 		if _, err := s.Worklist.Ledger.Settings(r.Context(), f.Source); err != nil {
 			return err
 		}
 	}
 
+	total, countErr := s.Worklist.Count(r.Context(), f)
+	found, readErr := s.read(r.Context(), f, at, limit)
+	if err := cmp.Or(countErr, readErr); err != nil {
+		return err
+	}
 	var lines bytes.Buffer
-	page := decisionPage{Decisions: []json.RawMessage{}}
-	if page.Total, err = s.Worklist.Count(r.Context(), f); err != nil {
+	if err := report.WriteJSON(r.Context(), &lines, s.Worklist, func(yield func(worklist.Entry, error) bool) {
+		for _, e := range found.Entries {
+			if !yield(e, nil) {
+				return
+			}
+		}
+	}); err != nil {
 		return err
 	}
-	if err := report.WriteJSON(r.Context(), &lines, s.Worklist, s.Worklist.List(r.Context(), f)); err != nil {
-		return err
-	}
+	page := decisionPage{Decisions: []json.RawMessage{}, Total: total}
 	for line := range bytes.Lines(lines.Bytes()) {
 		page.Decisions = append(page.Decisions, line)
 	}
-	if offset+limit < page.Total {
-		page.Next = new(address(r.URL.Path, query, "offset", strconv.Itoa(offset+limit)))
+	if found.Next != nil {
+		page.Next = new(address(r.URL.Path, query, cursorParameter, found.Next.String()))
 	}
 	answer(w, http.StatusOK, page)
 	return nil
+}
+
+func limitOf(query url.Values) (int, error) {
+	limit, err := strconv.Atoi(cmp.Or(query.Get("limit"), strconv.Itoa(defaultLimit)))
+	if err != nil || limit < 1 || limit > maxLimit {
+		return 0, refuse(http.StatusBadRequest, "limit is a whole number from 1 to %d.", maxLimit)
+	}
+	return limit, nil
 }
 
 func (s *server) stockChanged(w http.ResponseWriter, r *http.Request) error {

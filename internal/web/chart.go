@@ -35,6 +35,8 @@ type chart struct {
 	Grid             []gridLine
 	Position, Levels []segment
 	Marks            []chartMark
+	// Gaps is true when some marks are under the plot.
+	Gaps bool
 }
 
 type gridLine struct {
@@ -69,6 +71,7 @@ func chartOf(history []ledger.Step, shown schemas.DecisionID, zone *time.Locatio
 	first, last := steps[0].DecidedAt, steps[len(steps)-1].DecidedAt
 	c := &chart{From: report.When(first, zone), To: report.When(last, zone)}
 	y := c.scale(steps)
+	c.Gaps = slices.ContainsFunc(steps, func(step ledger.Step) bool { return !step.Position.Given() })
 	x := func(step ledger.Step) percent {
 		if !last.After(first) {
 			return 50

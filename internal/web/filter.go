@@ -48,18 +48,6 @@ func filterOf(query url.Values) (ledger.Filter, error) {
 	return f, nil
 }
 
-// whole reads a parameter that is a whole number in a range.
-func whole(query url.Values, name string, fallback, least, most int) (int, error) {
-	if query.Get(name) == "" {
-		return fallback, nil
-	}
-	n, err := strconv.Atoi(query.Get(name))
-	if err != nil || n < least || n > most {
-		return 0, refuse(http.StatusBadRequest, "%s is a whole number from %d to %s.", name, least, schemas.Grouped(most))
-	}
-	return n, nil
-}
-
 // address builds a link from a query and pairs of names and values. An empty value removes its name.
 func address(path string, query url.Values, pairs ...string) string {
 	kept := url.Values{}

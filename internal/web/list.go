@@ -6,7 +6,8 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/worklist"
@@ -35,20 +36,19 @@ var (
 
 type listView struct {
 	frame
+	window
 	Query url.Values
 	// Filtered is true when the planner has narrowed the view.
 	Filtered bool
-	Entries  []worklist.Entry
-	// Entries are numbers First to Last of Total.
-	First, Last, Total   int
-	Previous, Next       string
+	// Total is 0 when it was not counted.
+	Total                int
 	CSV, XLSX            string
 	Suppliers, Locations []string
 	Meanings             []schemas.Meaning
 }
 
 func (s *server) list(l listing) handler {
-	return func(w http.ResponseWriter, r *http.Request) (err error) {
+	return func(w http.ResponseWriter, r *http.Request) error {
 		v := listView{Query: url.Values{}, Meanings: schemas.Meanings}
 		for name, values := range r.URL.Query() {
 			if slices.Contains(filterParameters, name) && name != l.always {
@@ -59,49 +59,62 @@ func (s *server) list(l listing) handler {
 			v.Query.Set(l.always, "true")
 		}
 		filter, filterErr := filterOf(v.Query)
-		page, pageErr := whole(r.URL.Query(), "page", 1, 1, maxOffset/pageSize)
-		if err := cmp.Or(filterErr, pageErr); err != nil {
+		at, cursorErr := cursorOf(r.URL.Query())
+		if err := cmp.Or(filterErr, cursorErr); err != nil {
 			return err
 		}
-		if v.frame, err = s.frame(r, l.path, l.title); err != nil {
+
+		// Each of these may read every item, so they go side by side.
+		var reads errgroup.Group
+		reads.Go(func() (err error) {
+			v.frame, err = s.frame(r, l.path, l.title)
+			return err
+		})
+		reads.Go(func() error { return s.readEntries(r.Context(), &v, l, filter, at) })
+		if err := reads.Wait(); err != nil {
 			return err
 		}
-		if page, err = s.readPage(r.Context(), &v, l, filter, page); err != nil {
-			return err
-		}
-		if page > 1 {
-			v.Previous = address(l.path, v.Query, l.always, "", "page", strconv.Itoa(page-1))
-		}
-		if v.Last < v.Total {
-			v.Next = address(l.path, v.Query, l.always, "", "page", strconv.Itoa(page+1))
+		if !v.Filtered {
+			v.Total = map[listing]int{toOrder: v.Open, taken: v.Taken, snoozed: v.Snoozed, allItems: v.Items}[l]
 		}
 		v.CSV, v.XLSX = address("/download/csv", v.Query), address("/download/xlsx", v.Query)
-		if l == toOrder {
-			if err := s.readChoices(r.Context(), &v); err != nil {
-				return err
-			}
-		}
 		return s.render(w, http.StatusOK, l.template, v)
 	}
 }
 
-// readPage returns the page that it read: the last, if the one asked for has been emptied.
-func (s *server) readPage(ctx context.Context, v *listView, l listing, filter ledger.Filter, page int) (_ int, err error) {
-	// Counting reads as much as listing does, and the frame has the counts of whole views already.
-	v.Total = map[listing]int{toOrder: v.Open, taken: v.Taken, snoozed: v.Snoozed, allItems: v.Items}[l]
+func (s *server) readEntries(ctx context.Context, v *listView, l listing, filter ledger.Filter, at cursor) (err error) {
+	v.window, err = s.read(ctx, filter, at, pageSize)
+	if err == nil && len(v.Entries) == 0 && at.ID != 0 {
+		// The page has been emptied, as it is by taking its last items.
+		v.window, err = s.read(ctx, filter, cursor{}, pageSize)
+	}
+	if err != nil || l != toOrder {
+		return err
+	}
+	// Only what is to order is cheap enough to count again under a filter.
 	if v.Filtered {
 		if v.Total, err = s.Worklist.Count(ctx, filter); err != nil {
-			return 0, err
+			return err
 		}
 	}
-	if v.Total == 0 {
-		return 1, nil
+	return s.readChoices(ctx, v)
+}
+
+// Page returns the address of another page of the same list.
+func (v listView) Page(at *cursor) string {
+	return address(v.Tab, v.Query, cursorParameter, at.String())
+}
+
+// Showing says which of the entries the page has.
+func (v listView) Showing() string {
+	if v.Previous == nil && v.Next == nil {
+		return schemas.Count(len(v.Entries), "item")
 	}
-	page = min(page, (v.Total-1)/pageSize+1)
-	filter.Offset, filter.Limit = (page-1)*pageSize, pageSize
-	v.Entries, err = ledger.Collect(s.Worklist.List(ctx, filter))
-	v.First, v.Last = filter.Offset+1, filter.Offset+len(v.Entries)
-	return page, err
+	showing := "Items " + schemas.Grouped(v.Skipped+1) + " to " + schemas.Grouped(v.Skipped+len(v.Entries))
+	if v.Total > 0 {
+		showing += " of " + schemas.Grouped(v.Total)
+	}
+	return showing
 }
 
 // readChoices fills the menus, which always have what is chosen.

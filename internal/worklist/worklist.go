@@ -91,6 +91,17 @@ func (w *Worklist) List(ctx context.Context, f ledger.Filter) iter.Seq2[Entry, e
 	}
 }
 
+// Seek returns up to f.Limit of the entries that come just after a place or, backwards, just before it.
+func (w *Worklist) Seek(ctx context.Context, f ledger.Filter, from ledger.Place, backwards bool) ([]Entry, error) {
+	f.Now = w.Now()
+	rows, err := w.Ledger.Seek(ctx, f, from, backwards)
+	entries := make([]Entry, len(rows))
+	for i, row := range rows {
+		entries[i] = entryOf(row, f.Now)
+	}
+	return entries, err
+}
+
 // Count counts the entries that a filter picks.
 func (w *Worklist) Count(ctx context.Context, f ledger.Filter) (int, error) {
 	f.Now = w.Now()

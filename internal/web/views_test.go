@@ -1,0 +1,126 @@
+package web_test
+
+import (
+	"fmt"
+	"net/http"
+	"path"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/recommend/modeltest"
+	"github.com/replenish/replenish/schemas"
+)
+
+const bolt = "/item?source=default&sku=BOLT"
+
+func TestViewsSayWhatToOrderAndWhatIsStuck(t *testing.T) {
+	s := stocked(t)
+	s.Wait(10 * time.Minute)
+	for address, want := range map[string]string{
+		"/":                `To order 2 Held 1 .* 1 held item may need ordering too.* BOLT Urgent Hex bolt 2 / 10 Acme 10 minutes Take NUT Wing nut 8 / 10 Brass`,
+		"/?supplier=Brass": `Quantity NUT .* 1 item`,
+		"/?urgent=true":    `Quantity BOLT .* 1 item`,
+		"/?search=pin":     `No items match`,
+		"/held":            `The quantity is blank 1 item in default · held for 10 minutes Check again Released by A quantity for the item.* GAP Shim The quantity on hand is blank`,
+		"/items":           `BOLT .* Prepare 28 .* GAP .* Held: the quantity is blank .* PIN .* Enough stock`,
+		bolt:               `Prepare 28 .* made 2026-10-12 08:00 EDT .* 2 on hand \+ on order \(not supplied\) .* FetchSnapshot .* established .* History .* "stock_units": 2`,
+	} {
+		assert.Regexp(t, want, s.read(address), address)
+	}
+	assert.Contains(t, s.html("/"), `class="fill" y="4" width="15.0%"`)
+}
+
+func TestEmptyViewsSayWhatToDoNext(t *testing.T) {
+	s := newSite(t)
+	for address, want := range map[string]string{"/": "replenish run FILE", "/held": "replenish run FILE", "/items": "replenish run FILE", "/taken": "Take an item", "/snoozed": "To hide an item"} {
+		assert.Contains(t, s.read(address), want)
+	}
+	s.Run(header, "GAP,,,,10,30")
+	assert.Contains(t, s.read("/"), "That is not the same as having enough")
+}
+
+func TestTheHeaderShowsASilentSource(t *testing.T) {
+	s := stocked(t)
+	s.Config.Schedules = []config.Schedule{{Source: s.Source, Cron: "0 * * * *"}}
+	s.Wait(5 * time.Minute)
+	assert.Contains(t, s.read("/"), "default Last run 5 minutes ago Next run in 55 minutes Newest stock 5 minutes old")
+	s.Wait(5 * time.Hour)
+	s.paused = map[schemas.SourceName]bool{s.Source: true}
+	assert.Contains(t, s.read("/held"), "default Silent Last run 5 hours ago Next run paused Newest stock 5 hours old, past the 30m limit A run was due 4 hours ago")
+}
+
+func TestListsPageBothWays(t *testing.T) {
+	s := newSite(t)
+	lines := []string{header}
+	for i := range 101 {
+		lines = append(lines, fmt.Sprintf("S%03d,,Acme,%d,200,300", i, i))
+	}
+	s.Run(lines...)
+	second := s.rel("/?supplier=Acme", "next")
+	third := s.rel(second, "next")
+	assert.Regexp(t, `Quantity S050 .* S099 .* Items 51 to 100 of 101 ← Previous Next →`, s.read(second))
+	assert.Regexp(t, `Quantity S100 .* Items 101 to 101 of 101 ← Previous Taking`, s.read(third))
+	back := s.rel(third, "prev")
+	assert.Equal(t, s.read(second), s.read(back))
+	assert.Equal(t, s.read("/?supplier=Acme"), s.read(s.rel(back, "prev")))
+
+	assert.Contains(t, s.submit("/take", s.form(third, "only", s.id("S100"))), "Items 1 to 50 of 100", "an emptied page gives way to the first")
+}
+
+func TestOutsideTextStaysText(t *testing.T) {
+	const markup = `<script>alert(1)</script>' onmouseover='x`
+	s := newSite(t)
+	s.Config.Model = new(modeltest.New(t, func(r modeltest.Request) modeltest.Reply {
+		r.Recommendation.Reason = markup
+		return modeltest.Say(r.Recommendation)
+	}).Config(config.Chat))
+	s.Run("sku,location,name,supplier,note,on hand,min", strings.Repeat(markup+",", 5)+"2,10", "../?a=b#c"+strings.Repeat(markup+",", 5)+",10")
+	s.submit("/take", s.form("/", "only", s.id(markup), "quantity."+s.id(markup), "1", "ref", markup, "why", markup))
+	item := s.link("/", "/item\\?")
+	assert.Contains(t, s.read(item), "The model's reason "+markup)
+
+	for _, address := range []string{"/", "/held", "/taken", "/items", item, s.link("/held", "/item\\?"), "/?search=%22%3E%3Cscript%3Ealert", "/?reason=%3Cscript%3Ealert"} {
+		w := s.get(address)
+		assert.NotRegexp(t, `<script>alert|' onmouseover| style=`, w.Body.String(), address)
+		assert.Contains(t, w.Header().Get("Content-Security-Policy"), "default-src 'none'")
+	}
+}
+
+func TestAnItemLooksBackAndChartsItsHistory(t *testing.T) {
+	s := stocked(t)
+	first := s.id("BOLT")
+	for _, stock := range []string{"", "40"} {
+		s.Wait(time.Hour)
+		s.Run(header, "BOLT,,,"+stock+",10,30", "NUT,,,8,10,30", "PIN,,,50,10,30")
+	}
+	assert.Regexp(t, `This is an earlier decision. The current one is Enough stock. Prepare 28`, s.read(bolt+"&id="+first))
+	page := s.html(bolt + "&id=" + first)
+	assert.NotContains(t, page, `action="/take"`)
+	for _, mark := range []string{`x="3.0%" y="80.1%" class="accept_for_preparation"`, `x="50.0%" y="95.0%" class="hold"`, `x="97.0%" y="6.0%" class="no_replenishment"`} {
+		assert.Contains(t, page, mark)
+	}
+	assert.NotContains(t, page, `class="position"`, "no line crosses an unknown position")
+	assert.Contains(t, s.link(bolt, "http://127.0.0.1:8233/namespaces/default/workflows/"), "replenish%2Fdefault")
+
+	for address, want := range map[string]int{bolt + "&id=" + s.id("NUT"): 404, bolt + "&id=d999-0": 404, bolt + "&id=x": 400, "/item?sku=NOPE": 404, "/item": 404} {
+		assert.Equal(t, want, s.get(address).Code, address)
+	}
+}
+
+func TestDownloads(t *testing.T) {
+	s := stocked(t)
+	list := s.get(s.link("/?supplier=Acme", "/download/csv"))
+	assert.Equal(t, "attachment; filename=replenish-2026-10-12.csv", list.Header().Get("Content-Disposition"))
+	assert.Regexp(t, `^\x{FEFF}sku,[^\n]*\nBOLT,,Hex bolt,Acme,28,[^\n]*\n$`, list.Body.String())
+	assert.True(t, strings.HasPrefix(s.html(s.link("/", "/download/xlsx")), "PK"))
+
+	reply := s.link(bolt, "/retained/[^/\"]+/")
+	require.EqualValues(t, path.Base(reply), schemas.DigestOf([]byte(s.html(reply))))
+	assert.Contains(t, s.html(path.Dir(reply)), `"outcome":"accept_for_preparation"`)
+	assert.Equal(t, http.StatusNotFound, s.get(reply+"0").Code)
+}
