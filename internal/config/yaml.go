@@ -12,7 +12,9 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
 
 	"github.com/replenish/replenish/schemas"
 )
@@ -41,11 +43,27 @@ type decoder struct {
 	visited int
 }
 
-// maxValues stops aliases from multiplying a small file into a huge one.
-const maxValues = 1_000_000
+const (
+	// maxValues stops aliases from multiplying a small file into a huge one.
+	maxValues = 1_000_000
+	// maxDepth stops brackets from doing so: the parser's memory grows with the square of their depth.
+	maxDepth = 32
+)
 
 func decode(text []byte, into *Config) (lines, error) {
-	file, err := parser.ParseBytes(text, 0)
+	tokens := lexer.Tokenize(string(text))
+	depth := 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			if depth++; depth > maxDepth {
+				return nil, fmt.Errorf("line %d: nested deeper than %d levels", t.Position.Line, maxDepth)
+			}
+		case token.SequenceEndType, token.MappingEndType:
+			depth--
+		}
+	}
+	file, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		return nil, fmt.Errorf("line %d: %s", syntax.GetToken().Position.Line, schemas.Printable(syntax.GetMessage()))
 	}
@@ -67,16 +85,23 @@ func (d *decoder) value(node ast.Node, path string, into reflect.Value) error {
 	}
 	switch node := node.(type) {
 	case nil, *ast.NullNode, *ast.CommentGroupNode:
+		// A section with nothing under it is there, and is checked for what it lacks.
+		if into.Kind() == reflect.Pointer {
+			into.Set(reflect.New(into.Type().Elem()))
+		}
 		return nil
 	case *ast.AnchorNode:
 		err := d.value(node.Value, path, into)
 		d.anchors[node.Name.GetToken().Value] = node.Value
 		return err
 	case *ast.AliasNode:
-		target, ok := d.anchors[node.Value.GetToken().Value]
+		name := node.Value.GetToken().Value
+		target, ok := d.anchors[name]
 		if !ok {
-			return d.lines.errorf(path, "%s names no earlier anchor", node)
+			return d.lines.errorf(path, "*%s names no earlier anchor", name)
 		}
+		delete(d.anchors, name) // so that it cannot refer to itself
+		defer func() { d.anchors[name] = target }()
 		return d.value(target, path, into)
 	}
 	if into.Kind() == reflect.Pointer {

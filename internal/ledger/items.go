@@ -149,22 +149,35 @@ func (r reader) AllStandings(ctx context.Context) iter.Seq2[*Standing, error] {
 	return stream(ctx, r, scanStanding, `SELECT `+standingColumns+` FROM items ORDER BY decision`)
 }
 
-// Expand turns a signal's items into exact ones: no location means every known location of the
-// SKU. An item that the ledger does not know stays as it is. No item comes back twice.
+// Expand turns a signal's items into those that the ledger tracks. No location means every known
+// location of the SKU, and any location of a SKU that is tracked whole means that one item. An item
+// that the ledger does not know stays as it is. No item comes back twice.
 func (r reader) Expand(ctx context.Context, source schemas.SourceName, named []schemas.Item) ([]schemas.Item, error) {
-	items, err := forItems(ctx, r, scanItem, `SELECT i.sku, i.location FROM %s AS v CROSS JOIN items i
-		WHERE i.sku = v.column1 AND v.column2 = '' AND i.source = ? AND i.tier < 4`, source, named)
-	known := map[schemas.SKU]bool{}
-	for _, item := range items {
-		known[item.SKU] = true
+	skus := make([]schemas.Item, len(named))
+	for i, item := range named {
+		skus[i].SKU = item.SKU
 	}
+	found, err := forItems(ctx, r, scanItem, `SELECT i.sku, i.location FROM %s AS v CROSS JOIN items i
+		WHERE i.sku = v.column1 AND i.source = ? AND i.tier < 4`, source, Distinct(skus))
+	known := map[schemas.SKU][]schemas.Item{}
+	for _, item := range found {
+		known[item.SKU] = append(known[item.SKU], item)
+	}
+	var items []schemas.Item
 	for _, item := range named {
-		if item.Location != "" || !known[item.SKU] {
+		if places := known[item.SKU]; len(places) > 0 && (item.Location == "" || (len(places) == 1 && places[0].Location == "")) {
+			items = append(items, places...)
+		} else {
 			items = append(items, item)
 		}
 	}
+	return Distinct(items), err
+}
+
+// Distinct sorts items and removes repeats, in place.
+func Distinct(items []schemas.Item) []schemas.Item {
 	slices.SortFunc(items, schemas.Item.Compare)
-	return slices.Compact(items), err
+	return slices.Compact(items)
 }
 
 // Present yields the items that a source had when last read.

@@ -20,13 +20,13 @@ import (
 type dialect struct {
 	goose      goose.Dialect
 	key, bytes string
-	// argsAtOnce sizes bulk statements. PostgreSQL pays for each round trip; the SQLite driver
-	// pays with the square of the number of arguments.
+	// argsAtOnce sizes bulk statements. PostgreSQL pays for each round trip. SQLite is quickest a
+	// row at a time: a statement of several rows keeps a journal so that it can be undone.
 	argsAtOnce int
 }
 
 var (
-	sqlite   = &dialect{goose.DialectSQLite3, "INTEGER PRIMARY KEY", "BLOB", 100}
+	sqlite   = &dialect{goose.DialectSQLite3, "INTEGER PRIMARY KEY", "BLOB", 1}
 	postgres = &dialect{goose.DialectPostgres, "BIGINT PRIMARY KEY", "BYTEA", 5000}
 )
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"slices"
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
@@ -37,9 +36,7 @@ func (p *Pipeline) readBatch(ctx context.Context, id ledger.PassID, batch Batch,
 		if err != nil {
 			return reading{}, err
 		}
-		items = append(items, held...)
-		slices.SortFunc(items, schemas.Item.Compare)
-		items = slices.Compact(items)
+		items = ledger.Distinct(append(items, held...))
 	}
 	wanted := freshness{after: ledger.Sequence(id)}
 	if batch.Cause == ByTimer {

@@ -28,7 +28,7 @@ type round struct {
 	failures   int
 	retryAfter time.Duration
 	// stopped says why nothing more is asked in this round.
-	stopped schemas.Fault
+	stopped recommend.Result
 }
 
 func (r *round) run(ctx context.Context, questions []*question) error {
@@ -42,9 +42,9 @@ func (r *round) run(ctx context.Context, questions []*question) error {
 		}
 		if release == nil {
 			r.mu.Lock()
-			q.fail(r.stopped)
+			q.fail(r.stopped.Fault)
+			q.retry = r.stopped.Transient
 			r.mu.Unlock()
-			q.retry = q.answer.Fault.Reason == schemas.ModelUnavailable
 			continue
 		}
 		calls.Go(func() error { return r.ask(ctx, q, release, stop) })
@@ -54,36 +54,40 @@ func (r *round) run(ctx context.Context, questions []*question) error {
 
 // admit waits for a turn and takes a call from the budget. It returns nil once the round has stopped.
 func (r *round) admit(ctx, asking context.Context) (release func(), err error) {
-	if r.stop(schemas.Fault{}) {
+	if r.stop(recommend.Result{}) {
 		return nil, nil
 	}
 	release, err = r.model.Wait(asking)
+	if err == nil && (!r.Now().Before(r.deadline) || asking.Err() != nil) {
+		release()
+		err = context.DeadlineExceeded
+	}
 	if err != nil {
-		r.stop(schemas.Faultf(schemas.ModelBudget, "The model had not reached this item when half of the stock's remaining freshness was used."))
+		r.stop(overBudget("The model had not reached this item when half of the stock's remaining freshness was used."))
 		return nil, ctx.Err()
 	}
 	budget := r.fetched.Settings.Model.MaxCalls
 	granted, err := r.Ledger.ReserveCall(ctx, r.pass.Source, budget, r.Now())
 	if !granted {
 		release()
-		r.stop(schemas.Faultf(schemas.ModelBudget, "The budget of %s an hour is used up; model.max_calls sets it.", schemas.Count(budget, "model call")))
+		r.stop(overBudget("The budget of %s an hour is used up; model.max_calls sets it.", schemas.Count(budget, "model call")))
 		return nil, err
 	}
 	return release, nil
 }
 
 // stop ends the round for a reason, unless it has ended for another, and reports whether it has ended.
-func (r *round) stop(why schemas.Fault) bool {
+func (r *round) stop(why recommend.Result) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.stopped = cmp.Or(r.stopped, why)
-	return r.stopped.Found()
+	return r.stopped.Fault.Found()
 }
 
 func (r *round) ask(ctx context.Context, q *question, release, stopAsking func()) error {
 	result, err := r.call(ctx, q)
 	if err == nil && r.isOutage(result) {
-		r.stop(result.Fault)
+		r.stop(result)
 		stopAsking()
 	}
 	release()
@@ -105,19 +109,22 @@ func (r *round) call(ctx context.Context, q *question) (recommend.Result, error)
 	defer cancel()
 	result, err := r.model.Ask(bounded, q.facts)
 	if err != nil && ctx.Err() == nil {
-		fault := schemas.Faultf(schemas.ModelBudget, "The model did not answer while the stock was still fresh enough to decide on.")
-		return recommend.Result{Answer: schemas.Answer{Author: schemas.ByModel, Fault: fault}}, nil
+		return overBudget("The model did not answer while the stock was still fresh enough to decide on."), nil
 	}
 	return result, err
+}
+
+func overBudget(format string, args ...any) recommend.Result {
+	return recommend.Result{Answer: schemas.Answer{Author: schemas.ByModel, Fault: schemas.Faultf(schemas.ModelBudget, format, args...)}}
 }
 
 // isOutage keeps count of failures, so that a model that is down does not use up the budget.
 func (r *round) isOutage(result recommend.Result) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.failures++; !result.Transient {
+	if r.failures++; result.Fault.Reason != schemas.ModelUnavailable {
 		r.failures = 0
 	}
 	r.retryAfter = max(r.retryAfter, result.RetryAfter)
-	return result.Transient && (r.failures >= outageAfter || result.RetryAfter > 0)
+	return r.failures >= outageAfter || (result.Transient && result.RetryAfter > 0)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/worklist"
@@ -46,12 +47,16 @@ func (r *ruling) decide(ctx context.Context, facts []schemas.Facts) (Decided, er
 	if err != nil {
 		return Decided{}, err
 	}
+	regrouped, err := r.regrouped(ctx, facts)
+	if err != nil {
+		return Decided{}, err
+	}
 	// Acceptances are stored together, so that listing them reads few records.
 	var accepted, others []*entry
 	for i := range facts {
 		e := &entry{Facts: facts[i], prior: *cmp.Or(priors[facts[i].Item], &ledger.Standing{})}
 		switch {
-		case r.fetched.Observations[i].Expanded:
+		case r.fetched.Observations[i].Expanded || regrouped[e.Item]:
 			r.drop(e.prior)
 		case !r.judge(e):
 		case e.Outcome == schemas.Accept:
@@ -83,6 +88,30 @@ func (r *ruling) load(ctx context.Context, facts []schemas.Facts) (map[schemas.I
 	}
 	r.takes, err = r.tx.OpenTakes(ctx, first, last)
 	return priors, err
+}
+
+// regrouped finds the items that a sweep omits only because their SKU is now counted another way:
+// as a total where it had locations, or the reverse. They are not missing.
+func (r *ruling) regrouped(ctx context.Context, facts []schemas.Facts) (map[schemas.Item]bool, error) {
+	if slice := r.fetched.Batch.Slice; slice == nil || slice.Fault.Reason != schemas.ItemMissing {
+		return nil, nil
+	}
+	regrouped := map[schemas.Item]bool{}
+	var whole []schemas.Item
+	for i := range facts {
+		if item := facts[i].Item; r.fetched.Settings.Policy.Scope == config.ScopeTotal {
+			regrouped[item] = item.Location != ""
+		} else if item.Location == "" {
+			whole = append(whole, item)
+		}
+	}
+	known, err := r.tx.Expand(ctx, r.pass.Source, whole)
+	for _, item := range known {
+		if item.Location != "" {
+			regrouped[schemas.Item{SKU: item.SKU}] = true
+		}
+	}
+	return regrouped, err
 }
 
 // judge gives the entry its verdict, and reports whether that is a decision to keep.
@@ -162,7 +191,7 @@ func (r *ruling) record(e *entry) {
 	}
 }
 
-// drop retires an item with no location whose SKU has turned out to have locations.
+// drop retires an item whose SKU has turned out to be counted another way.
 func (r *ruling) drop(prior ledger.Standing) {
 	if prior.ID != 0 && !prior.Dropped && prior.ReadOrder <= r.fetched.ReadOrder {
 		r.displace(prior)

@@ -1,0 +1,137 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/replenish/replenish/schemas"
+)
+
+func load(t *testing.T, text string) (*Config, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), DefaultFile)
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return Load(path)
+}
+
+const sample = `sources:
+  erp: &erp
+    url: http://127.0.0.1:9000/mcp
+    items: [007, 1.10, no, {sku: A, location: 01}]
+    get: {tool: get_stock}
+  copy:
+    <<: *erp
+    max_age: 2d
+  shop: {file: exports/stock.csv}
+policy:
+  reorder_point: 9.99999999999999999  # exact
+model: {name: small, base_url: "http://127.0.0.1:8081/v1"}
+schedules:
+  - {source: erp, cron: "0 * * * *"}
+`
+
+func TestValuesAreTakenAsTyped(t *testing.T) {
+	utf16 := "\xff\xfe" + strings.Join(strings.Split(sample, ""), "\x00") + "\x00"
+	for _, text := range []string{sample, "\ufeff" + strings.ReplaceAll(sample, "\n", "\r\n"), utf16, "---\n" + sample} {
+		c, err := load(t, text)
+		require.NoError(t, err)
+		assert.Equal(t, []schemas.Item{{SKU: "007"}, {SKU: "1.10"}, {SKU: "no"}, {SKU: "A", Location: "01"}}, c.Sources["copy"].Items)
+		assert.Equal(t, schemas.Number("9.99999999999999999"), c.Policy.ReorderPoint)
+		assert.Equal(t, 48*time.Hour, c.Sources["copy"].MaxAge.Std())
+		assert.Equal(t, filepath.Join(filepath.Dir(c.Path), "exports", "stock.csv"), c.Sources["shop"].File)
+		assert.Equal(t, Chat, c.Model.API)
+		assert.Equal(t, OverlapSkip, c.Schedules[0].Overlap)
+	}
+}
+
+func TestAnEmptyFileIsAllDefaults(t *testing.T) {
+	for _, text := range []string{"", "# nothing yet\n", "sources:\npolicy:\n"} {
+		c, err := load(t, text)
+		require.NoError(t, err)
+		assert.Equal(t, DefaultRetryFor, c.RetryFor)
+	}
+}
+
+func TestMistakesNameTheirLine(t *testing.T) {
+	const live = "sources:\n  erp:\n    url: http://127.0.0.1/mcp\n    list: {tool: t}\n"
+	for text, want := range map[string]string{
+		live + "    max_agee: 5m\n":                                `line 5: sources.erp.max_agee: unknown key "max_agee"`,
+		live + "    max_age: 30\n":                                 "line 5: sources.erp.max_age: \"30\" is not a length of time",
+		live + "    max_age: 0s\n":                                 "line 5: sources.erp.max_age: must be longer than zero",
+		live + "    file: a.csv\n":                                 "line 2: sources.erp: give exactly one of",
+		live + "    edition: 2024-11-05\n":                         "line 5: sources.erp.edition",
+		live + "    url: http://127.0.0.1/other\n":                 "line 5",
+		live + "    env: [KEY=value]\n":                            "names of environment variables",
+		live + "    get: {tool: t, args: {a: 1}}\n":                "put quotes around it",
+		live + "schedules:\n  - {source: other, cron: '@daily'}":   `line 6: schedules.1.source: there is no source named "other"`,
+		live + "schedules:\n  - {source: erp, cron: '61 * * * *'}": "line 6: schedules.1.cron",
+		"sources:\n  erp: {url: 'http://127.0.0.1/mcp'}":           "line 2: sources.erp: give a list tool",
+		"sources:\n  a/b: {file: x}":                               "line 2: sources.a/b",
+		"policy:\n  reorder_point: ten":                            `line 2: policy.reorder_point: "ten" is not a number`,
+		"policy:\n  trigger: under":                                "not below or at_or_below",
+		"model:\n  api: chat":                                      "line 1: model.name",
+		"model:\n":                                                 "line 1: model.name",
+		"model: {name: m, max_calls: 0}":                           "1 or more",
+		"policy:\n\tscope: total":                                  "line 2",
+		"sources:\n  a: &x {file: f}\n  b: &x {<<: *x}\n  c: *x":   "names no earlier anchor",
+		"- a list": "line 1: expected keys and values",
+	} {
+		_, err := load(t, text)
+		require.ErrorContains(t, err, want, text)
+	}
+}
+
+func TestACredentialIsRefusedAndNotRepeated(t *testing.T) {
+	for _, text := range []string{
+		"ledger: postgres://me:hunter2@host/db",
+		"ledger: postgres://host/db?password=hunter2",
+		"ledger: host=h password=hunter2",
+		"sources: {erp: {url: 'https://hunter2@host/mcp', list: {tool: t}}}",
+		"sources: {erp: {url: 'https://host/mcp?api_key=hunter2', list: {tool: t}}}",
+		"sources: {erp: {url: 'https://host/mcp', token_env: 'sk-hunter2', list: {tool: t}}}",
+		"alerts: {url_env: 'https://chat.example/hunter2'}",
+	} {
+		_, err := load(t, text)
+		require.Error(t, err, text)
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+}
+
+func TestLimits(t *testing.T) {
+	_, err := load(t, strings.Repeat("#", MaxFileBytes))
+	require.NoError(t, err)
+	_, err = load(t, strings.Repeat("#", MaxFileBytes+1))
+	require.ErrorContains(t, err, "larger than 4 MiB")
+
+	_, err = load(t, "sources: "+strings.Repeat("[", 100_000))
+	require.ErrorContains(t, err, "nested")
+
+	bomb := "sources:\n  s: &a0 {file: x}\n"
+	for i := 1; i < 9; i++ {
+		bomb += fmt.Sprintf("  s%d: &a%d\n", i, i) + fmt.Sprintf("    <<: [%s]\n", strings.Repeat(fmt.Sprintf("*a%d,", i-1), 20))
+	}
+	_, err = load(t, bomb)
+	require.Error(t, err)
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add(sample)
+	f.Add("a: &a [*a]\n? [x]\n: !!binary y\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		var c Config
+		lines, err := decode([]byte(text), &c)
+		if err == nil {
+			err = c.check(lines)
+		}
+		if err != nil {
+			assert.NotContains(t, err.Error(), "\x1b")
+		}
+	})
+}
