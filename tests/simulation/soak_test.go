@@ -1,0 +1,49 @@
+package simulation
+
+import (
+	"flag"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/schemas"
+)
+
+var (
+	decisions = flag.Int("decisions", 0, "go on to further seeds until this many decisions have been judged")
+	onlySeed  = flag.Uint64("seed", 0, "play this seed alone")
+)
+
+// fewestSeeds covers every kind of source, with and without a model.
+const fewestSeeds = 10
+
+func TestSoak(t *testing.T) {
+	seen, worlds := pipeline.Tally{}, 0
+	soak := func(seed uint64) {
+		worlds++
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			r := reviewOf(t, play(t, scenarioOf(seed)))
+			r.checkVerdicts()
+			r.checkRuns()
+			r.checkSignals()
+			r.checkAudit()
+			r.checkLiveness()
+			r.report()
+			seen.Add(r.reasons)
+			t.Logf("%s: %d decisions; play it again with -args -seed %d", r.scenario, total(r.reasons), seed)
+		})
+	}
+	if *onlySeed != 0 {
+		soak(*onlySeed)
+		return
+	}
+	for seed := uint64(1); seed <= fewestSeeds || (total(seen) < *decisions && !t.Failed()); seed++ {
+		soak(seed)
+	}
+	fmt.Printf("%d decisions judged in %d worlds: %v\n", total(seen), worlds, seen)
+	for _, outcome := range schemas.Outcomes {
+		assert.Positive(t, seen.Of(outcome), outcome)
+	}
+}

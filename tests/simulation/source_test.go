@@ -1,0 +1,249 @@
+package simulation
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/replenish/replenish/internal/source/sourcetest"
+	"github.com/replenish/replenish/schemas"
+)
+
+// columns name a record's cells. Those from stock_units to multiple are numbers.
+var columns = []string{
+	"sku", "location", "trigger", "rounding", "as_of", "evidence_id", "discontinued",
+	"stock_units", "on_order", "committed", "reorder_point", "order_up_to", "order_quantity", "minimum_order", "multiple",
+}
+
+const firstBare = 6 // the first column that JSON does not quote
+
+func (r record) cells() []string {
+	trigger, rounding := "below", "up"
+	if r.inclusive {
+		trigger = "at_or_below"
+	}
+	if r.roundDown {
+		rounding = "down"
+	}
+	return []string{
+		string(r.item.SKU), r.item.Location, trigger, rounding, r.asOf.Format(time.RFC3339), string(r.id), strconv.FormatBool(r.discontinued),
+		r.stock, r.onOrder, r.committed, r.point, r.upTo, r.lot, r.minimum, r.multiple,
+	}
+}
+
+// rows are what the source gives for a record, after a fault has had its way.
+func (w *world) rows(at ref, f fault) []record {
+	r := w.record(at)
+	altered := r
+	switch f {
+	case missing:
+		return nil
+	case invalid:
+		altered.stock = `"plenty"`
+	case doubled:
+		altered.stock = "999"
+		return []record{r, altered}
+	case otherStock:
+		altered.stock = "999"
+	case toolError:
+		altered.stock = "0"
+	case otherItem:
+		altered.item = schemas.Item{SKU: r.item.SKU + "-B", Location: r.item.Location}
+	case otherID:
+		altered.id += "-b"
+	}
+	return []record{altered}
+}
+
+// read returns an item's rows as they are now, and logs a true record as served.
+func (w *world) read(item int) ([]record, fault) {
+	at := ref{item, w.now()}
+	f := w.record(at).read
+	if f == "" {
+		w.note(w.served, at)
+	}
+	return w.rows(at, f), f
+}
+
+func (w *world) lookUp(id string) []record {
+	at, ok := w.find(schemas.EvidenceID(id))
+	if !ok {
+		return nil
+	}
+	f := w.record(at).lookup
+	if f == "" {
+		w.note(w.lookedUp, at)
+	}
+	return w.rows(at, f)
+}
+
+func (w *world) spell(r record) string {
+	var members []string
+	for i, cell := range r.cells() {
+		switch name := columns[i]; {
+		case name == "stock_units" && cell == "":
+			members = append(members, `"stock_units":null`)
+		case cell == "", w.kind == byLive && (name == "as_of" || name == "evidence_id"):
+		case i < firstBare:
+			members = append(members, `"`+name+`":`+strconv.Quote(cell))
+		default:
+			members = append(members, `"`+name+`":`+cell)
+		}
+	}
+	if w.kind == byLive {
+		// With no evidence ID, the line is how the oracle tells which step's record was read.
+		members = append(members, fmt.Sprintf(`"line":%d`, w.now()+1))
+	}
+	return "{" + strings.Join(members, ",") + "}"
+}
+
+func (w *world) page(rows []record, next string) sourcetest.Answer {
+	spelled := make([]string, len(rows))
+	for i, r := range rows {
+		spelled[i] = w.spell(r)
+	}
+	return sourcetest.Result(fmt.Sprintf(`{"content":[],"structuredContent":{"items":[%s],"next_cursor":%q}}`, strings.Join(spelled, ","), next))
+}
+
+// one answers a call about one record, or fails it.
+func (w *world) one(rows []record, f fault) sourcetest.Answer {
+	if len(rows) == 0 {
+		return sourcetest.ToolError("no such record")
+	}
+	switch text := w.spell(rows[0]); f {
+	case overloaded, brokenOff:
+		return sourcetest.Status(http.StatusServiceUnavailable)
+	case throttled:
+		return sourcetest.Status(http.StatusTooManyRequests, "Retry-After", "1")
+	case forbidden:
+		return sourcetest.Status(http.StatusForbidden)
+	case hungUp:
+		panic(http.ErrAbortHandler)
+	case garbled:
+		return sourcetest.Answer{Body: `{"jsonrpc":"2.0","result":{"structuredContent":` + text[:len(text)/2]}
+	case rpcError:
+		return sourcetest.RPCError(-32603, "the database is locked")
+	case toolError:
+		return sourcetest.Result(`{"content":[],"isError":true,"structuredContent":` + text + `}`)
+	case textOnly:
+		return sourcetest.Text(text)
+	default:
+		return sourcetest.Structured(text)
+	}
+}
+
+// matching returns the items that a request means: with no location, all of the SKU's.
+func (w *world) matching(item schemas.Item) (places []int) {
+	if place, ok := w.places[item]; ok {
+		return []int{place}
+	}
+	for place, known := range w.catalogue {
+		if item.Location == "" && known.SKU == item.SKU {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+type arguments struct {
+	schemas.Item
+	Items       []schemas.Item
+	EvidenceID  string   `json:"evidence_id"`
+	EvidenceIDs []string `json:"evidence_ids"`
+	Cursor      string
+}
+
+func (w *world) get(args arguments) sourcetest.Answer {
+	var rows []record
+	for _, item := range append(args.Items, args.Item) {
+		for _, place := range w.matching(item) {
+			found, f := w.read(place)
+			if w.single() {
+				return w.one(found, f)
+			}
+			rows = append(rows, found...)
+		}
+	}
+	if w.single() {
+		return w.one(nil, "")
+	}
+	return w.page(rows, "")
+}
+
+func (w *world) list(args arguments) sourcetest.Answer {
+	first, _ := strconv.Atoi(args.Cursor) // No cursor is the start.
+	end, next := min(w.items, first+max(5, w.items/8)), ""
+	if end < w.items {
+		next = strconv.Itoa(end)
+	}
+	var rows []record
+	for place := first; place < end; place++ {
+		found, _ := w.read(place)
+		rows = append(rows, found...)
+	}
+	return w.page(rows, next)
+}
+
+func (w *world) evidence(args arguments) sourcetest.Answer {
+	if w.single() {
+		return w.one(w.lookUp(args.EvidenceID), "")
+	}
+	var rows []record
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(args.EvidenceIDs))) {
+		rows = append(rows, w.lookUp(id)...)
+	}
+	return w.page(rows, "")
+}
+
+func (w *world) server() *sourcetest.Server {
+	tool := func(answer func(arguments) sourcetest.Answer) sourcetest.Tool {
+		return sourcetest.Tool{Answer: func(call sourcetest.Call) sourcetest.Answer {
+			var params struct{ Arguments arguments }
+			if err := json.Unmarshal(call.Params, &params); err != nil {
+				return sourcetest.RPCError(-32602, err.Error())
+			}
+			outage := w.weather[w.now()].source
+			if call.Tool == "evidence" {
+				outage = w.weather[w.now()].lookup
+			}
+			if outage != "" && (outage != brokenOff || params.Arguments.Cursor != "") {
+				return w.one(w.rows(ref{0, w.now()}, outage), outage)
+			}
+			return answer(params.Arguments)
+		}}
+	}
+	return &sourcetest.Server{Tools: map[string]sourcetest.Tool{"get": tool(w.get), "list": tool(w.list), "evidence": tool(w.evidence)}}
+}
+
+// export writes this step's file.
+func (w *world) export(path string) error {
+	var text bytes.Buffer
+	switch w.weather[w.now()].source {
+	case missing:
+		return os.RemoveAll(path)
+	case garbled:
+		text.WriteString("<html>Your session has expired</html>\n")
+	default:
+		lines := [][]string{columns}
+		for place := range w.catalogue {
+			rows, _ := w.read(place)
+			for _, r := range rows {
+				lines = append(lines, r.cells())
+			}
+		}
+		if err := csv.NewWriter(&text).WriteAll(lines); err != nil {
+			return err
+		}
+	}
+	if err := os.WriteFile(path, text.Bytes(), 0o600); err != nil {
+		return err
+	}
+	return os.Chtimes(path, w.starts[w.now()], w.starts[w.now()])
+}
