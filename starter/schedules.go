@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,13 @@ import (
 // the defaults are UTC, skipping overlaps, a 10-minute catch-up window and a 50-minute run timeout.
 type Schedule = config.Schedule
 
+// What a Schedule does when its last run is still going.
+const (
+	OverlapSkip   = config.OverlapSkip
+	OverlapBuffer = config.OverlapBuffer
+	OverlapCancel = config.OverlapCancel
+)
+
 // schedulePrefix marks the schedules that SyncSchedules owns.
 const schedulePrefix = "replenish/"
 
@@ -33,6 +41,11 @@ var overlaps = map[config.Overlap]enums.ScheduleOverlapPolicy{
 // SyncSchedules makes Temporal's schedules match these: it creates, updates and removes them. A
 // pause made in the UI is kept. Schedules whose IDs do not start with "replenish/" are left alone.
 func (c *Client) SyncSchedules(ctx context.Context, schedules []Schedule) error {
+	for _, s := range schedules {
+		if err := cmp.Or(config.CheckName(s.Source), config.OneOf(s.Overlap, OverlapSkip, OverlapBuffer, OverlapCancel)); err != nil {
+			return fmt.Errorf("schedule %q: %w", s.Cron, err)
+		}
+	}
 	wanted := map[string]bool{}
 	for _, schedule := range schedules {
 		id := schedulePrefix + string(schedule.Source)

@@ -44,7 +44,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	if err := a.SaveSources(ctx); err != nil {
+	if err := a.PrepareToStand(ctx); err != nil {
 		return errors.Join(err, a.Close())
 	}
 	w, err := Start(ctx, a, o.Client, cmp.Or(o.Namespace, client.DefaultNamespace), Standing)
@@ -66,8 +66,9 @@ const (
 	Passing Kind = "replenish-command"
 )
 
-// How long a stopping worker lets its activities finish. Any that do not are retried elsewhere.
-var grace = map[Kind]time.Duration{Standing: 20 * time.Second, Passing: 2 * time.Second}
+// How long a stopping worker lets its activities finish. Any that do not are retried elsewhere, so
+// it is kept inside the ten seconds that a container gets.
+var grace = map[Kind]time.Duration{Standing: 5 * time.Second, Passing: 2 * time.Second}
 
 const (
 	// activitySlots bounds the batches in memory. Priorities decide who gets a slot that frees.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"os"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -15,7 +14,6 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/feed"
 	"github.com/replenish/replenish/internal/inventory"
-	"github.com/replenish/replenish/internal/service"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/internal/version"
 	"github.com/replenish/replenish/schemas"
@@ -79,9 +77,9 @@ func (c *cli) serveInventory(ctx context.Context, flags config.Flags, listen str
 	if listen == "" {
 		return server.Run(ctx, &mcp.StdioTransport{})
 	}
-	endpoint, err := service.Listen(listen, os.Getenv(tokenVariable))
+	endpoint, err := openEndpoint(listen)
 	if err != nil {
-		return usage(err)
+		return err
 	}
 	routes := http.NewServeMux()
 	routes.Handle("/", server.Handler())

@@ -40,6 +40,9 @@ func Main(args []string) int {
 	if !c.started {
 		err = usagef("%w (see %s --help)", err, command.CommandPath())
 	}
+	if full := app.CheckRoom(c.dataDir); full != nil && exitCode(err) == exitUnfinished {
+		err = fmt.Errorf("%w. Make room, and the next command carries on from here (%s)", full, messageOf(err))
+	}
 	if ctx.Err() != nil {
 		err = errInterrupted
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/replenish/replenish/internal/metrics"
 	"github.com/replenish/replenish/internal/service"
 	"github.com/replenish/replenish/internal/session"
-	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/worker"
 )
 
@@ -24,6 +22,8 @@ const (
 	anyFreePort   = "127.0.0.1:0"
 	// tokenVariable holds the token that our endpoints need when they are not on loopback.
 	tokenVariable = "REPLENISH_TOKEN"
+	// These name the PEM files with which our endpoints speak HTTPS.
+	certificateVariable, keyVariable = "REPLENISH_TLS_CERT", "REPLENISH_TLS_KEY"
 )
 
 func (c *cli) serve() *cobra.Command {
@@ -79,17 +79,17 @@ func (c *cli) stayUp(ctx context.Context, listen string, options session.Options
 	if _, err := c.loadConfig(); err != nil {
 		return err
 	}
-	endpoint, err := service.Listen(listen, os.Getenv(tokenVariable))
+	endpoint, err := openEndpoint(listen)
 	if err != nil {
-		return usage(err)
+		// The port's owner is most often the same command, already running.
+		return cmp.Or(session.CheckNotServed(c.dataDir), err)
 	}
 	defer func() { _ = endpoint.Close() }()
 
-	err = c.withLoggingApp(ctx, creating, c.logger(slog.LevelInfo), func(a *app.App) error {
-		if err := checkUnattended(ctx, a); err != nil {
-			return err
-		}
-		if err := a.SaveSources(ctx); err != nil {
+	log := c.logger(slog.LevelInfo)
+	slog.SetDefault(log)
+	err = c.withLoggingApp(ctx, creating, log, func(a *app.App) error {
+		if err := a.PrepareToStand(ctx); err != nil {
 			return err
 		}
 		registry := metrics.New(a.Ledger)
@@ -104,21 +104,16 @@ func (c *cli) stayUp(ctx context.Context, listen string, options session.Options
 	return err
 }
 
-// checkUnattended finds at the start what would otherwise go wrong with nobody watching.
-func checkUnattended(ctx context.Context, a *app.App) error {
-	if a.Config.Alerts != nil && a.Alerter() == nil {
-		return usagef("alerts are configured, but %s is not set", a.Config.Alerts.URLEnv)
+// openEndpoint opens one of our own endpoints, protected as the environment says.
+func openEndpoint(address string) (service.Endpoint, error) {
+	endpoint, err := service.Listen(address, os.Getenv(tokenVariable))
+	if err != nil {
+		return endpoint, usagef("--listen: %w", err)
 	}
-	for name, s := range a.Config.Sources {
-		if err := source.Check(s); err != nil && s.File == "" {
-			return usagef("source %s: %w", name, err)
+	if certificate, key := os.Getenv(certificateVariable), os.Getenv(keyVariable); certificate != "" || key != "" {
+		if err := endpoint.UseTLS(certificate, key); err != nil {
+			return endpoint, errors.Join(usagef("%s and %s: %w", certificateVariable, keyVariable, err), endpoint.Close())
 		}
 	}
-	names, err := a.SourceNames(ctx)
-	for _, schedule := range a.Config.Schedules {
-		if err == nil && !slices.Contains(names, schedule.Source) {
-			return usagef("source %s has a schedule, but no file yet; start with: replenish run FILE", schedule.Source)
-		}
-	}
-	return err
+	return endpoint, nil
 }

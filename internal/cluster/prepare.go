@@ -17,6 +17,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/workflows"
 )
 
@@ -38,7 +39,7 @@ func bind(ctx context.Context, c client.Client, name string, id ledger.ID, log *
 	for attempt := 0; ; attempt++ {
 		described, err := c.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: name})
 		if _, missing := errors.AsType[*serviceerror.NamespaceNotFound](err); missing {
-			return fmt.Errorf("namespace %s does not exist; create it with: temporal operator namespace create --namespace %[1]s", name)
+			return pipeline.InputError{Err: fmt.Errorf("namespace %s does not exist; create it with: temporal operator namespace create --namespace %[1]s", name)}
 		}
 		if err != nil {
 			return fmt.Errorf("cannot read namespace %s: %w", name, err)
@@ -48,8 +49,8 @@ func bind(ctx context.Context, c client.Client, name string, id ledger.ID, log *
 			return nil
 		case "":
 		default:
-			return fmt.Errorf("namespace %s %w (%s; this one is %s). Point ledger at the database that the other workers use, or choose another namespace with TEMPORAL_NAMESPACE",
-				name, ErrOtherLedger, bound, id)
+			return pipeline.InputError{Err: fmt.Errorf("namespace %s %w (%s; this one is %s). Point ledger at the database that the other workers use, or choose another namespace with TEMPORAL_NAMESPACE",
+				name, ErrOtherLedger, bound, id)}
 		}
 		// Two workers may race here, so the binding is read again, and one failure is forgiven.
 		_, err = c.WorkflowService().UpdateNamespace(ctx, &workflowservice.UpdateNamespaceRequest{

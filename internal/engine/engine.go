@@ -31,6 +31,9 @@ const FileName = "temporal.db"
 
 const clusterName = "active"
 
+// ErrCannotStart means that the server would not start on its file.
+var ErrCannotStart = errors.New("cannot start Temporal")
+
 // Options say how to run the server.
 type Options struct {
 	Dir string
@@ -86,7 +89,7 @@ func Start(o Options) (*Server, error) {
 		err = server.Start()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot start Temporal on %s: %w. If the file is damaged, delete it: the ledger has every decision, and holds are parked again", path, rootCause(err))
+		return nil, fmt.Errorf("%w on %s: %w", ErrCannotStart, path, rootCause(err))
 	}
 	return &Server{Address: addresses[0].String(), server: server}, nil
 }

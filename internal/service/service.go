@@ -4,7 +4,6 @@ package service
 
 import (
 	"context"
-	"net"
 	"net/http"
 	"time"
 
@@ -12,34 +11,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/replenish/replenish/internal/app"
-	"github.com/replenish/replenish/internal/guard"
 	"github.com/replenish/replenish/internal/metrics"
 	"github.com/replenish/replenish/internal/report"
 	"github.com/replenish/replenish/internal/web"
 	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/starter"
 )
-
-// Endpoint is where a service listens, and what protects it.
-type Endpoint struct {
-	net.Listener
-	Token    string
-	Loopback bool
-}
-
-// Listen opens an endpoint. One that is not on loopback needs a token.
-func Listen(address, token string) (Endpoint, error) {
-	listener, loopback, err := guard.Listen(address, token)
-	return Endpoint{listener, token, loopback}, err
-}
-
-// URL is the endpoint's address for a browser.
-func (e Endpoint) URL() string { return "http://" + e.Addr().String() }
-
-// Serve serves a handler behind the guard until ctx ends.
-func (e Endpoint) Serve(ctx context.Context, handler http.Handler) error {
-	return guard.Serve(ctx, e.Listener, guard.Protect(handler, e.Token, e.Loopback))
-}
 
 // Service is a process that has a worker and stays up.
 type Service struct {
@@ -97,7 +74,9 @@ func (s *Service) routes() *http.ServeMux {
 func (s *Service) health(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
 	defer cancel()
-	if err := s.App.Ledger.Ping(ctx); err != nil {
+	if app.CheckRoom(s.App.Dir) != nil {
+		http.Error(w, "the disk is full", http.StatusServiceUnavailable)
+	} else if err := s.App.Ledger.Ping(ctx); err != nil {
 		http.Error(w, "the ledger cannot be read", http.StatusServiceUnavailable)
 	} else if _, err := s.Temporal.CheckHealth(ctx, nil); err != nil {
 		http.Error(w, "Temporal cannot be reached", http.StatusServiceUnavailable)

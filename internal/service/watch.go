@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"go.temporal.io/api/serviceerror"
+
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
@@ -54,11 +56,16 @@ func (w *watching) refresh(ctx context.Context) error {
 		}
 		if old != nil {
 			old.stop()
+			delete(w.running, name)
 		}
 		if err := w.starter.OpenIntake(ctx, name); err != nil {
 			return err
 		}
-		w.running[name] = w.watch(ctx, settings)
+		runs, err := w.app.Ledger.Runs(ctx, name, 1)
+		if err != nil {
+			return err
+		}
+		w.running[name] = w.watch(ctx, settings, append(runs, ledger.Run{})[0])
 	}
 	return nil
 }
@@ -89,16 +96,20 @@ type watcher struct {
 	done    sync.WaitGroup
 }
 
-func (w *watching) watch(ctx context.Context, s config.Settings) *watcher {
+// watch starts from a source's last run, which is zero if it has had none.
+func (w *watching) watch(ctx context.Context, s config.Settings, last ledger.Run) *watcher {
 	watcher := &watcher{watching: w, settings: s, changed: make(chan struct{}, 1)}
 	ctx, watcher.cancel = context.WithCancel(ctx)
 	for _, path := range []string{s.Source.File, s.Policy.File} {
 		if path != "" {
-			watcher.done.Go(func() { watcher.watchFile(ctx, path) })
+			watcher.done.Go(func() { watcher.watchFile(ctx, path, last) })
 		}
 	}
 	if s.Source.Watch != "" {
 		watcher.done.Go(func() { watcher.watchResource(ctx) })
+	}
+	if last.State == ledger.Running {
+		watcher.done.Go(func() { watcher.replaceIfLost(ctx, last.WorkflowID) })
 	}
 	watcher.done.Go(func() { watcher.sweepOnChange(ctx) })
 	return watcher
@@ -117,19 +128,21 @@ func (w *watcher) note() {
 }
 
 // watchFile also catches a change made while nothing was watching: a file newer than the last run.
-func (w *watcher) watchFile(ctx context.Context, path string) {
+func (w *watcher) watchFile(ctx context.Context, path string, last ledger.Run) {
 	var known stockfile.Version
-	runs, err := w.app.Ledger.Runs(ctx, w.settings.Name, 1)
-	if info, statErr := os.Stat(path); errors.Join(err, statErr) == nil {
-		last := ledger.Run{}
-		if len(runs) > 0 {
-			last = runs[0]
-		}
-		if info.ModTime().Before(last.StartedAt) || (last.ID == 0 && !w.settings.IsFile()) {
-			known = stockfile.Version{Size: info.Size(), Modified: info.ModTime()}
-		}
+	if info, err := os.Stat(path); err == nil && (changedAt(path, info).Before(last.StartedAt) || (last.ID == 0 && !w.settings.IsFile())) {
+		known = stockfile.Version{Size: info.Size(), Modified: info.ModTime()}
 	}
 	stockfile.WatchFrom(ctx, path, known, func(stockfile.Version) { w.note() })
+}
+
+// replaceIfLost sweeps again if an unfinished sweep went with Temporal's state. Its unread items
+// have no hold, so nothing else would come back for them.
+func (w *watcher) replaceIfLost(ctx context.Context, id schemas.WorkflowID) {
+	_, err := w.starter.Wait(ctx, id)
+	if _, lost := errors.AsType[*serviceerror.NotFound](err); lost {
+		w.note()
+	}
 }
 
 func (w *watcher) watchResource(ctx context.Context) {

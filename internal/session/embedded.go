@@ -13,16 +13,21 @@ import (
 	"go.temporal.io/sdk/client"
 	"google.golang.org/grpc"
 
+	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/cluster"
 	"github.com/replenish/replenish/internal/engine"
 	"github.com/replenish/replenish/internal/guard"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/report"
 	"github.com/replenish/replenish/worker"
 )
 
 // pollInterval is how often a process looks at the data folder's lock and host file.
 const pollInterval = 25 * time.Millisecond
+
+// nothingLost is why the embedded server's file can always be deleted.
+const nothingLost = "the ledger has every decision, and holds are parked again"
 
 // hostOrAttach runs the embedded server if no other process does, and otherwise attaches to that
 // one while waiting for the lock, so that it can carry on if its host goes away.
@@ -33,7 +38,7 @@ func (s *Session) hostOrAttach(ctx context.Context) (err error) {
 	}
 	s.Links = report.Links{Namespace: engine.Namespace}
 	// The client finds the host afresh for each connection, so it outlives any one of them.
-	s.Temporal, err = client.NewLazyClient(s.complete(client.Options{
+	s.Temporal, err = client.NewLazyClient(s.complete(ctx, client.Options{
 		HostPort: "passthrough:///embedded", Namespace: engine.Namespace,
 		ConnectionOptions: client.ConnectionOptions{DialOptions: []grpc.DialOption{
 			grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return dialHost(ctx, dir) }),
@@ -55,8 +60,8 @@ func (s *Session) hostOrAttach(ctx context.Context) (err error) {
 			s.background.Go(func() { s.takeOver(ctx, lock) })
 			return nil
 		}
-		if host, ok := FindHost(dir); ok && host.Standing {
-			return InUseError{fmt.Errorf("process %d is already serving %s; stop it, or choose another folder with --data", host.PID, dir)}
+		if err := CheckNotServed(dir); err != nil {
+			return err
 		}
 		if !told {
 			s.app.Log.InfoContext(ctx, "waiting for another command to finish with the data folder")
@@ -69,6 +74,14 @@ func (s *Session) hostOrAttach(ctx context.Context) (err error) {
 
 // InUseError means that the data folder already has a standing host.
 type InUseError struct{ error }
+
+// CheckNotServed returns an InUseError if a data folder has a standing host.
+func CheckNotServed(dir string) error {
+	if host, ok := FindHost(dir); ok && host.Standing {
+		return InUseError{fmt.Errorf("process %d is already serving %s; stop it, or choose another folder with --data", host.PID, dir)}
+	}
+	return nil
+}
 
 func (s *Session) takeOver(ctx context.Context, lock *flock.Flock) {
 	_, err := lock.TryLockContext(ctx, pollInterval)
@@ -96,6 +109,9 @@ func (s *Session) host(ctx context.Context) (err error) {
 	}
 	standing := s.options.Kind == worker.Standing
 	server, err := engine.Start(engine.Options{Dir: dir, Address: s.options.TemporalAddress, Schedules: standing, Log: s.app.Log})
+	if errors.Is(err, engine.ErrCannotStart) && app.CheckRoom(dir) == nil {
+		return fmt.Errorf("%w. If the file is damaged, or another release wrote it, delete it: %s", err, nothingLost)
+	}
 	if err != nil {
 		return err
 	}
@@ -115,8 +131,7 @@ func (s *Session) host(ctx context.Context) (err error) {
 	}
 	err = s.startWorker(ctx)
 	if errors.Is(err, cluster.ErrOtherLedger) {
-		return fmt.Errorf("%s belongs to another ledger. Restore that ledger, or delete this file: the ledger has every decision, and holds are parked again",
-			filepath.Join(dir, engine.FileName))
+		return pipeline.InputError{Err: fmt.Errorf("%s belongs to another ledger. Restore that ledger, or delete this file: %s", filepath.Join(dir, engine.FileName), nothingLost)}
 	}
 	return err
 }

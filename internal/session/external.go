@@ -16,7 +16,7 @@ import (
 // workers, which have the secrets and the files, and does it itself only while there are none.
 func (s *Session) joinCluster(ctx context.Context, options client.Options) (err error) {
 	s.Links = report.Links{UI: s.app.Config.TemporalUI, Namespace: options.Namespace, Running: true}
-	if s.Temporal, err = client.DialContext(ctx, s.complete(options)); err != nil {
+	if s.Temporal, err = client.DialContext(ctx, s.complete(ctx, options)); err != nil {
 		s.Temporal = nil
 		return fmt.Errorf("cannot reach Temporal at %s (%w); unset TEMPORAL_ADDRESS and the profile to use the embedded server", options.HostPort, err)
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/replenish/replenish/internal/cluster"
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/engine"
@@ -33,12 +35,19 @@ type Host struct {
 	Standing bool   `json:"standing"`
 }
 
-// FindHost returns a data folder's host, if one is answering. A killed host leaves its file behind.
+// FindHost returns a data folder's host, if it has one. A killed host leaves its file behind, and
+// another program may since have taken its port, so only the lock can tell.
 func FindHost(dir string) (Host, bool) {
 	host, ok := readHost(dir)
 	if !ok {
 		return host, false
 	}
+	lock := flock.New(filepath.Join(dir, lockName))
+	defer func() { _ = lock.Close() }()
+	if free, err := lock.TryRLock(); free || err != nil {
+		return host, false
+	}
+	// A new host has the lock for a moment before it replaces the file.
 	conn, err := net.DialTimeout("tcp", host.Address, time.Second)
 	return host, err == nil && conn.Close() == nil
 }

@@ -59,6 +59,7 @@ func Use(ctx context.Context, a *app.App, o Options, do func(context.Context, *S
 	inner, fail := context.WithCancelCause(ctx)
 	s.fail = fail
 	defer s.close()
+	s.background.Go(func() { s.reportFullDisk(inner) })
 
 	if named && !o.Embedded {
 		err = s.joinCluster(inner, external)
@@ -86,8 +87,9 @@ func (s *Session) close() {
 	}
 }
 
-func (s *Session) complete(options client.Options) client.Options {
-	options.Logger = log.NewStructuredLogger(cmp.Or(s.options.SDKLog, slog.New(slog.DiscardHandler)))
+func (s *Session) complete(ctx context.Context, options client.Options) client.Options {
+	handler := cmp.Or(s.options.SDKLog, slog.New(slog.DiscardHandler)).Handler()
+	options.Logger = log.NewStructuredLogger(slog.New(untilDone{handler, ctx.Done()}))
 	options.MetricsHandler = s.options.Metrics
 	return options
 }

@@ -1,0 +1,34 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/internal/source"
+)
+
+// PrepareToStand finds at the start what would otherwise go wrong with nobody watching, and then
+// saves the sources.
+func (a *App) PrepareToStand(ctx context.Context) error {
+	mistake := func(format string, args ...any) error { return pipeline.InputError{Err: fmt.Errorf(format, args...)} }
+	if a.Config.Alerts != nil && a.Alerter() == nil {
+		return mistake("alerts are configured, but %s is not set", a.Config.Alerts.URLEnv)
+	}
+	for name, s := range a.Config.Sources {
+		if err := source.Check(s); err != nil && s.File == "" {
+			return mistake("source %s: %w", name, err)
+		}
+	}
+	names, err := a.SourceNames(ctx)
+	if err != nil {
+		return err
+	}
+	for _, schedule := range a.Config.Schedules {
+		if !slices.Contains(names, schedule.Source) {
+			return mistake("source %s has a schedule, but no file yet; start with: replenish run FILE", schedule.Source)
+		}
+	}
+	return a.SaveSources(ctx)
+}
