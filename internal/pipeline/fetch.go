@@ -67,6 +67,10 @@ func (p *Pipeline) FetchSnapshot(ctx context.Context, key string, batch Batch) (
 		return Fetched{}, err
 	}
 	pass := Pass{ID: id, Source: batch.Source}
+	// A slice that is taken up again may have been decided already.
+	if result, err := p.Ledger.PassResult(ctx, id); err != nil || result != "" {
+		return Fetched{Pass: pass}, lost(err)
+	}
 	f, err := fetchedPart.once(ctx, p, id, func() (*fetched, []ledger.Part, error) { return p.fetch(ctx, id, batch, settings) })
 	obsolete := errors.Is(err, errObsolete) || errors.Is(err, feed.ErrChanged)
 	if err != nil && !obsolete {
@@ -98,7 +102,13 @@ func (p *Pipeline) settings(ctx context.Context, name schemas.SourceName) (confi
 
 func (p *Pipeline) abandon(ctx context.Context, pass Pass) error {
 	p.cache.drop(pass.ID)
-	return p.Ledger.Update(ctx, pass.Source, func(tx *ledger.Tx) error { return tx.DropPass(ctx, pass.ID) })
+	return p.Ledger.Update(ctx, pass.Source, func(tx *ledger.Tx) error {
+		// An attempt that has been given up on must not drop what its successor has since decided.
+		if result, err := tx.PassResult(ctx, pass.ID); err != nil || result != "" {
+			return lost(err)
+		}
+		return tx.DropPass(ctx, pass.ID)
+	})
 }
 
 // fetchDraft is what a failed attempt leaves for the next.

@@ -76,6 +76,11 @@ func (p *Pipeline) BeginRun(ctx context.Context, key string, name schemas.Source
 	}
 	run.Expected = at.Total
 	at.Run, err = p.Ledger.BeginRun(ctx, key, run, !s.Flags.Partial)
+	if err == nil && survey.Export != nil {
+		// The file was read before the run took its place in the order of reads. If it has changed
+		// meanwhile, pinning the new version makes this run obsolete. If it is gone, the old one stands.
+		_, _ = p.Feeds.Pin(ctx, s, "")
+	}
 	return at, err
 }
 
