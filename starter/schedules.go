@@ -42,6 +42,9 @@ var overlaps = map[config.Overlap]enums.ScheduleOverlapPolicy{
 // pause made in the UI is kept. Schedules whose IDs do not start with "replenish/" are left alone.
 func (c *Client) SyncSchedules(ctx context.Context, schedules []Schedule) error {
 	for _, s := range schedules {
+		if s.Cron == "" {
+			return fmt.Errorf("a schedule of source %s has no cron expression", s.Source)
+		}
 		if err := cmp.Or(config.CheckName(s.Source), config.OneOf(s.Overlap, OverlapSkip, OverlapBuffer, OverlapCancel)); err != nil {
 			return fmt.Errorf("schedule %q: %w", s.Cron, err)
 		}

@@ -1,5 +1,6 @@
 // Package starter drives replenish from a Go program: it runs a source, reports new stock, and
-// keeps schedules. It needs only a Temporal client; a worker does the work.
+// keeps schedules. It needs only a Temporal client; a worker does the work. There is a
+// whole program in examples/go/starter.
 package starter
 
 import (

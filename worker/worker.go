@@ -1,5 +1,5 @@
 // Package worker assembles a replenish worker. A program can embed one with Run; the replenish
-// command runs the same code.
+// command runs the same code. There is a whole program in examples/go/worker.
 package worker
 
 import (
