@@ -2,6 +2,7 @@ package activities
 
 import (
 	"context"
+	"slices"
 
 	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
@@ -28,6 +29,10 @@ type Woken struct {
 	Order int64          `json:"order,omitempty"`
 }
 
+// payloadItems keeps the largest possible list of items inside Temporal's payload limit. A signal
+// is bounded as it names them, but each SKU may stand for any number of locations.
+const payloadItems = 500
+
 // WakeHolders passes a signal on to the workflows that hold its items.
 func (a *Activities) WakeHolders(ctx context.Context, wake Wake) (Woken, error) {
 	return run(ctx, a, func() (Woken, error) {
@@ -36,10 +41,24 @@ func (a *Activities) WakeHolders(ctx context.Context, wake Wake) (Woken, error) 
 			return Woken{}, err
 		}
 		for holder, items := range route.Holders {
-			if err := a.Workflows.Wake(ctx, wake.Source, holder, items); err != nil {
-				return Woken{}, err
+			for first := 0; first == 0 || first < len(items); first += payloadItems {
+				if err := a.Workflows.Wake(ctx, wake.Source, holder, items[first:min(first+payloadItems, len(items))]); err != nil {
+					return Woken{}, err
+				}
 			}
+		}
+		if len(route.Rest) > max(payloadItems, len(wake.Items)) {
+			route.Rest = asNamed(route.Rest, wake.Items)
 		}
 		return Woken{Holders: len(route.Holders), Rest: route.Rest, Order: int64(route.Order)}, nil
 	})
+}
+
+// asNamed returns the names that cover some items. Their workflow finds the locations again.
+func asNamed(items, named []schemas.Item) []schemas.Item {
+	wanted := map[schemas.SKU]bool{}
+	for _, item := range items {
+		wanted[item.SKU] = true
+	}
+	return slices.DeleteFunc(slices.Clone(named), func(item schemas.Item) bool { return !wanted[item.SKU] })
 }

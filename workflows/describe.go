@@ -16,15 +16,13 @@ func literal(text string, limit int) string {
 	return "`" + strings.NewReplacer("`", "'", "|", "¦").Replace(schemas.Printable(schemas.Clip(text, limit))) + "`"
 }
 
-// subject is the one item by name, or how many there are. A summary may have 400 bytes.
-func subject(count int, first string) string {
-	if count == 1 {
-		return literal(first, 40)
+// describe gives the one item by name, or how many there are. A summary may have 400 bytes.
+func describe(items []schemas.Item) string {
+	if len(items) == 1 {
+		return literal(items[0].String(), 40)
 	}
-	return schemas.Count(count, "item")
+	return schemas.Count(len(items), "item")
 }
-
-func describe(items []schemas.Item) string { return subject(len(items), items[0].String()) }
 
 func sliceSummary(slice pipeline.Slice) string {
 	if slice.Only != nil {

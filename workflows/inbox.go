@@ -1,6 +1,8 @@
 package workflows
 
 import (
+	"encoding/json"
+
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/replenish/replenish/schemas"
@@ -29,7 +31,7 @@ func newInbox(ctx workflow.Context) *inbox {
 // dropped by the SDK, and Receive would then wait for another.
 func (b *inbox) drain(ctx workflow.Context) {
 	for {
-		var signal schemas.FreshSnapshot
+		var signal wholeSignal
 		if !b.signals.ReceiveAsync(&signal) {
 			return
 		}
@@ -38,6 +40,19 @@ func (b *inbox) drain(ctx workflow.Context) {
 			workflow.GetLogger(ctx).Warn("a signal named items that no source could have", "ignored", ignored)
 		}
 	}
+}
+
+// wholeSignal decodes entirely or not at all. The SDK decodes the signal after a malformed one into
+// the same value, where it would inherit whatever had been read before the fault.
+type wholeSignal schemas.FreshSnapshot
+
+func (s *wholeSignal) UnmarshalJSON(payload []byte) error {
+	var signal schemas.FreshSnapshot
+	if err := json.Unmarshal(payload, &signal); err != nil {
+		return err
+	}
+	*s = wholeSignal(signal)
+	return nil
 }
 
 func (b *inbox) add(items []schemas.Item) (ignored int) {

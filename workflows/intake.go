@@ -63,17 +63,19 @@ func Intake(ctx workflow.Context, in IntakeInput) error {
 	return ctx.Err()
 }
 
-// dispatch passes one batch from the inbox on.
+// dispatch passes on a signal for everything and one batch of items, so neither starves the other.
 func dispatch(ctx workflow.Context, source schemas.SourceName, inbox *inbox) error {
-	wake, summary := activities.Wake{Source: source, Everything: true}, "Wake every parked workflow"
 	if inbox.everything {
 		inbox.everything = false
-	} else {
-		wake = activities.Wake{Source: source, Items: inbox.take()}
-		summary = "Find who holds " + describe(wake.Items)
+		wakeAll := step(ctx, prioritySignal, "Wake every parked workflow")
+		if err := workflow.ExecuteActivity(wakeAll, act.WakeHolders, activities.Wake{Source: source, Everything: true}).Get(ctx, nil); err != nil || inbox.empty() {
+			return err
+		}
 	}
+	wake := activities.Wake{Source: source, Items: inbox.take()}
 	var woken activities.Woken
-	if err := workflow.ExecuteActivity(step(ctx, prioritySignal, summary), act.WakeHolders, wake).Get(ctx, &woken); err != nil || len(woken.Rest) == 0 {
+	find := step(ctx, prioritySignal, "Find who holds "+describe(wake.Items))
+	if err := workflow.ExecuteActivity(find, act.WakeHolders, wake).Get(ctx, &woken); err != nil || len(woken.Rest) == 0 {
 		return err
 	}
 

@@ -67,11 +67,11 @@ func selfID(ctx workflow.Context) schemas.WorkflowID {
 
 // record takes in a pass, and tells the workflows that it took holds from, so that one left with
 // nothing ends now and not at its next timer.
-func (p *parking) record(ctx workflow.Context, batch pipeline.Batch, done pass) {
+func (p *parking) record(ctx workflow.Context, done pass) {
 	p.report.Decisions.Add(done.decided.Decisions)
 	p.report.Model.Add(done.generated.Model)
 	p.report.Obsolete = done.fetched.Obsolete
-	p.holding, p.stale = done.decided.Holding, done.fetched.Items == 0 && batch.Slice == nil
+	p.holding, p.stale = done.decided.Holding, done.fetched.Items == 0 && !done.fetched.Obsolete
 	p.inbox.everything = p.inbox.everything || done.decided.ReadAgain
 
 	var told []workflow.Future

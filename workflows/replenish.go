@@ -20,7 +20,7 @@ func Replenish(ctx workflow.Context, in ReplenishInput) (Report, error) {
 			if err != nil {
 				return p.report, err
 			}
-			p.record(ctx, *batch, pass)
+			p.record(ctx, pass)
 		}
 
 		var err error

@@ -34,18 +34,19 @@ func Sweep(ctx workflow.Context, in SweepInput) (SweepResult, error) {
 	s := &sweep{children: newWindow(ctx)}
 	if in.Progress != nil {
 		s.SweepResult = *in.Progress
-	} else if err := workflow.ExecuteActivity(step(ctx, prioritySweep, "Check the source and record the run"), act.BeginRun, in.Source).Get(ctx, &s.Position); err != nil {
+	} else if err := s.begin(ctx, in.Source); err != nil {
 		return SweepResult{}, err
 	}
 
-	err := s.run(ctx)
+	// Continuing as new would forget a cancellation.
+	err := cmp.Or(s.run(ctx), ctx.Err())
 	if err == nil && s.Position.Reading != "" && !s.Obsolete {
 		return SweepResult{}, workflow.NewContinueAsNewError(ctx, Sweep, SweepInput{Source: in.Source, Progress: &s.SweepResult})
 	}
 	if endErr := s.end(ctx, err); err != nil || endErr != nil {
 		return s.SweepResult, cmp.Or(err, endErr)
 	}
-	if s.Obsolete && s.State == ledger.Stopped {
+	if s.Obsolete && s.State == ledger.Stopped && ctx.Err() == nil {
 		// The file changed and no newer sweep has begun, so this one starts again on the new version.
 		return SweepResult{}, workflow.NewContinueAsNewError(ctx, Sweep, SweepInput{Source: in.Source})
 	}
@@ -55,6 +56,12 @@ func Sweep(ctx workflow.Context, in SweepInput) (SweepResult, error) {
 type sweep struct {
 	SweepResult
 	children *window
+}
+
+// begin waits even if the sweep is cancelled, or nothing would close the run that it records.
+func (s *sweep) begin(ctx workflow.Context, source schemas.SourceName) error {
+	ctx, _ = workflow.NewDisconnectedContext(ctx)
+	return workflow.ExecuteActivity(step(ctx, prioritySweep, "Check the source and record the run"), act.BeginRun, source).Get(ctx, &s.Position)
 }
 
 // run starts batches until the source is done or the history is long. It returns only once every
@@ -91,7 +98,9 @@ func (s *sweep) start(ctx workflow.Context, slice pipeline.Slice) {
 	source := s.Position.Source
 	id := replenishID(source, slice.Only, slice.Count, fmt.Sprintf("run-%d.%d", slice.Run, s.Batches))
 	batch := &pipeline.Batch{Source: source, Cause: pipeline.BySweep, Slice: &slice}
-	s.children.add(ctx, id, startReplenish(ctx, id, slice.Only, sliceSummary(slice), ReplenishInput{Source: source, Batch: batch}))
+	s.children.add(ctx, schemas.WorkflowID(id), restarts, func() workflow.Future {
+		return startReplenish(ctx, id, slice.Only, sliceSummary(slice), ReplenishInput{Source: source, Batch: batch})
+	})
 }
 
 // waitFor takes in reports until at most n children have yet to make their first pass.
@@ -110,7 +119,7 @@ func (s *sweep) waitFor(ctx workflow.Context, n int) error {
 		s.Position.Gaps = s.Position.Gaps || !reported
 		workflow.SetCurrentDetails(ctx, sweepDetails(s.SweepResult))
 	}
-	return nil
+	return ctx.Err()
 }
 
 // end records how the run ended, even when the sweep has been cancelled.

@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/replenish/replenish/schemas"
@@ -13,6 +14,10 @@ const (
 	smallBatchWindow = 16
 	largeBatch       = 100
 )
+
+// restarts is how often a child that closes before it has reported is started again, so that its
+// items are still decided. One that is terminated twice was meant to be.
+const restarts = 1
 
 // window watches a sweep's children until each has made its first pass. One that parks says so by
 // signal; one that closes, even by termination, is seen to close, so none keeps its place for ever.
@@ -40,11 +45,16 @@ func (w *window) fit(batchSize int) {
 	}
 }
 
-func (w *window) add(ctx workflow.Context, id string, child workflow.Future) {
-	w.open[schemas.WorkflowID(id)] = true
-	w.selector.AddFuture(child, func(closed workflow.Future) {
-		w.reported = closed.Get(ctx, &w.heard) == nil
-		w.heard.Workflow = schemas.WorkflowID(id)
+func (w *window) add(ctx workflow.Context, id schemas.WorkflowID, restarts int, start func() workflow.Future) {
+	w.open[id] = true
+	w.selector.AddFuture(start(), func(closed workflow.Future) {
+		err := closed.Get(ctx, &w.heard)
+		if err != nil && w.open[id] && restarts > 0 {
+			w.add(ctx, id, restarts-1, start)
+			return
+		}
+		// Only a child that has decided, and has holds, can have been started again by someone else.
+		w.heard.Workflow, w.reported = id, err == nil || temporal.IsWorkflowExecutionAlreadyStartedError(err)
 	})
 }
 

@@ -156,7 +156,10 @@ func (r *review) seenFresh(e *entry) time.Time {
 // checkRuns counts each run's decisions of each item.
 func (r *review) checkRuns() {
 	for _, run := range r.runs {
-		whole, steps := run.State == ledger.Finished && run.Problem == "", r.stepsOf(span{run.StartedAt, run.EndedAt})
+		steps := r.stepsOf(span{run.StartedAt, run.EndedAt})
+		// A batch that is terminated twice is let go.
+		terminations := slices.DeleteFunc(slices.Clone(steps), func(step int) bool { return !r.weather[step].terminate })
+		whole := run.State == ledger.Finished && run.Problem == "" && len(terminations) < 2
 		for place, item := range r.catalogue {
 			var count int
 			var listedBefore, readSince bool

@@ -51,7 +51,7 @@ func scenarioOf(seed uint64) scenario {
 		s.items = 4 + d.IntN(6) // a workflow each
 	}
 	if !s.model && seed%3 == 0 && seed > 10 {
-		s.items, s.batchSize, s.callSize, s.trouble = 3000+d.IntN(2000), oneOf(d, 0, 700), 500, 0.04
+		s.items, s.batchSize, s.callSize, s.trouble = 6000+d.IntN(4000), oneOf(d, 0, 700), 500, 0.04
 	}
 	s.skew = oneOf(d, 0, time.Minute)
 	s.backorders, s.defaultPoint, s.terminations = chance(d, 0.3), chance(d, 0.5), chance(d, 0.4)

@@ -3,6 +3,7 @@ package simulation
 import (
 	"flag"
 	"fmt"
+	"runtime/debug"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,6 +21,7 @@ var (
 const fewestSeeds = 10
 
 func TestSoak(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(300))
 	seen, worlds := pipeline.Tally{}, 0
 	soak := func(seed uint64) {
 		worlds++
@@ -42,7 +44,8 @@ func TestSoak(t *testing.T) {
 	for seed := uint64(1); seed <= fewestSeeds || (total(seen) < *decisions && !t.Failed()); seed++ {
 		soak(seed)
 	}
-	fmt.Printf("%d decisions judged in %d worlds: %v\n", total(seen), worlds, seen)
+	fmt.Printf("%d decisions judged in %d worlds\n", total(seen), worlds)
+	t.Log(seen)
 	for _, outcome := range schemas.Outcomes {
 		assert.Positive(t, seen.Of(outcome), outcome)
 	}

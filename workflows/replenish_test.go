@@ -1,0 +1,296 @@
+package workflows
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/mock"
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/replenish/replenish/activities"
+	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/schemas"
+)
+
+// holder is a Replenish workflow over faked stages.
+type holder struct {
+	rig
+	// held is what the ledger would say is parked here.
+	held  int
+	reads []pipeline.Batch
+	times []time.Duration
+	// deciding runs in each Decide, given the number of the pass from 1.
+	deciding func(pass int, decided *pipeline.Decided) error
+}
+
+func newHolder(t *testing.T) *holder {
+	h := &holder{rig: newRig(t), held: 1, deciding: func(int, *pipeline.Decided) error { return nil }}
+	holding := func() pipeline.Holding {
+		return pipeline.Holding{Count: h.held, MaxAge: schemas.Duration(30 * time.Minute)}
+	}
+	fake(h.rig, "FetchSnapshot", func(batch pipeline.Batch) (pipeline.Fetched, error) {
+		h.reads, h.times = append(h.reads, batch), append(h.times, h.elapsed().Truncate(time.Second))
+		if batch.HeldBy != "" {
+			return pipeline.Fetched{Items: h.held + len(batch.Items)}, nil
+		}
+		return pipeline.Fetched{Items: len(batch.Items)}, nil
+	})
+	for _, stage := range []string{"GenerateRecommendation", "ValidateRecommendation", "ResolveEvidence"} {
+		fake(h.rig, stage, func(pipeline.Pass) (none struct{}, _ error) { return none, nil })
+	}
+	fake(h.rig, "Decide", func(pipeline.Pass) (decided pipeline.Decided, err error) {
+		err = h.deciding(len(h.reads), &decided)
+		decided.Holding = holding()
+		return decided, err
+	})
+	fake(h.rig, "CountHolds", func(schemas.SourceName) (pipeline.Holding, error) { return holding(), nil })
+	return h
+}
+
+func (h *holder) run() {
+	h.ExecuteWorkflow(Replenish, ReplenishInput{Source: "erp", Batch: &pipeline.Batch{Source: "erp", Cause: pipeline.BySignal, Items: items("A")}})
+}
+
+// releaseIn has a pass release everything.
+func (h *holder) releaseIn(last int) {
+	h.deciding = func(pass int, _ *pipeline.Decided) error {
+		if pass == last {
+			h.held = 0
+		}
+		return nil
+	}
+}
+
+func minutes(counts ...time.Duration) []time.Duration {
+	for i := range counts {
+		counts[i] *= time.Minute
+	}
+	return counts
+}
+
+func TestTheTimerBacksOffFromAMinuteToMaxAge(t *testing.T) {
+	h := newHolder(t)
+	h.releaseIn(8)
+	h.run()
+
+	require.NoError(t, h.GetWorkflowError())
+	assert.Equal(t, minutes(0, 1, 3, 7, 15, 31, 61, 91), h.times)
+	for _, batch := range h.reads[1:] {
+		assert.Equal(t, pipeline.ByTimer, batch.Cause)
+		assert.NotEmpty(t, batch.HeldBy)
+	}
+}
+
+func TestSignalsForSomeItemsDoNotRestartTheTimer(t *testing.T) {
+	h := newHolder(t)
+	for elapsed := 10 * time.Second; elapsed < 8*time.Minute; elapsed += 20 * time.Second {
+		h.at(elapsed, func() { h.signal(naming("BUSY")) })
+	}
+	h.at(9*time.Minute, h.CancelWorkflow)
+	h.run()
+
+	assert.True(t, temporal.IsCanceledError(h.GetWorkflowError()))
+	var timed []time.Duration
+	for i, batch := range h.reads {
+		if batch.Cause == pipeline.ByTimer {
+			timed = append(timed, h.times[i])
+		} else {
+			assert.Empty(t, batch.HeldBy, "a signal reads only what it names")
+		}
+	}
+	assert.Equal(t, minutes(1, 3, 7), timed)
+}
+
+func TestASignalForEverythingStartsTheBackoffAgain(t *testing.T) {
+	h := newHolder(t)
+	h.at(10*time.Minute, func() { h.signal(nil) })
+	h.releaseIn(7)
+	h.run()
+
+	assert.Equal(t, minutes(0, 1, 3, 7, 10, 11, 13), h.times)
+	assert.Equal(t, pipeline.BySignal, h.reads[4].Cause)
+	assert.NotEmpty(t, h.reads[4].HeldBy)
+}
+
+func TestATakeoverEndsAHolderAtOnceIfNothingIsLeft(t *testing.T) {
+	h := newHolder(t)
+	h.held = 2
+	for _, elapsed := range []time.Duration{10 * time.Second, 20 * time.Second} {
+		h.at(elapsed, func() {
+			h.held--
+			h.SignalWorkflow(holdsTakenOver, nil)
+		})
+	}
+	h.run()
+
+	require.NoError(t, h.GetWorkflowError())
+	assert.Equal(t, 20*time.Second, h.elapsed())
+	assert.Len(t, h.reads, 1, "the source is not read to find that out")
+}
+
+func TestAPassTellsThoseItTookHoldsFrom(t *testing.T) {
+	h := newHolder(t)
+	h.held = 0
+	h.deciding = func(_ int, decided *pipeline.Decided) error {
+		decided.Displaced = []schemas.WorkflowID{"closed", "parked"}
+		return nil
+	}
+	h.OnSignalExternalWorkflow(mock.Anything, "closed", "", holdsTakenOver, nil).Return(assert.AnError).Once()
+	h.OnSignalExternalWorkflow(mock.Anything, "parked", "", holdsTakenOver, nil).Return(nil).Once()
+	h.run()
+
+	require.NoError(t, h.GetWorkflowError())
+	h.AssertExpectations(t)
+}
+
+func TestAWorkflowStartedAgainTakesUpItsHolds(t *testing.T) {
+	h := newHolder(t)
+	h.releaseIn(1)
+	h.ExecuteWorkflow(Replenish, ReplenishInput{Source: "erp"})
+
+	require.NoError(t, h.GetWorkflowError())
+	assert.Equal(t, minutes(1), h.times)
+}
+
+func TestABatchOfNothingEndsCleanly(t *testing.T) {
+	h := newHolder(t)
+	h.held = 0
+	h.ExecuteWorkflow(Replenish, ReplenishInput{Source: "erp", Batch: &pipeline.Batch{Source: "erp"}})
+	require.NoError(t, h.GetWorkflowError())
+}
+
+func TestASliceThatWasAlreadyDecidedKeepsItsHoldsParked(t *testing.T) {
+	h := newHolder(t)
+	h.releaseIn(2)
+	h.ExecuteWorkflow(Replenish, ReplenishInput{Source: "erp", Batch: &pipeline.Batch{Source: "erp", Slice: &pipeline.Slice{Count: 2}}})
+
+	require.NoError(t, h.GetWorkflowError())
+	assert.Equal(t, minutes(0, 1), h.times)
+}
+
+func TestALostPassStartsAgain(t *testing.T) {
+	h := newHolder(t)
+	h.held = 0
+	h.deciding = func(pass int, _ *pipeline.Decided) error {
+		if pass == 1 {
+			return temporal.NewNonRetryableApplicationError("gone", activities.PassLost, nil)
+		}
+		return nil
+	}
+	h.run()
+
+	require.NoError(t, h.GetWorkflowError())
+	require.Len(t, h.reads, 2)
+	assert.Equal(t, h.reads[0], h.reads[1])
+}
+
+func TestNoWakeUpIsLostToAPassInFlight(t *testing.T) {
+	for name, c := range map[string]struct {
+		held int
+		wake func(*holder, *pipeline.Decided)
+	}{
+		"a signal, as the item is held":         {1, func(h *holder, _ *pipeline.Decided) { h.race(naming("A")) }},
+		"a signal, as the workflow would close": {0, func(h *holder, _ *pipeline.Decided) { h.race(naming("A")) }},
+		"a signal for everything":               {1, func(h *holder, _ *pipeline.Decided) { h.race(nil) }},
+		"a signal that found nothing held yet":  {1, func(_ *holder, decided *pipeline.Decided) { decided.ReadAgain = true }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHolder(t)
+			h.deciding = func(pass int, decided *pipeline.Decided) error {
+				if h.held = 0; pass == 1 {
+					h.held = c.held
+					c.wake(h, decided)
+				}
+				return nil
+			}
+			h.run()
+
+			require.NoError(t, h.GetWorkflowError())
+			assert.Equal(t, minutes(0, 0), h.times)
+		})
+	}
+}
+
+func TestASignalSurvivesAHoldersContinueAsNew(t *testing.T) {
+	h := newHolder(t)
+	h.SetCurrentHistoryLength(historyBudget + 1)
+	h.deciding = func(int, *pipeline.Decided) error {
+		h.race(naming("B"))
+		h.race(nil)
+		return nil
+	}
+	h.run()
+
+	next := continued[ReplenishInput](h.rig)
+	assert.Equal(t, items("B"), next.Batch.Items)
+	assert.NotEmpty(t, next.Batch.HeldBy)
+}
+
+func TestTheTimerSurvivesAContinueAsNew(t *testing.T) {
+	first := newHolder(t)
+	first.at(4*time.Minute, func() {
+		first.SetContinueAsNewSuggested(true)
+		first.SignalWorkflow(holdsTakenOver, nil)
+	})
+	first.run()
+
+	second := newHolder(t)
+	second.SetStartTime(first.Now())
+	second.releaseIn(2)
+	second.ExecuteWorkflow(Replenish, continued[ReplenishInput](first.rig))
+	assert.Equal(t, minutes(0, 1, 3, 7, 15), append(first.times, second.times...))
+}
+
+func TestAHolderDropsMalformedSignals(t *testing.T) {
+	h := newHolder(t)
+	for i, payload := range append(malformed, naming(""), naming("A\x00"), naming(schemas.SKU(strings.Repeat("x", schemas.MaxKeyLength+1)))) {
+		h.at(time.Duration(i+30)*time.Second, func() { h.signal(payload) })
+	}
+	h.releaseIn(2)
+	h.run()
+
+	require.NoError(t, h.GetWorkflowError())
+	assert.Equal(t, minutes(0, 1), h.times, "they neither prompt a read nor stop the timer")
+}
+
+func TestAMalformedSignalDoesNotSpoilTheNext(t *testing.T) {
+	h := newHolder(t)
+	h.at(20*time.Second, func() { h.signal(halfReadable, nil) })
+	h.at(40*time.Second, func() { h.signal(halfReadable, map[string]any{"items": []map[string]any{{"sku": "B"}}}) })
+	h.releaseIn(3)
+	h.run()
+
+	require.Len(t, h.reads, 3)
+	assert.Empty(t, h.reads[1].Items)
+	assert.NotEmpty(t, h.reads[1].HeldBy, "no payload means everything")
+	assert.Equal(t, items("B"), h.reads[2].Items)
+}
+
+func manyItems(count, width int) []schemas.Item {
+	many := make([]schemas.Item, count)
+	for i := range many {
+		many[i].SKU = schemas.SKU(fmt.Sprintf("%0*d", width, i))
+	}
+	return many
+}
+
+func TestAnOversizedSignalIsReadInBatchesBeforeContinuingAsNew(t *testing.T) {
+	for name, many := range map[string][]schemas.Item{"count": manyItems(signalBatchItems+1, 4), "bytes": manyItems(400, schemas.MaxKeyLength)} {
+		t.Run(name, func(t *testing.T) {
+			h := newHolder(t)
+			h.at(20*time.Second, func() {
+				h.SetContinueAsNewSuggested(true)
+				h.signal(schemas.FreshSnapshot{Items: slices.Concat(many, many)})
+			})
+			h.run()
+
+			require.Len(t, h.reads, 2)
+			assert.Equal(t, many, append(h.reads[1].Items, continued[ReplenishInput](h.rig).Batch.Items...))
+		})
+	}
+}
