@@ -32,7 +32,7 @@ race:
 	CGO_ENABLED=1 go test -race -timeout 30m $(WITHOUT_SERVER)
 
 lint: $(GOLANGCI_LINT) $(WORKFLOWCHECK)
-	go vet -tags all ./...
+	go vet -tags all,bench ./...
 	$(GOLANGCI_LINT) run
 	$(WORKFLOWCHECK) -config .workflowcheck.yaml -test=false ./workflows
 
@@ -45,13 +45,36 @@ $(WORKFLOWCHECK):
 	GOBIN=$(@D) go install go.temporal.io/sdk/contrib/tools/workflowcheck@$(lastword $(subst -, ,$(@F)))
 	mv $(@D)/workflowcheck $@
 
-# make bench BENCH=-million adds 1,000,000 items; BENCH=-help lists the rest.
+# BENCH="-million -postgres" adds 1,000,000 items, and the run on a cluster.
 bench: build
-	PATH="$(TOOLS)/conda/bin:$$PATH" go run ./tests/bench $(BENCH)
+	PATH="$(TOOLS)/conda/bin:$$PATH" go test ./tests/bench -tags bench -bench . -benchtime 1x -timeout 1h -args $(BENCH)
+
+soak:
+	go test ./tests/simulation -run TestSoak -count 1 -v -timeout 2h -args -decisions 1000000
+
+# Each fuzz test in turn, for FUZZTIME.
+FUZZTIME ?= 10s
+fuzz:
+	@grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+		go test "$$(dirname $$file)" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit 1; \
+	done
 
 # make eval URL=http://127.0.0.1:8081/v1 MODEL=NAME
 eval:
 	go run ./tests/eval -url "$(URL)" -model "$(MODEL)" $(EVAL)
+
+VERSION ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= linux/amd64 darwin/arm64 windows/amd64
+dist:
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; name=replenish-$(VERSION)-$$os-$${platform#*/}; echo "$$name"; \
+		GOOS=$$os GOARCH=$${platform#*/} go build -trimpath -o dist/$$name/ \
+			-ldflags '-s -w -X github.com/replenish/replenish/internal/version.release=$(VERSION)' ./cmd/replenish; \
+		cp -R README.md CHANGELOG.md docs dist/$$name/; \
+		git ls-files examples | grep -v '\.go$$' | tar -cf - -T - | tar -xf - -C dist/$$name; \
+		tar -czf dist/$$name.tar.gz -C dist $$name; rm -r dist/$$name; \
+	done
 
 clean:
 	rm -rf bin dist

@@ -70,6 +70,11 @@ func (c *cli) notifySources(ctx context.Context, a *app.App, items []schemas.Ite
 			}
 			entries = append(entries, decided...)
 		}
+		for _, e := range entries {
+			if e.Dropped {
+				c.say("%s is not tracked: source %s does not have it. %s", e.Item, e.Source, e.Detail)
+			}
+		}
 		if len(entries) == 0 {
 			c.say("Nothing was held. To check a settled item again, name its SKU.")
 		}
@@ -77,7 +82,11 @@ func (c *cli) notifySources(ctx context.Context, a *app.App, items []schemas.Ite
 			if len(items) == 0 {
 				return summaries(ctx, a, t, names)
 			}
-			return t.Table(entries, len(entries))
+			tracked := slices.DeleteFunc(entries, func(e worklist.Entry) bool { return e.Dropped })
+			if len(tracked) == 0 {
+				return nil
+			}
+			return t.Table(tracked, len(tracked))
 		})
 	})
 }

@@ -29,6 +29,8 @@ type Standing struct {
 	Listed bool
 	// Dropped items are in no list and have no hold, until the source lists them again.
 	Dropped bool
+
+	tier int
 }
 
 // Shown is the part of a Standing that is copied from its decision.
@@ -101,18 +103,22 @@ func (s *Standing) appendValues(args []any) []any {
 		string(s.Holder), nanos(s.HeldSince))
 }
 
-// dropped scans a tier.
-type dropped bool
+// storedTier scans a tier into its Standing.
+type storedTier Standing
 
-func (d *dropped) Scan(tier any) error {
-	*d = tier == int64(droppedTier)
+func (s *storedTier) Scan(value any) error {
+	tier, _ := value.(int64)
+	s.Dropped, s.tier = tier == droppedTier, int(tier)
 	return nil
 }
+
+// Misfiled reports whether a stored item would appear in the lists of another outcome than its own.
+func (s *Standing) Misfiled() bool { return !s.Dropped && s.tier != slices.Index(tiers, s.Outcome()) }
 
 func (s *Standing) targets() []any {
 	return []any{
 		(*whole)(&s.ID), (*text)(&s.Source), (*text)(&s.SKU), &s.Location, (*whole)(&s.Decision), (*whole)(&s.ReadOrder), (*whole)(&s.Run),
-		(*dropped)(&s.Dropped), (*text)(&s.Reason), &s.Detail, (*text)(&s.Quantity), (*text)(&s.Position), (*text)(&s.ReorderPoint), &s.Urgency, &s.Urgent,
+		(*storedTier)(s), (*text)(&s.Reason), &s.Detail, (*text)(&s.Quantity), (*text)(&s.Position), (*text)(&s.ReorderPoint), &s.Urgency, &s.Urgent,
 		&s.Name, &s.Supplier, (*moment)(&s.AsOf), (*moment)(&s.DecidedAt), (*text)(&s.EvidenceID), (*moment)(&s.NewestSeen), &s.Values, &s.Listed,
 		(*text)(&s.Holder), (*moment)(&s.HeldSince),
 	}

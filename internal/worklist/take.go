@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -43,7 +44,8 @@ type Taking struct {
 // Take marks an item's recommendation as taken, and returns the take.
 //
 // Taking a remainder adds to the earlier take, and taking an overdue item starts its take afresh.
-// With no Seen, giving a quantity, due date or reference for a taken item corrects its take.
+// With no Seen, giving a quantity, due date or reference for a taken item corrects its take, and
+// giving a quantity for a held item takes the acceptance that came before the hold.
 func (w *Worklist) Take(ctx context.Context, item Entry, t Taking) (take *ledger.Mark, err error) {
 	if t.Quantity.Given() && !t.Quantity.Decimal().IsPositive() {
 		return nil, fmt.Errorf("%s: %w", item.Item, ErrBadQuantity)
@@ -62,6 +64,11 @@ func (w *Worklist) Take(ctx context.Context, item Entry, t Taking) (take *ledger
 		}
 		correcting := t.Seen == 0 && e.Take != nil && (t.Quantity.Given() || !t.Due.IsZero() || t.Ref != "") &&
 			(!e.ToOrder.Given() || !t.Quantity.Given())
+		if !correcting && e.State == Held && t.Seen == 0 && t.Quantity.Given() {
+			if e, current, err = beforeHold(ctx, tx, e, current); err != nil {
+				return err
+			}
+		}
 		if correcting {
 			take = w.corrected(e, t)
 		} else if take, err = w.fresh(ctx, tx, e, current, t); err != nil {
@@ -76,6 +83,22 @@ func (w *Worklist) Take(ctx context.Context, item Entry, t Taking) (take *ledger
 		return tx.SaveMark(ctx, take)
 	})
 	return take, err
+}
+
+// holdDepth bounds the search for the decision that came before a run of holds.
+const holdDepth = 1000
+
+// beforeHold goes back to the acceptance that a held item had, if it had one. A planner may have
+// ordered from it before the hold came, and would be told to order again if that were not recorded.
+func beforeHold(ctx context.Context, tx *ledger.Tx, e Entry, current *schemas.Decision) (Entry, *schemas.Decision, error) {
+	steps, err := tx.History(ctx, e.Decision, holdDepth)
+	last := slices.IndexFunc(steps, func(step ledger.Step) bool { return step.Reason.Outcome() != schemas.Hold })
+	if last < 0 || steps[last].Reason.Outcome() != schemas.Accept {
+		return e, current, err
+	}
+	accepted, err := tx.Decision(ctx, steps[last].ID)
+	e.Decision, e.State, e.ToOrder = steps[last].ID, Open, steps[last].Quantity
+	return e, accepted, err
 }
 
 func (w *Worklist) corrected(e Entry, t Taking) *ledger.Mark {
