@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,8 +18,9 @@ var (
 	onlySeed  = flag.Uint64("seed", 0, "play this seed alone")
 )
 
-// fewestSeeds covers every kind of source, with and without a model.
-const fewestSeeds = 10
+// alwaysPlayed has every kind of source, with and without a model, and then the seeds that have
+// found a fault: 25 terminates a sweep's batches before they decide.
+var alwaysPlayed = []uint64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 25}
 
 func TestSoak(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(300))
@@ -41,8 +43,13 @@ func TestSoak(t *testing.T) {
 		soak(*onlySeed)
 		return
 	}
-	for seed := uint64(1); seed <= fewestSeeds || (total(seen) < *decisions && !t.Failed()); seed++ {
+	for _, seed := range alwaysPlayed {
 		soak(seed)
+	}
+	for seed := uint64(1); total(seen) < *decisions && !t.Failed(); seed++ {
+		if !slices.Contains(alwaysPlayed, seed) {
+			soak(seed)
+		}
 	}
 	fmt.Printf("%d decisions judged in %d worlds\n", total(seen), worlds)
 	t.Log(seen)
