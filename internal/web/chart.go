@@ -26,7 +26,7 @@ func gaugeOf(position, reorderPoint schemas.Number) percent {
 	if float(position) <= 0 {
 		return 0
 	}
-	return percent(min(100, pointOnGauge*float(position)/float(reorderPoint)))
+	return percent(min(100, pointOnGauge*float(position)/max(0, float(reorderPoint))))
 }
 
 // chart is an item's position over time against its reorder point.

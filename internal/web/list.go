@@ -131,6 +131,11 @@ func (s *server) readChoices(ctx context.Context, v *listView) error {
 	return cmp.Or(suppliersErr, locationsErr)
 }
 
+// Mixed reports whether the page has entries of more than one source.
+func (v listView) Mixed() bool {
+	return slices.ContainsFunc(v.Entries, func(e worklist.Entry) bool { return e.Source != v.Entries[0].Source })
+}
+
 // Stale reports whether an entry's stock is past its source's limit now. Its decision stands.
 func (v listView) Stale(e worklist.Entry) bool {
 	for _, source := range v.Sources {

@@ -40,10 +40,13 @@ type Desk struct {
 	elapsed  atomic.Int64
 }
 
-// New returns a desk with an empty ledger.
-func New(t testing.TB) *Desk {
+// New returns a desk with an empty SQLite ledger.
+func New(t testing.TB) *Desk { return At(t, "") }
+
+// At returns a desk on the PostgreSQL ledger at an address.
+func At(t testing.TB, address string) *Desk {
 	d := &Desk{Config: config.Empty(), Source: config.DefaultSource, t: t, dir: t.TempDir()}
-	l, err := ledger.Open(t.Context(), filepath.Join(d.dir, "data"), "")
+	l, err := ledger.Open(t.Context(), filepath.Join(d.dir, "data"), address)
 	require.NoError(t, err)
 	now := func() time.Time { return Start.Add(time.Duration(d.elapsed.Load())) }
 	d.Worklist = &worklist.Worklist{Ledger: l, Now: now}

@@ -1,0 +1,50 @@
+//go:build all
+
+package worklist_test
+
+import (
+	"errors"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/internal/worklist/worklisttest"
+	"github.com/replenish/replenish/tests/harness"
+)
+
+// The queries behind the page and alerts are tested on SQLite. PostgreSQL must give the same answers.
+func TestPostgreSQLAnswersAsSQLiteDoes(t *testing.T) {
+	ask := func(d *worklisttest.Desk) []any {
+		d.Run("sku,location,supplier,on hand,min", "A,N,Acme,1,10", "B,S,Brass,2.5,10", "C,S,,9,10", "D,N,,,10", "E,N,,,10", "F,N,,20,10")
+		d.MustTake("A", "")
+		d.MustSnooze("D", time.Hour)
+		ctx, l, now := t.Context(), d.Ledger, d.Now()
+		census, err1 := l.Census(ctx, d.Source, now)
+		taken, snoozed, err2 := l.CountMarked(ctx, d.Source, now)
+		cohorts, err3 := l.Cohorts(ctx, now)
+		require.Len(t, cohorts, 1, err3)
+		members, err4 := l.Members(ctx, cohorts[0], now, 5)
+		urgent, err5 := l.IDs(ctx, ledger.Filter{Open: true, Urgent: true, Now: now})
+		pressing, err6 := l.HeldOrUrgent(ctx, []ledger.ItemID{d.Entry("A").ID, d.Entry("C").ID, d.Entry("D").ID, d.Entry("F").ID})
+		suppliers, err7 := l.Suppliers(ctx, 5)
+		locations, err8 := l.Locations(ctx, 5)
+		b := d.Entry("B")
+		later, err9 := d.Seek(ctx, ledger.Filter{Limit: 9}, b.Place(), false)
+		earlier, err10 := d.Seek(ctx, ledger.Filter{Limit: 9, Taken: true}, b.Place(), true)
+		require.NoError(t, errors.Join(err1, err2, err3, err4, err5, err6, err7, err8, err9, err10))
+		slices.Sort(pressing)
+		skus := func(entries []worklist.Entry) (joined string) {
+			for _, e := range entries {
+				joined += string(e.SKU)
+			}
+			return joined
+		}
+		return []any{census, taken, snoozed, cohorts[0].Count, members[0].Item, urgent, pressing, suppliers, locations, skus(later), skus(earlier)}
+	}
+	assert.Equal(t, ask(worklisttest.New(t)), ask(worklisttest.At(t, harness.StartPostgres(t).NewDatabase())))
+}
