@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"regexp"
 	"slices"
@@ -28,17 +27,12 @@ const maxListBytes = 256 << 20
 // quantities. Rows with a blank or zero quantity are left out. One unreadable row refuses the
 // whole file, before anything is taken.
 func ReadTakes(ctx context.Context, path string, f config.FileFormat) ([]TakeRow, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, maxListBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxListBytes {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxListBytes {
 		return nil, fmt.Errorf("%s is larger than %d MiB, which is the limit; export only what is to order, with replenish list --open", path, maxListBytes>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
 	}
 	rows, err := parseTakes(ctx, string(data), f)
 	if err != nil {

@@ -150,3 +150,10 @@ func TestAListHandedInTwiceTakesNothingTwice(t *testing.T) {
 	assert.ErrorIs(t, handIn(remainder), worklist.ErrAlreadyTaken, "last week's list")
 	assert.NoError(t, handIn(exportCSV(t, d)), "an overdue item is taken afresh")
 }
+
+func TestAListPastTheLimitIsRefusedUnread(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "list.csv")
+	require.NoError(t, errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, 256<<20+1)))
+	_, err := report.ReadTakes(t.Context(), path, config.FileFormat{})
+	assert.ErrorContains(t, err, "larger than 256 MiB")
+}
