@@ -2,6 +2,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
+	"google.golang.org/grpc/codes"
 
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/pipeline"
@@ -27,12 +29,27 @@ const bindingKey = "replenish.ledger"
 // ErrOtherLedger means that the namespace's workflows refer to another ledger's passes and holds.
 var ErrOtherLedger = errors.New("is bound to another ledger")
 
+// settleLimit is how long a server gets to come back, or to notice a new namespace.
+const settleLimit = time.Minute
+
 // Prepare binds the namespace to a ledger, and registers the search attributes that it lacks.
 func Prepare(ctx context.Context, c client.Client, name string, id ledger.ID, log *slog.Logger) error {
-	if err := bind(ctx, c, name, id, log); err != nil {
-		return err
+	for deadline := time.Now().Add(settleLimit); ; time.Sleep(100 * time.Millisecond) {
+		err := bind(ctx, c, name, id, log)
+		if err == nil {
+			err = registerAttributes(ctx, c, name)
+		}
+		if !unsettled(err) || ctx.Err() != nil || time.Now().After(deadline) {
+			return err
+		}
 	}
-	return registerAttributes(ctx, c, name)
+}
+
+// unsettled reports a failure that waiting cures. The SDK does not retry the calls made here.
+func unsettled(err error) bool {
+	_, notYetKnown := errors.AsType[*serviceerror.NamespaceNotFound](err)
+	code := serviceerror.ToStatus(err).Code()
+	return notYetKnown || code == codes.Unavailable || code == codes.ResourceExhausted
 }
 
 func bind(ctx context.Context, c client.Client, name string, id ledger.ID, log *slog.Logger) error {
@@ -62,7 +79,7 @@ func bind(ctx context.Context, c client.Client, name string, id ledger.ID, log *
 			return nil
 		}
 		if attempt > 1 {
-			return errors.Join(fmt.Errorf("cannot bind namespace %s to this ledger", name), err)
+			return fmt.Errorf("cannot bind namespace %s to this ledger: %w", name, cmp.Or(err, errors.New("the server does not keep its data")))
 		}
 	}
 }
