@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"go.temporal.io/sdk/temporal"
 
@@ -43,18 +42,12 @@ func is[T error](err error) bool {
 	return ok
 }
 
-// mistakes are errors from below that mean the command line asked for the wrong thing.
-var mistakes = []error{
-	config.ErrUnknownSource, worklist.ErrUnknownItem, worklist.ErrAmbiguous, worklist.ErrBadQuantity, worklist.ErrPastDate,
-	worklist.ErrNothingToTake, worklist.ErrAlreadyTaken, worklist.ErrSuperseded, worklist.ErrNothingToCancel,
-}
-
 func exitCode(err error) int {
 	switch {
 	case errors.Is(err, errHeld):
 		return exitHeld
 	case is[pipeline.InputError](err), is[engine.AddressError](err), is[session.InUseError](err), activities.Is(err, activities.BadInput),
-		slices.ContainsFunc(mistakes, func(mistake error) bool { return errors.Is(err, mistake) }):
+		errors.Is(err, config.ErrUnknownSource), worklist.Refused(err):
 		return exitUsage
 	default:
 		return exitUnfinished

@@ -63,7 +63,7 @@ func (c *cli) explain() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.Var(optional(&l.Location), "location", "only this location")
-	flags.Var(moment(&l.at, ago), "at", "the decision that was current at this time, or this long ago")
+	flags.Var(endOfDay(&l.at, ago), "at", "the decision that was current at this time, at the end of this day, or this long ago")
 	flags.Var(&value{kind: "ID", set: func(text string) error { return l.id.UnmarshalText([]byte(text)) }}, "id", "this decision")
 	command.MarkFlagsMutuallyExclusive("at", "id")
 	return command
@@ -71,17 +71,10 @@ func (c *cli) explain() *cobra.Command {
 
 func (l lookup) find(ctx context.Context, a *app.App) ([]found, error) {
 	if l.id != 0 {
-		d, err := a.Ledger.Decision(ctx, l.id)
-		if errors.Is(err, ledger.ErrNotFound) {
-			return nil, usagef("there is no decision %s; it may have been pruned", l.id)
+		entry, err := a.Worklist.FindByDecision(ctx, l.id)
+		if err == nil && l.SKU != "" && l.SKU != entry.SKU {
+			return nil, usagef("decision %s is about %s, not %s", l.id, entry.Item, l.SKU)
 		}
-		if err != nil {
-			return nil, err
-		}
-		if l.SKU != "" && l.SKU != d.SKU {
-			return nil, usagef("decision %s is about %s, not %s", l.id, d.Item, l.SKU)
-		}
-		entry, err := a.Worklist.FindOne(ctx, worklist.Name{Source: d.Source, SKU: d.SKU, Location: &d.Location})
 		return []found{{entry, l.id}}, err
 	}
 

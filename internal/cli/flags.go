@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -111,6 +112,16 @@ func moment(into *time.Time, direction time.Duration) pflag.Value {
 			return fmt.Errorf("%w, or a length such as 7d", err)
 		}
 		return nil
+	}}
+}
+
+// endOfDay is moment for a flag to which a bare date means the whole of that day.
+func endOfDay(into *time.Time, direction time.Duration) pflag.Value {
+	return &value{kind: "WHEN", set: func(text string) error {
+		if day, err := time.ParseInLocation(time.DateOnly, text, time.Local); err == nil {
+			text = worklist.DueOn(day).Format(time.RFC3339)
+		}
+		return moment(into, direction).Set(text)
 	}}
 }
 

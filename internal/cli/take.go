@@ -62,7 +62,11 @@ take is overdue or is no longer enough. A take places no order and changes no de
 					return err
 				}
 				if !cancel {
-					return c.takeOne(ctx, a, entry, taking)
+					take, err := a.Worklist.Take(ctx, entry, taking)
+					if err == nil {
+						c.printTake(entry, take)
+					}
+					return err
 				}
 				if err = a.Worklist.CancelTake(ctx, entry, taking.Signature); err == nil {
 					c.print("Cancelled the take of %s.", entry.Item)
@@ -74,7 +78,7 @@ take is overdue or is no longer enough. A take places no order and changes no de
 	flags := command.Flags()
 	flags.Var(optional(&name.Location), "location", "the item's location, if the SKU has several")
 	flags.Var(number(&taking.Quantity), "quantity", "what was ordered (default: what was recommended)")
-	flags.Var(moment(&taking.Due, ahead), "due", "when it should show in the stock (default: the lead time, else 7d)")
+	flags.Var(endOfDay(&taking.Due, ahead), "due", "when it should show in the stock (default: the lead time, else 7d)")
 	flags.StringVar(&taking.Ref, "ref", "", "a purchase order's `NUMBER`")
 	flags.BoolVar(&cancel, "cancel", false, "put the item back on the list")
 	flags.StringVar(&from, "from", "", "take every row of an exported, edited `FILE`")
@@ -86,17 +90,12 @@ take is overdue or is no longer enough. A take places no order and changes no de
 	return command
 }
 
-func (c *cli) takeOne(ctx context.Context, a *app.App, entry worklist.Entry, taking worklist.Taking) error {
-	take, err := a.Worklist.Take(ctx, entry, taking)
-	if err != nil {
-		return err
-	}
+func (c *cli) printTake(entry worklist.Entry, take *ledger.Mark) {
 	rest := ""
 	if take.Remainder.Given() {
 		rest = " That does not clear its reorder point, so " + string(take.Remainder) + " more stay open."
 	}
 	c.print("Took %s of %s, due %s.%s", take.Quantity, entry.Item, take.Due.Local().Format("2006-01-02 MST"), rest)
-	return nil
 }
 
 // takeList takes each row that can be taken, and says why the others cannot. A row that is taken
@@ -115,39 +114,20 @@ func (c *cli) takeList(ctx context.Context, a *app.App, path string, fileFormat 
 	}
 	refused := 0
 	for _, row := range rows {
-		row.Source = cmp.Or(row.Source, c.sourceName())
-		entry, err := entryOfRow(ctx, a, row)
-		if err == nil {
-			err = c.takeOne(ctx, a, entry, worklist.Taking{
-				Seen: cmp.Or(row.Decision, entry.Decision), Quantity: row.Quantity,
-				Due: cmp.Or(row.Due, shared.Due), Ref: cmp.Or(row.Ref, shared.Ref), Signature: shared.Signature,
-			})
-		}
-		if err != nil && exitCode(err) != exitUsage {
+		row.Source, row.Due, row.Ref = cmp.Or(row.Source, c.sourceName()), cmp.Or(row.Due, shared.Due), cmp.Or(row.Ref, shared.Ref)
+		switch entry, take, err := row.Take(ctx, a.Worklist, shared.Signature); {
+		case err == nil:
+			c.printTake(entry, take)
+		case !worklist.Refused(err):
 			return err
-		}
-		if err != nil {
-			c.say("%s: %s", row.Where, err)
-		}
-		if err != nil && !errors.Is(err, worklist.ErrAlreadyTaken) {
-			refused++
+		default:
+			if c.say("%s: %s", row.Where, err); !errors.Is(err, worklist.ErrAlreadyTaken) {
+				refused++
+			}
 		}
 	}
 	if refused > 0 {
 		return fmt.Errorf("%d of %s not taken. To record one that was ordered all the same: replenish take SKU --quantity N", refused, schemas.Count(len(rows), "row"))
 	}
 	return nil
-}
-
-// entryOfRow trusts the decision's ID over the SKU, which a spreadsheet may have turned into a number.
-func entryOfRow(ctx context.Context, a *app.App, row report.TakeRow) (worklist.Entry, error) {
-	if row.Decision != 0 {
-		d, err := a.Ledger.Decision(ctx, row.Decision)
-		if err == nil {
-			row.Name = worklist.Name{Source: d.Source, SKU: d.SKU, Location: &d.Location}
-		} else if !errors.Is(err, ledger.ErrNotFound) {
-			return worklist.Entry{}, err
-		}
-	}
-	return a.Worklist.FindOne(ctx, row.Name)
 }
