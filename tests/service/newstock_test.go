@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -225,4 +226,22 @@ func TestBadSignalsHarmNothing(t *testing.T) {
 	s.Await("settled", schemas.BelowReorderPoint)
 	require.Len(t, s.Decisions(""), 2)
 	require.Zero(t, w.Count("stock/erp", enums.EVENT_TYPE_WORKFLOW_TASK_FAILED))
+}
+
+// The server hands out tasks by these keys, of which the lowest goes first.
+func TestSignalsOutrankSweeps(t *testing.T) {
+	t.Parallel()
+	f, _, s, w := serveERP(t, map[string]string{"A": harness.Low})
+	priorities := func(id schemas.WorkflowID) (keys []int32) {
+		for _, event := range w.History(string(id), "") {
+			if scheduled := event.GetActivityTaskScheduledEventAttributes(); scheduled != nil {
+				keys = append(keys, scheduled.GetPriority().GetPriorityKey())
+			}
+		}
+		return keys
+	}
+	swept := priorities(s.Await("A", schemas.BelowReorderPoint).WorkflowID)
+	signalled := priorities(f.Decisions("notify", "A")[0].WorkflowID)
+	require.Positive(t, slices.Min(signalled))
+	require.Less(t, slices.Max(signalled), slices.Min(swept))
 }
