@@ -3,19 +3,50 @@ package cli
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/replenish/replenish/internal/app"
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/schemas"
 )
 
+// remarkOnMemory names the flags from an earlier run that change how a file is read, since today's
+// file may be of another shape.
+func (c *cli) remarkOnMemory(remembered, given config.Flags) {
+	var flags []string
+	add := func(flag, earlier, today string) {
+		if earlier != "" && today == "" {
+			flags = append(flags, flag+shellWord(earlier))
+		}
+	}
+	addColumns := func(flag string, earlier, today map[string]string) {
+		for _, field := range slices.Sorted(maps.Keys(earlier)) {
+			if _, again := today[field]; !again {
+				add(flag, field+"="+earlier[field], "")
+			}
+		}
+	}
+	addColumns("--column ", remembered.Columns, given.Columns)
+	addColumns("--policy-column ", remembered.PolicyColumns, given.PolicyColumns)
+	add("--encoding ", remembered.Encoding, given.Encoding)
+	add("--decimal ", remembered.Decimal, given.Decimal)
+	add("--time-zone ", remembered.TimeZone, given.TimeZone)
+	add("--date-order ", remembered.DateOrder, given.DateOrder)
+	add("--sheet ", remembered.Sheet, given.Sheet)
+	if len(flags) > 0 {
+		c.say("Remembered from an earlier run: %s (--reset drops every remembered flag).", strings.Join(flags, " "))
+	}
+}
+
 // remarkOnFiles says how the files were read, so that a misreading can be seen at once.
 func (c *cli) remarkOnFiles(source prepared) {
 	if export := source.survey.Export; export != nil {
-		c.remarkOnFile(export.Table.File, export.Table.Len())
+		c.remarkOnFile(export.Table.File, export.Table.Len(), "--column")
 		limit := fmt.Sprintf("Stock over %s old is held.", source.settings.Source.MaxAge)
 		if export.Table.HasTime {
 			c.say("  Times come from the file. %s", limit)
@@ -24,11 +55,11 @@ func (c *cli) remarkOnFiles(source prepared) {
 		}
 	}
 	if policies := source.survey.Policies; policies != nil {
-		c.remarkOnFile(policies.File, policies.Len())
+		c.remarkOnFile(policies.File, policies.Len(), "--policy-column")
 	}
 }
 
-func (c *cli) remarkOnFile(file stockfile.File, items int) {
+func (c *cli) remarkOnFile(file stockfile.File, items int, columnFlag string) {
 	name := filepath.Base(file.Path)
 	if file.Sheet != "" {
 		name += " (" + file.Sheet + ")"
@@ -42,7 +73,7 @@ func (c *cli) remarkOnFile(file stockfile.File, items int) {
 	c.say("%s: %s, %s layout.", name, schemas.Count(items, "item"), file.Layout)
 	c.say("  Columns: %s.", strings.Join(used, ", "))
 	if len(file.Unread) > 0 && file.Layout == "plain" {
-		c.say("  Not read: %s. To read one, give --column FIELD=HEADER.", some(file.Unread, len(file.Unread)))
+		c.say("  Not read: %s. To read one, give %s FIELD=HEADER.", some(file.Unread, len(file.Unread)), columnFlag)
 	}
 	if file.Caveat != "" {
 		c.say("  %s", file.Caveat)

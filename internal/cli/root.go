@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
@@ -36,6 +37,9 @@ func Main(args []string) int {
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitDone
+	}
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() != "" && strings.Contains(command.Use, "SKU") {
+		err = fmt.Errorf("%w; a SKU that starts with a dash goes last, after --", err)
 	}
 	if !c.started {
 		err = usagef("%w (see %s --help)", err, command.CommandPath())

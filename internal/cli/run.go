@@ -183,6 +183,7 @@ func (c *cli) prepare(ctx context.Context, a *app.App, name schemas.SourceName, 
 		if o.reset {
 			remembered = config.Flags{File: remembered.File}
 		}
+		c.remarkOnMemory(remembered, flags)
 		flags = flags.Over(remembered)
 	}
 	if source, err = c.check(ctx, a, name, flags); errors.Is(err, pipeline.ErrNoTime) {

@@ -43,7 +43,14 @@ func ReadPolicy(ctx context.Context, path string, f config.FileFormat) (*Policie
 }
 
 func parsePolicies(ctx context.Context, file File, data string, f config.FileFormat) (*Policies, error) {
-	rows, err := scan(ctx, &file, data, f, layout.Policy)
+	// The decimal mark was given for the export, so it counts only if this file does not show its own.
+	unread, own := file, f
+	own.Decimal = ""
+	rows, err := scan(ctx, &file, data, own, layout.Policy)
+	if err != nil && f.Decimal != "" {
+		file = unread
+		rows, err = scan(ctx, &file, data, f, layout.Policy)
+	}
 	if err != nil {
 		return nil, err
 	}

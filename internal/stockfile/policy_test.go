@@ -41,6 +41,18 @@ D;;1;;;;;;
 	assert.False(t, found)
 }
 
+func TestAPolicyFileKeepsItsOwnDecimalMark(t *testing.T) {
+	for text, want := range map[string]schemas.Number{
+		"sku,min\nA,1.250\nB,2.5\n": "1.25", "sku,min\nA,2.5\n": "2.5", "sku;min\nA;1.250\n": "1250",
+	} {
+		policies, err := ReadPolicy(t.Context(), saved(t, text), config.FileFormat{Decimal: ","})
+		require.NoError(t, err)
+		row, _ := policies.For(schemas.Item{SKU: "A"})
+		assert.Equal(t, want, row.ReorderPoint, text)
+		assert.Len(t, policies.Columns, 2)
+	}
+}
+
 func TestExportsAsPolicies(t *testing.T) {
 	for text, want := range map[string]PolicyRow{
 		odooRules: {Item: schemas.Item{SKU: "D-1", Location: "WH/Stock"}, Levels: schemas.Levels{ReorderPoint: "5", OrderUpTo: "20", Multiple: "4"}, Line: 2},

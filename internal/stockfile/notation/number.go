@@ -56,7 +56,7 @@ func NewNumbers(decimal string) (*Numbers, error) {
 
 // Survey notes what a value shows about the decimal mark.
 func (n *Numbers) Survey(text string, line int) {
-	if n.mark != 0 || !strings.ContainsFunc(text, notDigit) {
+	if !strings.ContainsFunc(text, notDigit) {
 		return
 	}
 	asPoint, point := Point.Read(text)
@@ -79,6 +79,7 @@ func (n *Numbers) Settle() error {
 	mixed := n.point.count > 0 && n.comma.count > 0
 	switch {
 	case n.mark != 0:
+		return n.checkStated()
 	case mixed && (n.either.count > 0 || n.point.count == n.comma.count):
 		return fmt.Errorf("%s and %s are written in different ways; %s", n.point, n.comma, advice)
 	case n.comma.count > n.point.count:
@@ -93,13 +94,28 @@ func (n *Numbers) Settle() error {
 	return nil
 }
 
+// checkStated refuses a mark that every clear value contradicts, if it would change another value.
+// It may be remembered from a different file, and would read 1.250 a thousand times too large.
+func (n *Numbers) checkStated() error {
+	with, against := n.point, n.comma
+	if n.mark == Comma {
+		with, against = against, with
+	}
+	if with.count > 0 || against.count == 0 || n.either.count == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s does not fit --decimal %c and so leaves %s in doubt; correct it, or give --decimal %c", against, n.mark, n.either, n.mark.other())
+}
+
+func (m Mark) other() Mark { return Point + Comma - m }
+
 // Read reads a number, or says what is wrong with it.
 func (n *Numbers) Read(text string) (schemas.Number, error) {
 	number, ok := n.mark.Read(text)
 	if ok {
 		return number, nil
 	}
-	if _, ok := (Point + Comma - n.mark).Read(text); ok {
+	if _, ok := n.mark.other().Read(text); ok {
 		return "", fmt.Errorf("%q, but the file's decimal mark is %q (see --decimal)", schemas.Clip(text, 40), rune(n.mark))
 	}
 	return "", fmt.Errorf("%q, which is not a number", schemas.Clip(text, 40))

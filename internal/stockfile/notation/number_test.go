@@ -45,6 +45,23 @@ func TestAFileHasOneMark(t *testing.T) {
 	}
 }
 
+func TestAStatedMarkThatTheFileContradicts(t *testing.T) {
+	for values, want := range map[string]schemas.Number{"1.250": "1250", "1.250 2,5 3.5": "1250", "7 2.5": "7", "1.250 2.5": ""} {
+		numbers, err := NewNumbers(",")
+		require.NoError(t, err)
+		for line, text := range strings.Fields(values) {
+			numbers.Survey(text, line+1)
+		}
+		if err := numbers.Settle(); want == "" {
+			assert.EqualError(t, err, `"2.5" on line 2 does not fit --decimal , and so leaves "1.250" on line 1 in doubt; correct it, or give --decimal .`)
+		} else {
+			require.NoError(t, err, values)
+			got, _ := numbers.Read(strings.Fields(values)[0])
+			assert.Equal(t, want, got, values)
+		}
+	}
+}
+
 // FuzzNumber checks that the two marks mirror each other, and give the shortest spelling.
 func FuzzNumber(f *testing.F) {
 	f.Add("(1,234.50)")
