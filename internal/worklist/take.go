@@ -181,7 +181,8 @@ func Follow(take ledger.Mark, d *schemas.Decision) ledger.Mark {
 	case onOrder.Decimal().GreaterThan(take.OnOrder.Decimal()):
 		take.ClosedAt, take.ClosedWhy = d.DecidedAt, "the quantity on order rose to "+string(onOrder)
 	default:
-		take.OnOrder, take.Remainder = onOrder, remainder(&take, d)
+		// An export without the figure is not a fall to zero, or its return would look like a rise.
+		take.OnOrder, take.Remainder = cmp.Or(onOrder, take.OnOrder), remainder(&take, d)
 	}
 	return take
 }

@@ -76,6 +76,15 @@ func TestARiseIsMeasuredFromTheLowestOnOrder(t *testing.T) {
 	assertStands(t, d, worklist.Open, "21")
 }
 
+func TestAnExportWithoutOnOrderDoesNotEndATake(t *testing.T) {
+	d := worklisttest.New(t)
+	d.Run(header, "A,0,5,10,30")
+	d.MustTake("A", "")
+	d.Run("sku,stock_units,reorder_point,order_up_to", "A,0,10,30")
+	d.Run(header, "A,0,5,10,30")
+	assertStands(t, d, worklist.Taken, "")
+}
+
 func TestALateTakeComesBack(t *testing.T) {
 	for leadTime, days := range map[string]time.Duration{"": 7, "2.5": 3} {
 		d := worklisttest.New(t)
