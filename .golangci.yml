@@ -14,6 +14,9 @@ linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, misspell, nilerr, nolintlint, revive, unconvert]
   settings:
+    staticcheck:
+      # o.Item.String() says what is printed, where o.String() would not.
+      checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     revive:
       rules:
         - name: exported

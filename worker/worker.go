@@ -98,7 +98,7 @@ func Start(ctx context.Context, a *app.App, c client.Client, namespace string, k
 	options := sdk.Options{
 		Identity: fmt.Sprintf("%s@%s:%d", kind, host, os.Getpid()),
 		// With no build ID the SDK makes one by hashing the whole binary, which takes 0.4 s.
-		BuildID:                            version.String(), //nolint:staticcheck // its successor is for versioned deployments
+		BuildID:                            version.String(),
 		MaxConcurrentActivityExecutionSize: activitySlots,
 		MaxHeartbeatThrottleInterval:       activities.HeartbeatTimeout / 5,
 		WorkerStopTimeout:                  grace[kind],

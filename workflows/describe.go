@@ -72,6 +72,15 @@ func decideSummary(f pipeline.Fetched) string {
 	return "Check item, age, rule and quantity for " + schemas.Count(f.Items, "item")
 }
 
+// timerSummary puts the largest cause of a hold on the timeline, where the wait is.
+func timerSummary(h pipeline.Holding, wait time.Duration) string {
+	summary := "Held"
+	if len(h.Causes) > 0 {
+		summary += " as `" + string(h.Causes[0].Reason) + "`"
+	}
+	return summary + ": read again in " + schemas.Spoken(wait) + ", or on a signal"
+}
+
 func planSummary(at pipeline.Position) string {
 	switch at.Reading {
 	case pipeline.OfListing:

@@ -44,12 +44,12 @@ func SweepID(source schemas.SourceName, label string) string {
 }
 
 // replenishID reads like replenish/erp/SKU-17/run-4.2. The origin makes it unique, so the subject
-// can be shortened and simplified to suit an ID.
+// can be shortened and simplified to suit an ID. It must be ASCII: the SDK sends it in a gRPC header.
 func replenishID(source schemas.SourceName, only *schemas.Item, items int, origin string) string {
 	subject := fmt.Sprintf("%d-items", items)
 	if only != nil {
 		subject = strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("._@", r) {
+			if r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("._@", r)) {
 				return r
 			}
 			return '-'

@@ -168,8 +168,7 @@ func (p *parking) setTimer(ctx workflow.Context) {
 		p.in.NextCheck = workflow.Now(ctx).Add(p.in.Backoff)
 	}
 	ctx, p.stopTimer = workflow.WithCancel(ctx)
-	summary := "Read the held stock again in " + schemas.Spoken(p.in.Backoff) + ", unless a signal comes first"
-	p.timer = workflow.NewTimerWithOptions(ctx, p.in.NextCheck.Sub(workflow.Now(ctx)), workflow.TimerOptions{Summary: summary})
+	p.timer = workflow.NewTimerWithOptions(ctx, p.in.NextCheck.Sub(workflow.Now(ctx)), workflow.TimerOptions{Summary: timerSummary(p.holding, p.in.Backoff)})
 }
 
 // show tells Temporal UI what is held, why and since when.

@@ -38,7 +38,7 @@ and output or over HTTP. Subscribers of stock://changes hear when the file chang
 			}
 			err := c.serveInventory(command.Context(), o.Flags, listen)
 			if command.Context().Err() != nil || errors.Is(err, io.EOF) {
-				return nil
+				return nil //nolint:nilerr // being told to stop is how a server succeeds
 			}
 			return err
 		},

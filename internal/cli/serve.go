@@ -99,7 +99,7 @@ func (c *cli) stayUp(ctx context.Context, listen string, options session.Options
 		})
 	})
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // whatever was cut short is retried by the next worker
+		return nil // whatever was cut short is retried by the next worker
 	}
 	return err
 }

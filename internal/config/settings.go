@@ -10,7 +10,7 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// NoValue, given to --model or --policy, turns off what a source remembers or the file configures.
+// NoValue is what --model and --policy take to turn off what is remembered or configured.
 const NoValue = "none"
 
 // Flags are what the user said on the command line about one source. Paths are absolute.

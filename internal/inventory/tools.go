@@ -50,7 +50,7 @@ func (s *Server) addTool(name, title, description, input string, output json.Raw
 	s.AddTool(tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		encoded, err := s.call(ctx, schema, request.Params.Arguments, answer)
 		if err != nil {
-			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}, nil
+			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}, nil //nolint:nilerr // a tool's error is a result
 		}
 		return result(encoded), nil
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/feed"
+	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/schemas"
@@ -48,8 +49,8 @@ func (p *Pipeline) Preflight(ctx context.Context, s config.Settings) (survey Sur
 	if survey.Policies, err = p.Feeds.Policies(ctx, s); err != nil {
 		return mistake(err)
 	}
-	if survey.Export == nil {
-		return survey, nil
+	if err := p.checkTakes(ctx, s, survey.Export); err != nil || survey.Export == nil {
+		return survey, err
 	}
 
 	table, name := survey.Export.Table, filepath.Base(s.Source.File)
@@ -70,6 +71,26 @@ func (p *Pipeline) Preflight(ctx context.Context, s config.Settings) (survey Sur
 		return mistake(fmt.Errorf("%s %w; give --as-of", name, ErrNoTime))
 	}
 	return survey, nil
+}
+
+// checkTakes refuses to count a SKU another way, as a total or by location, while it has a take
+// that is not yet due. The take would stay with the old item, and the new one would be ordered again.
+func (p *Pipeline) checkTakes(ctx context.Context, s config.Settings, export *feed.Export) error {
+	for row, err := range p.Ledger.List(ctx, ledger.Filter{Source: s.Name, Taken: true}) {
+		if err != nil {
+			return err
+		}
+		regrouped := s.Policy.Scope == config.ScopeTotal && row.Location != ""
+		if export != nil && row.Location == "" {
+			_, whole := export.Table.Lookup(row.Item)
+			regrouped = !whole && len(export.Table.Find(row.SKU)) > 0
+		}
+		if regrouped && row.Take.Due.After(p.Now()) {
+			return InputError{fmt.Errorf("%s has an open take, and its SKU would now be counted another way (in total, or by location), so it would be ordered again. "+
+				"Keep --scope and the locations as they were, or cancel the takes in replenish list --taken and make them again afterwards", row.Item)}
+		}
+	}
+	return nil
 }
 
 // overlap counts the items that a source has had, and those of them that a file still has. A SKU

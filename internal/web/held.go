@@ -61,7 +61,7 @@ func (s *server) checkAgain(r *http.Request) (notice, error) {
 		return notice{}, err
 	}
 	if err := s.signal(ctx, source, items); err != nil {
-		return notice{Refused: []string{err.Error()}}, nil
+		return notice{Refused: []string{err.Error()}}, nil //nolint:nilerr // it is shown on the page
 	}
 	for deadline := time.Now().Add(checkPatience); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
 		if outcome, err := s.checked(ctx, source, items, since); err != nil || outcome != "" {

@@ -122,11 +122,11 @@ func TestAChildIsReusedUntilItDies(t *testing.T) {
 	t.Parallel()
 	l := open(t, playing("server"), nil, nil)
 	first := whoIs(t, l)
-	fails(t, l, "refuse", schemas.SourceProtocolError, "bad arguments")
+	_ = fails(t, l, "refuse", schemas.SourceProtocolError, "bad arguments")
 	assert.Equal(t, first.PID, whoIs(t, l).PID)
 	assert.True(t, fails(t, l, "crash", schemas.SourceUnavailable, "out of memory").Transient)
 	assert.NotEqual(t, first.PID, whoIs(t, l).PID)
-	fails(t, l, "flood", schemas.SourceProtocolError, "16 MiB")
+	_ = fails(t, l, "flood", schemas.SourceProtocolError, "16 MiB")
 	whoIs(t, l)
 }
 
@@ -134,10 +134,10 @@ func TestAChildThatCannotServe(t *testing.T) {
 	t.Parallel()
 	missing := config.Source{Command: []string{filepath.Join(t.TempDir(), "absent")}}
 	assert.False(t, fails(t, open(t, missing, nil, nil), "self", schemas.SourceUnavailable, "could not be started").Transient)
-	fails(t, open(t, playing("chatty"), nil, nil), "self", schemas.SourceProtocolError, "log to standard error")
+	_ = fails(t, open(t, playing("chatty"), nil, nil), "self", schemas.SourceProtocolError, "log to standard error")
 	cfg := playing("failing")
 	cfg.Env = []string{"ERP_KEY"}
-	fails(t, open(t, cfg, nil, map[string]string{"ERP_KEY": "hush-hush"}), "self", schemas.SourceUnavailable, "login failed with $ERP_KEY")
+	_ = fails(t, open(t, cfg, nil, map[string]string{"ERP_KEY": "hush-hush"}), "self", schemas.SourceUnavailable, "login failed with $ERP_KEY")
 }
 
 func TestAChildThatStopsReadingTimesOut(t *testing.T) {

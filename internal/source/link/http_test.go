@@ -85,9 +85,9 @@ func TestAnswersAreCapped(t *testing.T) {
 	tools := map[string]st.Tool{"largest": sized(schemas.MaxJSONBytes), "larger": sized(schemas.MaxJSONBytes + 1)}
 	l := open(t, config.Source{URL: (&st.Server{Tools: tools}).Start(t)}, nil, nil)
 	call(t, l, "largest")
-	fails(t, l, "larger", schemas.SourceProtocolError, "larger than 16 MiB")
+	_ = fails(t, l, "larger", schemas.SourceProtocolError, "larger than 16 MiB")
 	l = open(t, config.Source{URL: (&st.Server{Tools: tools, Stream: true}).Start(t)}, nil, nil)
-	fails(t, l, "larger", schemas.SourceProtocolError, "exceeded")
+	_ = fails(t, l, "larger", schemas.SourceProtocolError, "exceeded")
 }
 
 func TestTheTokenGoesOnlyToItsServer(t *testing.T) {
@@ -103,7 +103,7 @@ func TestTheTokenGoesOnlyToItsServer(t *testing.T) {
 
 	call(t, open(t, config.Source{URL: front.URL + "/moved", TokenEnv: "ERP_TOKEN"}, nil, token), "stock")
 	assert.Equal(t, "Bearer hush-hush", server.Calls("tools/call")[0].Header.Get("Authorization"))
-	fails(t, open(t, config.Source{URL: front.URL + "/away", TokenEnv: "ERP_TOKEN"}, nil, token), "stock", schemas.SourceProtocolError, "redirects")
+	_ = fails(t, open(t, config.Source{URL: front.URL + "/away", TokenEnv: "ERP_TOKEN"}, nil, token), "stock", schemas.SourceProtocolError, "redirects")
 	assert.Empty(t, append(other.Calls("server/discover"), other.Calls("initialize")...))
 	unset := open(t, config.Source{URL: front.URL + "/mcp", TokenEnv: "ERP_UNSET"}, nil, nil)
 	assert.False(t, fails(t, unset, "stock", schemas.SourceUnavailable, "ERP_UNSET").Transient)

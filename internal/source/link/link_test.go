@@ -85,7 +85,7 @@ func TestInProcess(t *testing.T) {
 		result := call(t, l, "stock")
 		assert.Contains(t, string(result.Bytes), "9.99999999999999999")
 		assert.Equal(t, []string{"sdk 2", edition}, []string{result.Server, result.Edition})
-		fails(t, l, "fail", schemas.SourceProtocolError, "the disk is full")
+		_ = fails(t, l, "fail", schemas.SourceProtocolError, "the disk is full")
 
 		l.Close()
 		for range server.Sessions() {
@@ -153,7 +153,7 @@ func TestToolListsAreBounded(t *testing.T) {
 		if l := open(t, config.Source{URL: server.Start(t)}, nil, nil); c.ends {
 			call(t, l, "stock")
 		} else {
-			fails(t, l, "stock", schemas.SourceProtocolError, "does not end")
+			_ = fails(t, l, "stock", schemas.SourceProtocolError, "does not end")
 		}
 		assert.Len(t, server.Calls("tools/list"), c.pages, title)
 	}
@@ -163,7 +163,7 @@ func TestAToolThatIsNotOfferedIsNotCalled(t *testing.T) {
 	t.Parallel()
 	server := serving(st.Always(fine))
 	l := open(t, config.Source{URL: server.Start(t)}, nil, nil)
-	fails(t, l, "stok", schemas.SourceProtocolError, "Its tools are: stock.")
+	_ = fails(t, l, "stok", schemas.SourceProtocolError, "Its tools are: stock.")
 	assert.Empty(t, server.Calls("tools/call"))
 	call(t, l, "stock")
 	assert.Len(t, server.Calls("initialize"), 1)
@@ -202,6 +202,6 @@ func TestACallThatEndsTheSessionFailsAlone(t *testing.T) {
 		})
 	}
 	waiting.Wait()
-	fails(t, l, "poison", schemas.SourceProtocolError, "not MCP")
+	_ = fails(t, l, "poison", schemas.SourceProtocolError, "not MCP")
 	callers.Wait()
 }
