@@ -1,10 +1,12 @@
 # One set of build flags for everything, so that the Temporal server is compiled only once.
 export CGO_ENABLED := 0
 
-TOOLS ?= $(or $(REPLENISH_TOOLS),$(HOME)/.cache/replenish-tools)
+TOOLS := $(or $(REPLENISH_TOOLS),$(HOME)/.cache/replenish-tools)
 GOLANGCI_LINT := $(TOOLS)/bin/golangci-lint-v2.12.2
 WORKFLOWCHECK := $(TOOLS)/bin/workflowcheck-v0.6.0
 export REPLENISH_BIN := $(CURDIR)/bin/replenish
+export REPLENISH_TOOLS := $(TOOLS)
+export PATH := $(TOOLS)/conda/bin:$(PATH)
 
 .PHONY: build install demo test test-all race lint bench soak fuzz eval dist clean
 
@@ -23,7 +25,7 @@ test: build
 
 # Also needs PostgreSQL, the temporal command, Chromium, Python and Node; .ci/install provides them.
 test-all: build
-	REPLENISH_TOOLS=$(TOOLS) PATH="$(TOOLS)/conda/bin:$$PATH" go test -p 1 -timeout 40m -tags all ./...
+	go test -p 1 -timeout 40m -tags all ./...
 
 # The race detector needs cgo, and so a build of its own. Leaving out the embedded server keeps it short.
 WITHOUT_SERVER = $(shell go list -test -f '{{if .ForTest}}{{else if eq .Name "main"}}{{.ImportPath}} {{.Deps}}{{end}}' ./... \
@@ -47,7 +49,7 @@ $(WORKFLOWCHECK):
 
 # BENCH="-million -postgres" adds 1,000,000 items, and the run on a cluster.
 bench: build
-	PATH="$(TOOLS)/conda/bin:$$PATH" go test ./tests/bench -tags bench -bench . -benchtime 1x -timeout 1h -args $(BENCH)
+	go test ./tests/bench -tags bench -bench . -benchtime 1x -timeout 1h -args $(BENCH)
 
 soak:
 	go test ./tests/simulation -run TestSoak -count 1 -v -timeout 2h -args -decisions 1000000

@@ -19,7 +19,6 @@ import (
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/cluster"
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/version"
 	"github.com/replenish/replenish/workflows"
 )
 
@@ -96,9 +95,7 @@ func Start(ctx context.Context, a *app.App, c client.Client, namespace string, k
 	acts := &activities.Activities{Pipeline: a.Pipeline, Workflows: others, Alerter: a.Alerter(), Log: a.Log}
 	w := &Worker{failed: make(chan error, 2), stopChores: func() {}}
 	options := sdk.Options{
-		Identity: fmt.Sprintf("%s@%s:%d", kind, host, os.Getpid()),
-		// With no build ID the SDK makes one by hashing the whole binary, which takes 0.4 s.
-		BuildID:                            version.String(),
+		Identity:                           fmt.Sprintf("%s@%s:%d", kind, host, os.Getpid()),
 		MaxConcurrentActivityExecutionSize: activitySlots,
 		MaxHeartbeatThrottleInterval:       activities.HeartbeatTimeout / 5,
 		WorkerStopTimeout:                  grace[kind],

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -17,63 +16,40 @@ type Signaller interface {
 
 // Notify sends fresh-snapshot, waits until the ledger has a later read of each item concerned, and
 // returns those items. With no items, it is about every held one.
-func (a *App) Notify(ctx context.Context, s Signaller, name schemas.SourceName, items []schemas.Item) ([]worklist.Entry, error) {
+func (a *App) Notify(ctx context.Context, s Signaller, name schemas.SourceName, named []schemas.Item) (concerned []schemas.Item, err error) {
 	before, err := a.Ledger.Next(ctx)
 	if err != nil {
 		return nil, err
 	}
-	concerned := map[schemas.Item]bool{}
-	waiting := func() (bool, error) { return a.Ledger.HeldUnreadSince(ctx, name, before) }
-	if len(items) > 0 {
-		waiting = func() (bool, error) { return a.unread(ctx, name, items, before, concerned) }
-	} else {
-		for e, err := range a.Worklist.List(ctx, ledger.Filter{Source: name, Outcome: schemas.Hold}) {
-			if err != nil {
-				return nil, err
-			}
-			concerned[e.Item] = true
+	if len(named) == 0 {
+		if concerned, err = a.Ledger.Held(ctx, name); err != nil {
+			return nil, err
 		}
 	}
-
-	if err := s.Notify(ctx, name, items...); err != nil {
+	if err := s.Notify(ctx, name, named...); err != nil {
 		return nil, err
 	}
 	for delay := 10 * time.Millisecond; ; delay = min(delay+10*time.Millisecond, 250*time.Millisecond) {
-		if still, err := waiting(); err != nil {
-			return nil, err
-		} else if !still {
-			break
+		var waiting bool
+		if len(named) == 0 {
+			waiting, err = a.Ledger.HeldUnreadSince(ctx, name, before)
+		} else {
+			concerned, waiting, err = a.unread(ctx, name, named, before)
+		}
+		if err != nil || !waiting {
+			return concerned, err
 		}
 		time.Sleep(delay)
 	}
-
-	filter := ledger.Filter{Source: name, WithDropped: len(items) > 0}
-	if len(items) == 1 {
-		filter.SKU = items[0].SKU
-	}
-	var entries []worklist.Entry
-	for e, err := range a.Worklist.List(ctx, filter) {
-		if err != nil {
-			return nil, err
-		}
-		if concerned[e.Item] {
-			entries = append(entries, e)
-		}
-	}
-	return entries, nil
 }
 
 // unread reports whether any named item still rests on a read from before. Reading a SKU can show
 // locations that were not known, so the items concerned are worked out each time.
-func (a *App) unread(ctx context.Context, name schemas.SourceName, named []schemas.Item, before ledger.Sequence, concerned map[schemas.Item]bool) (bool, error) {
+func (a *App) unread(ctx context.Context, name schemas.SourceName, named []schemas.Item, before ledger.Sequence) ([]schemas.Item, bool, error) {
 	items, err := a.Ledger.Expand(ctx, name, named)
 	if err != nil {
-		return false, err
+		return nil, false, err
 	}
 	standings, err := a.Ledger.Standings(ctx, name, items)
-	clear(concerned)
-	for _, item := range items {
-		concerned[item] = true
-	}
-	return slices.ContainsFunc(items, func(item schemas.Item) bool { return standings[item] == nil || standings[item].ReadOrder < before }), err
+	return items, slices.ContainsFunc(items, func(item schemas.Item) bool { return standings[item] == nil || standings[item].ReadOrder < before }), err
 }

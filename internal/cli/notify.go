@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/replenish/replenish/internal/app"
+	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/report"
 	"github.com/replenish/replenish/internal/session"
 	"github.com/replenish/replenish/internal/worklist"
@@ -62,32 +64,59 @@ func (c *cli) notifySources(ctx context.Context, a *app.App, items []schemas.Ite
 	}
 	names := slices.Sorted(maps.Keys(bySource))
 	return c.withSession(ctx, a, func(ctx context.Context, s *session.Session) error {
-		var entries []worklist.Entry
+		concerned := map[schemas.SourceName][]schemas.Item{}
 		for _, name := range names {
-			decided, err := a.Notify(ctx, s, name, bySource[name])
+			if concerned[name], err = a.Notify(ctx, s, name, bySource[name]); err != nil {
+				return err
+			}
+			if len(concerned[name]) == 0 {
+				c.say("Source %s had nothing held. To check a settled item again, name its SKU.", name)
+			}
+		}
+		if len(items) == 0 {
+			return c.writeEntries(ctx, a, formerlyHeld(ctx, a, concerned), func(t report.Terminal) error { return summaries(ctx, a, t, names) })
+		}
+		return c.writeNamed(ctx, a, names, concerned)
+	})
+}
+
+// formerlyHeld streams the items that a signal for every hold was about, most urgent first.
+func formerlyHeld(ctx context.Context, a *app.App, concerned map[schemas.SourceName][]schemas.Item) iter.Seq2[worklist.Entry, error] {
+	return func(yield func(worklist.Entry, error) bool) {
+		for _, name := range slices.Sorted(maps.Keys(concerned)) {
+			items := ledger.Distinct(concerned[name])
+			if len(items) == 0 {
+				continue
+			}
+			for e, err := range a.Worklist.List(ctx, ledger.Filter{Source: name}) {
+				if _, was := slices.BinarySearchFunc(items, e.Item, schemas.Item.Compare); (was || err != nil) && !yield(e, err) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (c *cli) writeNamed(ctx context.Context, a *app.App, names []schemas.SourceName, concerned map[schemas.SourceName][]schemas.Item) error {
+	var entries, tracked []worklist.Entry
+	for _, name := range names {
+		for _, item := range concerned[name] {
+			e, err := a.Worklist.FindOne(ctx, worklist.Name{Source: name, SKU: item.SKU, Location: &item.Location})
 			if err != nil {
 				return err
 			}
-			entries = append(entries, decided...)
-		}
-		for _, e := range entries {
-			if e.Dropped {
+			if entries = append(entries, e); e.Dropped {
 				c.say("%s is not tracked: source %s does not have it. %s", e.Item, e.Source, e.Detail)
+			} else {
+				tracked = append(tracked, e)
 			}
 		}
-		if len(entries) == 0 {
-			c.say("Nothing was held. To check a settled item again, name its SKU.")
+	}
+	return c.writeEntries(ctx, a, each(entries), func(t report.Terminal) error {
+		if len(tracked) == 0 {
+			return nil
 		}
-		return c.writeEntries(ctx, a, each(entries), func(t report.Terminal) error {
-			if len(items) == 0 {
-				return summaries(ctx, a, t, names)
-			}
-			tracked := slices.DeleteFunc(entries, func(e worklist.Entry) bool { return e.Dropped })
-			if len(tracked) == 0 {
-				return nil
-			}
-			return t.Table(tracked, len(tracked))
-		})
+		return t.Table(tracked, len(tracked))
 	})
 }
 

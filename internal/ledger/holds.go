@@ -40,6 +40,11 @@ func (r reader) HeldBy(ctx context.Context, source schemas.SourceName, holder sc
 		ORDER BY reason, held_since LIMIT ?`, source, holder, limit))
 }
 
+// Held returns every held item of a source.
+func (r reader) Held(ctx context.Context, source schemas.SourceName) ([]schemas.Item, error) {
+	return Collect(stream(ctx, r, scanItem, `SELECT sku, location FROM items WHERE tier = 1 AND source = ?`, source))
+}
+
 // Holders returns the workflows that have a source's holds parked.
 func (r reader) Holders(ctx context.Context, source schemas.SourceName) ([]schemas.WorkflowID, error) {
 	return Collect(stream(ctx, r, scanOne[schemas.WorkflowID], `SELECT DISTINCT holder FROM items WHERE tier = 1 AND source = ?`, source))

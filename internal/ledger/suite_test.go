@@ -299,6 +299,7 @@ func holds(f fixture) {
 	assert.Equal(f, causes, must(f.Causes(f.ctx))(f))
 	assert.Equal(f, causes, must(f.HolderCauses(f.ctx, erp, "holder"))(f))
 	assert.Equal(f, []schemas.WorkflowID{"holder"}, must(f.Holders(f.ctx, erp))(f))
+	assert.Len(f, must(f.Held(f.ctx, erp))(f), 3)
 	assert.Len(f, must(f.HeldBy(f.ctx, erp, "holder", 2))(f), 2)
 	assert.True(f, must(f.HeldUnreadSince(f.ctx, erp, between))(f))
 	assert.False(f, must(f.HeldUnreadSince(f.ctx, erp, 0))(f))

@@ -12,10 +12,12 @@ import (
 
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
+	sdk "go.temporal.io/sdk/worker"
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/cluster"
 	"github.com/replenish/replenish/internal/report"
+	"github.com/replenish/replenish/internal/version"
 	"github.com/replenish/replenish/starter"
 	"github.com/replenish/replenish/worker"
 )
@@ -95,6 +97,8 @@ func (s *Session) complete(ctx context.Context, options client.Options) client.O
 }
 
 func (s *Session) startWorker(ctx context.Context) error {
+	// Otherwise the SDK hashes the whole binary, which adds 0.4 s to every command.
+	sdk.SetBinaryChecksum(version.String())
 	w, err := worker.Start(ctx, s.app, s.Temporal, s.Links.Namespace, s.options.Kind)
 	if err != nil {
 		return err
