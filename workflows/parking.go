@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"cmp"
+	"hash/crc32"
 	"slices"
 	"time"
 
@@ -165,10 +166,21 @@ func (p *parking) setTimer(ctx workflow.Context) {
 	}
 	if p.in.NextCheck.IsZero() {
 		p.in.Backoff = max(shortestCheck, min(cmp.Or(2*p.in.Backoff, firstCheck), p.holding.MaxAge.Std()))
-		p.in.NextCheck = workflow.Now(ctx).Add(p.in.Backoff)
+		p.in.NextCheck = workflow.Now(ctx).Add(p.spread(p.in.Backoff))
 	}
 	ctx, p.stopTimer = workflow.WithCancel(ctx)
-	p.timer = workflow.NewTimerWithOptions(ctx, p.in.NextCheck.Sub(workflow.Now(ctx)), workflow.TimerOptions{Summary: timerSummary(p.holding, p.in.Backoff)})
+	wait := p.in.NextCheck.Sub(workflow.Now(ctx))
+	p.timer = workflow.NewTimerWithOptions(ctx, wait, workflow.TimerOptions{Summary: timerSummary(p.holding, wait)})
+}
+
+// spread lengthens a large batch's wait by up to as much again, by its ID. A stale export parks all
+// its batches at once, and they would otherwise all wake at once and crowd out signals.
+func (p *parking) spread(wait time.Duration) time.Duration {
+	if p.holding.Count < largeBatch {
+		return wait
+	}
+	share := time.Duration(crc32.ChecksumIEEE([]byte(p.report.Workflow)) % 1000)
+	return max(wait, min(wait+wait/1000*share, p.holding.MaxAge.Std()))
 }
 
 // show tells Temporal UI what is held, why and since when.

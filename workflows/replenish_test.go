@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/mock"
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/replenish/replenish/activities"
@@ -84,6 +85,20 @@ func TestTheTimerBacksOffFromAMinuteToMaxAge(t *testing.T) {
 		assert.Equal(t, pipeline.ByTimer, batch.Cause)
 		assert.NotEmpty(t, batch.HeldBy)
 	}
+}
+
+func TestLargeBatchesParkedTogetherWakeApart(t *testing.T) {
+	woken := map[time.Duration]bool{}
+	for batch := range 5 {
+		h := newHolder(t)
+		h.held = 2000
+		h.SetStartWorkflowOptions(client.StartWorkflowOptions{ID: fmt.Sprint("replenish/erp/2000-items/run-1.", batch)})
+		h.releaseIn(2)
+		h.run()
+		assert.InDelta(t, 90, h.times[1].Seconds(), 30)
+		woken[h.times[1]] = true
+	}
+	assert.Greater(t, len(woken), 3)
 }
 
 func TestSignalsForSomeItemsDoNotRestartTheTimer(t *testing.T) {

@@ -30,16 +30,15 @@ const items = 100_000
 
 // BenchmarkTargets prints a line for each figure. A missed target is reported, and fails nothing.
 func BenchmarkTargets(b *testing.B) {
-	var plain usage
 	for _, part := range []struct {
 		name string
 		run  func(*testing.B)
 	}{
-		{"throughput", func(b *testing.B) { plain = throughput(b) }},
-		{"holds", func(b *testing.B) { holdAndRelease(b, plain) }},
+		{"throughput", throughput},
+		{"holds", holdAndRelease},
 		{"signals", signals},
 		{"model", slowModel},
-		{"million", func(b *testing.B) { aMillion(b, plain) }},
+		{"million", aMillion},
 		{"postgres", onPostgres},
 	} {
 		b.Run(part.name, part.run)

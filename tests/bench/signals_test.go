@@ -43,7 +43,7 @@ func signals(b *testing.B) {
 
 	// Long enough to take in the parked workflows' first timers, which read all 100,000 again.
 	var quiet []time.Duration
-	for start := time.Now(); time.Since(start) < 75*time.Second; time.Sleep(100 * time.Millisecond) {
+	for start := time.Now(); time.Since(start) < 2*time.Minute; time.Sleep(100 * time.Millisecond) {
 		quiet = append(quiet, s.signal(nth(len(quiet)*7919)))
 	}
 	slices.Sort(quiet)

@@ -15,7 +15,7 @@ import (
 
 const singly = 500
 
-func throughput(b *testing.B) usage {
+func throughput(b *testing.B) {
 	loop := medianOfThree(func() usage { return plainLoop(b, stocked(b, items)) })
 	figure("c. the five stages in a plain loop, 100,000 items", "%.2f s, %.0f items/s", loop.wall.Seconds(), loop.rate(items))
 
@@ -49,29 +49,40 @@ func throughput(b *testing.B) usage {
 	figure("a repeat run", "%s", again)
 	target("bytes an item, at most 1,000", first <= 1000*items, "%d", first/items)
 	target("bytes an item on a repeat run, at most 250", added <= 250*items, "%d", added/items)
-	return plain
 }
 
-func holdAndRelease(b *testing.B, plain usage) {
+// between runs work between two plain runs of 100,000 items, and returns their mean time. A shared
+// machine's speed drifts, so a ratio is fair only to a run made beside it.
+func between(b *testing.B, work func()) time.Duration {
+	before := measure(b, stocked(b, items), runStock...)
+	work()
+	return (before.wall + measure(b, stocked(b, items), runStock...).wall) / 2
+}
+
+func holdAndRelease(b *testing.B) {
 	f := stocked(b, items)
-	age(b, f, 3*time.Hour)
-	hold := measure(b, f, runStock...)
-	age(b, f, 2*time.Second)
-	release := measure(b, f, "notify")
+	var hold, release usage
+	plain := between(b, func() {
+		age(b, f, 3*time.Hour)
+		hold = measure(b, f, runStock...)
+		age(b, f, 2*time.Second)
+		release = measure(b, f, "notify")
+	})
 	require.Empty(b, f.Decisions("list", "--outcome", "hold"))
 	for name, u := range map[string]usage{"holding 100,000 stale items": hold, "releasing them with one signal": release} {
-		target(name+", within 2 runs", u.wall <= 2*plain.wall, "%s, %.2f runs", u, float64(u.wall)/float64(plain.wall))
+		target(name+", within 2 runs", u.wall <= 2*plain, "%s, %.2f runs of %.2f s", u, float64(u.wall)/float64(plain), plain.Seconds())
 	}
 }
 
-func aMillion(b *testing.B, plain usage) {
+func aMillion(b *testing.B) {
 	if !*million {
 		b.Skip("add -million")
 	}
 	f := stocked(b, 10*items)
-	u := measure(b, f, runStock...)
+	var u usage
+	plain := between(b, func() { u = measure(b, f, runStock...) })
 	figure("a. 1,000,000 items", "%s, %.0f items/s, %d bytes an item", u, u.rate(10*items), storedBytes(b, f)/(10*items))
-	target("at most 12 times 100,000", u.wall <= 12*plain.wall, "%.1f times", float64(u.wall)/float64(plain.wall))
+	target("at most 12 times 100,000", u.wall <= 12*plain, "%.1f times %.2f s", float64(u.wall)/float64(plain), plain.Seconds())
 	target("in 1.5 GiB", u.peakMiB <= 1536, "%d MiB", u.peakMiB)
 	for _, command := range []string{"list --open", "explain SKU-0500000"} {
 		took := medianOfThree(func() usage { return measure(b, f, strings.Fields(command)...) }).wall

@@ -1,0 +1,91 @@
+// Package replay proves that this version takes over from earlier ones. Each folder in testdata is
+// what one version left behind: workflow histories, parked ones included, and a small ledger.
+package replay
+
+import (
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/schemas"
+	"github.com/replenish/replenish/tests/harness"
+	"github.com/replenish/replenish/workflows"
+)
+
+func glob(t *testing.T, pattern string) []string {
+	t.Helper()
+	paths, err := filepath.Glob(pattern)
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	return paths
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(text)
+}
+
+func TestHistoriesReplay(t *testing.T) {
+	replayer := worker.NewWorkflowReplayer()
+	workflows.Register(replayer)
+	types := map[string]bool{}
+	for _, path := range glob(t, "testdata/*/histories/*.json") {
+		history, err := client.HistoryFromJSON(strings.NewReader(read(t, path)), client.HistoryJSONOptions{})
+		require.NoError(t, err)
+		started := history.GetEvents()[0].GetWorkflowExecutionStartedEventAttributes()
+		types[started.GetWorkflowType().GetName()] = true
+		options := worker.ReplayWorkflowHistoryOptions{OriginalExecution: workflow.Execution{ID: started.GetWorkflowId(), RunID: started.GetOriginalExecutionRunId()}}
+		assert.NoError(t, replayer.ReplayWorkflowHistoryWithOptions(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), history, options), path)
+	}
+	assert.Equal(t, map[string]bool{"Sweep": true, "Replenish": true, "Intake": true, "Digest": true}, types)
+}
+
+func TestStoredLedgersOpenWhole(t *testing.T) {
+	for _, path := range glob(t, "testdata/*/"+ledger.FileName) {
+		f := newShop(t, "")
+		f.Write(filepath.Join(config.DefaultData, ledger.FileName), read(t, path))
+		f.OK("verify")
+		stored := harness.ParseDecisions(t, read(t, filepath.Join(filepath.Dir(path), "current.jsonl")))
+		assert.ElementsMatch(t, stored, f.Decisions("list"))
+		assert.Contains(t, f.OK("explain", "TAKEN"), "PO-1")
+
+		// Its holds are parked again, in a Temporal that has never heard of them, and then released.
+		f.Write("stock.csv", "sku,stock_units\nPARKED,4\n")
+		released := f.Decisions("notify", "PARKED")
+		require.Len(t, released, 1)
+		assert.Equal(t, schemas.Accept, released[0].Outcome)
+		for _, d := range stored {
+			if d.SKU == "PARKED" {
+				assert.Equal(t, d.WorkflowID, released[0].WorkflowID)
+			}
+		}
+		f.OK("verify")
+	}
+}
+
+// newShop is a folder whose source is a command, so that its ledger holds no path.
+func newShop(t *testing.T, more string) *harness.Folder {
+	f := harness.NewFolder(t)
+	f.Write("replenish.yaml", `policy: {reorder_point: 10}
+sources:
+  shop:
+    command: ['`+harness.Binary(t)+`', inventory, stock.csv, --as-of, saved]
+    list: {tool: list_stock}
+    get: {tool: get_stock}
+    evidence: {tool: get_evidence}
+`+more)
+	return f
+}
