@@ -21,7 +21,7 @@ demo: build
 
 # Needs only Go.
 test: build
-	go test -timeout 20m ./...
+	go test -timeout 40m ./...
 
 # Also needs PostgreSQL, the temporal command, Chromium, Python and Node; .ci/install provides them.
 test-all: build

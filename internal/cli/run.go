@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -148,7 +147,7 @@ func (c *cli) runSources(ctx context.Context, o runOptions) error {
 				return err
 			}
 			c.awaitDigest(ctx, a, s)
-			return verdictOnRun(sources, o.failOnHold)
+			return verdictOnRun(ctx, a, sources, o.failOnHold)
 		})
 	})
 }
@@ -170,45 +169,6 @@ func (c *cli) sourcesToRun(ctx context.Context, a *app.App, o runOptions) ([]sch
 		return slices.Sorted(maps.Keys(a.Config.Sources)), nil
 	}
 	return a.SourceNames(ctx)
-}
-
-// prepare works out a source's settings, and checks its files.
-func (c *cli) prepare(ctx context.Context, a *app.App, name schemas.SourceName, o runOptions) (source prepared, err error) {
-	flags := o.Flags
-	if _, configured := a.Config.Sources[name]; !configured {
-		remembered, err := a.Remembered(ctx, name)
-		if err != nil {
-			return source, err
-		}
-		if o.reset {
-			remembered = config.Flags{File: remembered.File}
-		}
-		c.remarkOnMemory(remembered, flags)
-		flags = flags.Over(remembered)
-	}
-	if source, err = c.check(ctx, a, name, flags); errors.Is(err, pipeline.ErrNoTime) {
-		if flags, err = c.askForTime(source, flags); err == nil {
-			source, err = c.check(ctx, a, name, flags)
-		}
-	}
-	if err == nil {
-		c.remarkOnFiles(source)
-	}
-	return source, err
-}
-
-func (c *cli) check(ctx context.Context, a *app.App, name schemas.SourceName, flags config.Flags) (source prepared, err error) {
-	if source.settings, err = a.Config.Resolve(name, flags); err != nil {
-		return source, usage(err)
-	}
-	// A time that has just been stated holds for the bytes that are there now, and for no others.
-	if flags.AsOf != "" && flags.AsOf != config.AsOfSaved && flags.AsOfDigest == "" {
-		if export, err := a.Pipeline.Feeds.Export(ctx, source.settings); err == nil {
-			source.settings.Flags.AsOfDigest = export.Table.Digest
-		}
-	}
-	source.survey, err = a.Pipeline.Preflight(ctx, source.settings)
-	return source, err
 }
 
 func (c *cli) writeRun(ctx context.Context, a *app.App, sources []prepared) error {
@@ -253,13 +213,18 @@ func summaries(ctx context.Context, a *app.App, t report.Terminal, names []schem
 }
 
 // verdictOnRun fails a run whose listing broke off, because it cannot know what it has not seen.
-func verdictOnRun(sources []prepared, failOnHold bool) error {
+func verdictOnRun(ctx context.Context, a *app.App, sources []prepared, failOnHold bool) error {
 	held := 0
 	for _, source := range sources {
 		if problem := source.result.Problem; problem != "" {
 			return fmt.Errorf("source %s could not be listed to its end: %s Try: replenish doctor", source.settings.Name, problem)
 		}
-		held += source.result.Decisions.Of(schemas.Hold)
+		// The ledger also has the holds of a batch that was terminated before it could report them.
+		_, count, err := a.Ledger.Progress(ctx, source.result.Position.Run)
+		if err != nil {
+			return err
+		}
+		held += count
 	}
 	if failOnHold && held > 0 {
 		return fmt.Errorf("%s held, and %w was given", schemas.Count(held, "item"), errHeld)
