@@ -31,7 +31,8 @@ test-all: build
 WITHOUT_SERVER = $(shell go list -test -f '{{if .ForTest}}{{else if eq .Name "main"}}{{.ImportPath}} {{.Deps}}{{end}}' ./... \
 	| grep -v go.temporal.io/server | sed -n 's/\.test .*//p' | grep -v /tests/)
 race:
-	CGO_ENABLED=1 go test -race -timeout 30m $(WITHOUT_SERVER)
+	CGO_ENABLED=1 go test -race -timeout 30m $(WITHOUT_SERVER) ./tests/eval
+	CGO_ENABLED=1 go test -race ./tests/simulation -run TestSoak -args -seed 25
 
 lint: $(GOLANGCI_LINT) $(WORKFLOWCHECK)
 	go vet -tags all,bench ./...
