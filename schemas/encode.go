@@ -11,6 +11,3 @@ func NewEncoder(w io.Writer) *json.Encoder {
 	encoder.SetEscapeHTML(false)
 	return encoder
 }
-
-// Marshal encodes a value as one line of JSON, with no line end.
-func Marshal(value any) ([]byte, error) { return json.Marshal(value) }

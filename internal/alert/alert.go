@@ -5,6 +5,7 @@ package alert
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/worklist"
-	"github.com/replenish/replenish/schemas"
 )
 
 // Alerter posts digests. Config.Alerts must be set, and only one Send may run at a time.
@@ -70,7 +70,7 @@ var client = &http.Client{
 
 // post words its own errors. Those of net/http quote the URL, and a reply's body may echo it.
 func (a *Alerter) post(ctx context.Context, text string) error {
-	body, err := schemas.Marshal(map[string]string{"text": text})
+	body, err := json.Marshal(map[string]string{"text": text})
 	if err != nil {
 		return err
 	}

@@ -3,12 +3,14 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"strings"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
+	"go.temporal.io/sdk/log"
 
 	"github.com/replenish/replenish/workflows"
 )
@@ -26,6 +28,12 @@ func External() (options client.Options, named bool, err error) {
 		options.Namespace = client.DefaultNamespace
 	}
 	return options, profile.Address != "", nil
+}
+
+// DialQuietly connects for a brief look, with the SDK's own messages discarded.
+func DialQuietly(ctx context.Context, options client.Options) (client.Client, error) {
+	options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
+	return client.DialContext(ctx, options)
 }
 
 // longPoll is a little more than the longest that a live worker goes between polls.

@@ -8,14 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"maps"
 	"os"
 	"slices"
 	"time"
-
-	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/log"
 
 	"github.com/replenish/replenish/internal/cluster"
 	"github.com/replenish/replenish/internal/config"
@@ -129,8 +125,7 @@ func (e *exam) temporal(ctx context.Context) {
 		e.ok("Embedded; commands start it themselves.")
 		return
 	}
-	options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
-	c, err := client.DialContext(ctx, options)
+	c, err := cluster.DialQuietly(ctx, options)
 	if err == nil {
 		defer c.Close()
 		_, err = cluster.Polled(ctx, c, "")

@@ -47,7 +47,7 @@ func (n part[T]) once(ctx context.Context, p *Pipeline, pass ledger.PassID, work
 	if err != nil {
 		return value, err
 	}
-	body, err := schemas.Marshal(value)
+	body, err := json.Marshal(value)
 	if err != nil {
 		return value, err
 	}
@@ -82,7 +82,7 @@ func resume[T, D any](ctx context.Context, p *Pipeline, pass ledger.PassID, stag
 
 // pause saves an attempt's progress, and returns the error that asks for another.
 func pause[T, D any](ctx context.Context, p *Pipeline, pass ledger.PassID, stage part[T], draft *D, replies []source.Reply, retry RetryError) error {
-	head, err := schemas.Marshal(draft)
+	head, err := json.Marshal(draft)
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ type packedReply struct {
 func packReplies(replies []source.Reply) ([]byte, error) {
 	var packed []byte
 	for _, reply := range replies {
-		head, err := schemas.Marshal(packedReply{reply, len(reply.Bytes)})
+		head, err := json.Marshal(packedReply{reply, len(reply.Bytes)})
 		if err != nil {
 			return nil, err
 		}

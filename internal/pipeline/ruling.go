@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"math"
 	"slices"
 	"time"
@@ -243,7 +244,7 @@ func (r *ruling) commit(ctx context.Context) (summary Decided, err error) {
 	// Only a retry reads this, and the decisions themselves are beside it.
 	brief := summary
 	brief.First = nil
-	result, err := schemas.Marshal(brief)
+	result, err := json.Marshal(brief)
 	if err != nil {
 		return summary, err
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"io"
 	"iter"
 
@@ -52,7 +53,7 @@ func WriteJSON(ctx context.Context, out io.Writer, w *worklist.Worklist, entries
 		if !e.AsOf.IsZero() {
 			member.AgeSeconds = new(int64(e.Age.Seconds()))
 		}
-		encoded, err := schemas.Marshal(member)
+		encoded, err := json.Marshal(member)
 		if err != nil {
 			return err
 		}

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/log"
 
 	"github.com/replenish/replenish/internal/cluster"
 	"github.com/replenish/replenish/schemas"
@@ -28,8 +26,7 @@ func Paused(ctx context.Context, dir string) (map[schemas.SourceName]bool, error
 		}
 		options = client.Options{HostPort: host.Address}
 	}
-	options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
-	c, err := client.DialContext(ctx, options)
+	c, err := cluster.DialQuietly(ctx, options)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach Temporal at %s", options.HostPort)
 	}
