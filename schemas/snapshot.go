@@ -69,6 +69,8 @@ type Snapshot struct {
 	Discontinued bool       `json:"discontinued,omitempty"`
 	Untracked    bool       `json:"untracked,omitempty"`
 	Levels
+	// Locations names the locations that a total sums. It is no part of Values.
+	Locations Locations `json:"locations,omitempty"`
 	// Line is where the item stands in its file.
 	Line int `json:"line,omitempty"`
 	// Problem is set when the item's row exists but cannot be relied on.
@@ -138,8 +140,9 @@ func ReadSnapshot(value any) (Snapshot, error) {
 			LeadTimeDays:  f.number("lead_time_days"),
 			DailyDemand:   f.number("daily_demand"),
 		},
-		Line:    int(f.number("line").Decimal().IntPart()),
-		Problem: Fault{Reason: Reason(problem.text("reason")), Detail: problem.text("detail")},
+		Locations: f.locations("locations"),
+		Line:      int(f.number("line").Decimal().IntPart()),
+		Problem:   Fault{Reason: Reason(problem.text("reason")), Detail: problem.text("detail")},
 	}
 	if s.AsOfFrom == "" {
 		s.AsOfFrom = TimeFromSource
@@ -165,12 +168,26 @@ func (f *fields) fail(key string, err error) {
 	}
 }
 
-func (f *fields) text(key string) string {
-	text, _ := f.values[key].(string)
+func (f *fields) text(key string) string { return f.asText(key, f.values[key]) }
+
+func (f *fields) asText(key string, value any) string {
+	text, _ := value.(string)
 	if strings.ContainsRune(text, 0) {
 		f.fail(key, fmt.Errorf("%q contains a NUL character", Clip(text, 40)))
 	}
 	return text
+}
+
+func (f *fields) locations(key string) Locations {
+	list, _ := f.values[key].([]any)
+	if len(list) == 0 {
+		return ""
+	}
+	names := make([]string, len(list))
+	for i, name := range list {
+		names[i] = f.asText(key, name)
+	}
+	return LocationsOf(names...)
 }
 
 func (f *fields) number(key string) Number {

@@ -69,6 +69,7 @@ func (f *Feeds) current(ctx context.Context, feed *feed, s config.Settings) (*Ex
 		return nil, err
 	}
 	options := stockfile.Options{FileFormat: s.Source.FileFormat, Total: s.Policy.Scope == config.ScopeTotal, Backorders: s.Policy.NegativeStock == schemas.NegativeIsBackorder}
+	options.Now, options.ClockSkew = f.now, s.Source.ClockSkew
 	readKey := keyOf(s.Source.File, options)
 	var table *stockfile.Table
 	if last := feed.latest; last != nil && last.readKey == readKey && last.Table.Version.Equal(onDisk) {

@@ -51,6 +51,7 @@ func (e *encoder) append(out []byte, s schemas.Snapshot) ([]byte, error) {
 	e.text("rounding", string(s.Rounding))
 	e.number("lead_time_days", s.LeadTimeDays)
 	e.number("daily_demand", s.DailyDemand)
+	e.names("locations", s.Locations.Names())
 	e.number("line", schemas.Number(strconv.Itoa(s.Line)))
 	if s.Problem.Found() {
 		e.key("problem", map[string]any{"reason": string(s.Problem.Reason), "detail": s.Problem.Detail})
@@ -88,6 +89,20 @@ func (e *encoder) number(name string, number schemas.Number) {
 		e.key(name, json.Number(number))
 		e.out = append(e.out, number...)
 	}
+}
+
+func (e *encoder) names(name string, names []string) {
+	if len(names) == 0 {
+		return
+	}
+	values := make([]any, len(names))
+	e.key(name, values)
+	before := byte('[')
+	for i, text := range names {
+		values[i], e.out, before = text, append(e.out, before), ','
+		e.quote(text)
+	}
+	e.out = append(e.out, ']')
 }
 
 func (e *encoder) flag(name string, set bool) {

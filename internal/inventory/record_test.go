@@ -20,7 +20,7 @@ func full() schemas.Snapshot {
 			ReorderPoint: "4", OrderUpTo: "5", OrderQuantity: "6", MinimumOrder: "7", Multiple: "8",
 			Trigger: schemas.AtOrBelow, Rounding: schemas.RoundDown, LeadTimeDays: "9", DailyDemand: "10",
 		},
-		Line: 11, Problem: schemas.Fault{Reason: schemas.PolicyInvalid, Detail: `"f"`},
+		Locations: schemas.LocationsOf("b", `"a"`), Line: 11, Problem: schemas.Fault{Reason: schemas.PolicyInvalid, Detail: `"f"`},
 	}
 }
 

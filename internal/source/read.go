@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,8 +25,8 @@ type row struct {
 	Observation
 	// named is the source's own evidence ID, if it gave one.
 	named schemas.EvidenceID
-	// read is the time of its reply.
-	read time.Time
+	// reply is the one that it was read from.
+	reply *Reply
 }
 
 // read turns a reply into rows and the next page's cursor. It validates against the declared schema
@@ -85,7 +86,7 @@ func (m *mapper) sheet(ctx context.Context, reply *Reply, in jq.Input) (sheet, e
 			s.noSKU++
 			continue
 		}
-		r.Replies, r.read = cites, reply.At
+		r.Replies, r.reply = cites, reply
 		s.rows = append(s.rows, r)
 	}
 	return s, nil
@@ -101,8 +102,13 @@ func (m *mapper) row(reply *Reply, record any) (r row) {
 		return r
 	}
 	timeless, nameless := fields["as_of"] == nil, fields["evidence_id"] == nil
-	if timeless || nameless || m.rows != nil {
+	// Servers have their own uses for the word, and version 0 had none.
+	foreign := fields["locations"] != nil && (reply.Mapping.Version == 0 || !areKeys(fields["locations"]))
+	if timeless || nameless || foreign || m.rows != nil {
 		fields = maps.Clone(fields)
+	}
+	if foreign {
+		delete(fields, "locations")
 	}
 	if m.rows != nil {
 		for _, key := range []string{"sku", "location", "evidence_id"} {
@@ -130,6 +136,11 @@ func (m *mapper) row(reply *Reply, record any) (r row) {
 		r.Snapshot = &snapshot
 	}
 	return r
+}
+
+func areKeys(value any) bool {
+	list, ok := value.([]any)
+	return ok && !slices.ContainsFunc(list, func(key any) bool { return keyText(key) == "" || key != keyText(key) })
 }
 
 // keyText is the exact text of a string or whole number that can be a key, or "". Odoo's false for

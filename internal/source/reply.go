@@ -55,10 +55,16 @@ const (
 	RoleEvidence Role = "evidence"
 )
 
+// mappingVersion is raised when the same reply could give other records. Derive keeps the older
+// ways, so that what they stored still verifies.
+const mappingVersion = 1
+
 // Mapping is how a reply was read at the time, whatever the configuration says now.
 type Mapping struct {
-	Role Role        `json:"role"`
-	Tool config.Tool `json:"tool"`
+	// Version is the mappingVersion at the time.
+	Version int         `json:"version,omitempty"`
+	Role    Role        `json:"role"`
+	Tool    config.Tool `json:"tool"`
 	Question
 	// Series is shared by the pages that were read together.
 	Series string `json:"series"`

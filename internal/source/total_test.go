@@ -31,6 +31,7 @@ func TestTotalSumsLocations(t *testing.T) {
 	want := schemas.Snapshot{
 		Item: item("A"), StockUnits: "0.8", OnOrder: "5", Committed: "1", Name: "Bolt",
 		AsOf: noon.Add(-3 * time.Hour), AsOfFrom: schemas.TimeFromSource, Levels: schemas.Levels{ReorderPoint: "10"},
+		Locations: schemas.LocationsOf("north", "south"),
 	}
 	want.EvidenceID = want.DeriveEvidenceID(name)
 
@@ -91,4 +92,21 @@ func TestPartOfAListingGivesNoTotal(t *testing.T) {
 	for _, reading := range []source.Reading{cut.Pick(items("A")), get(t, client, "A")} {
 		assert.Equal(t, map[string]string{"A": "source_protocol_error"}, outcomes(t, reading))
 	}
+}
+
+func TestTotalSumsDemandAndWaitsForTheSlowest(t *testing.T) {
+	t.Parallel()
+	north, south := record("A@north", "1", `"daily_demand":2,"lead_time_days":3`), record("A@south", "1", `"daily_demand":2,"lead_time_days":9`)
+	listed := list(t, twoPages(t, north, page("", south), config.Tool{}, source.Options{}), "", 0)
+	require.Equal(t, map[string]string{"A": "2"}, outcomes(t, listed.Reading))
+	assert.Equal(t, schemas.Levels{DailyDemand: "4", LeadTimeDays: "9"}, listed.Observations[0].Snapshot.Levels)
+	assert.Zero(t, listed.Observations[0].Snapshot.Problem)
+}
+
+func TestAServersOwnLocationsCountOnlyAsNames(t *testing.T) {
+	t.Parallel()
+	listed := list(t, twoPages(t, record("A", "1", `"locations":["x","y"]`), page("", record("B", "2", `"locations":[{"id":1}]`), record("C", "3", `"locations":2`)), config.Tool{}, source.Options{}), "", 0)
+	require.Equal(t, map[string]string{"A": "1", "B": "2", "C": "3"}, outcomes(t, listed.Reading))
+	assert.Equal(t, []string{"x", "y"}, listed.Observations[0].Snapshot.Locations.Names())
+	assert.Empty(t, listed.Observations[1].Snapshot.Locations)
 }

@@ -3,6 +3,7 @@ package stockfile
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/stockfile/layout"
@@ -17,6 +18,9 @@ type Options struct {
 	// Backorders lets a location's negative stock count towards a total. Otherwise the total, which
 	// would hide it, has a problem.
 	Backorders bool
+	// A location dated more than ClockSkew after Now gives its total a problem. Now defaults to time.Now.
+	Now       func() time.Time `json:"-"`
+	ClockSkew schemas.Duration
 }
 
 // Table is one version of a stock file. It is safe for concurrent use.
@@ -27,9 +31,9 @@ type Table struct {
 	// SeveralLocations reports whether the items are at more than one location.
 	SeveralLocations bool
 
-	rows       *rows
-	index      *index
-	backorders bool
+	rows    *rows
+	index   *index
+	options Options
 }
 
 // Read reads a stock file once it has settled. A bad row does not fail it: see Snapshot.
@@ -50,7 +54,7 @@ func parseTable(ctx context.Context, file File, data string, o Options) (*Table,
 	several := !o.Total && slices.ContainsFunc(rows.all, func(r row) bool { return r.Location != rows.all[0].Location })
 	return &Table{
 		File: file, HasTime: rows.hasTime, SeveralLocations: several,
-		rows: rows, index: newIndex(rows.all, o.Total), backorders: o.Backorders,
+		rows: rows, index: newIndex(rows.all, o.Total), options: o,
 	}, nil
 }
 
@@ -70,11 +74,8 @@ func (t *Table) Lookup(item schemas.Item) (int, bool) { return t.index.lookup(it
 // them, and a Problem if its rows cannot be relied on.
 func (t *Table) Snapshot(i int) schemas.Snapshot {
 	members := t.index.rowsOf(i)
-	var s schemas.Snapshot
 	if t.index.bySKU {
-		s = t.total(members)
-	} else {
-		s = t.atLocation(members)
+		return t.total(members)
 	}
-	return withinDigits(s)
+	return t.atLocation(members)
 }
