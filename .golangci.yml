@@ -75,6 +75,7 @@ linters:
           deny: [*ours]
           allow:
             - github.com/replenish/replenish/internal/config
+            - github.com/replenish/replenish/internal/gate
             - github.com/replenish/replenish/internal/policy
             - github.com/replenish/replenish/internal/recommend
             - github.com/replenish/replenish/internal/source

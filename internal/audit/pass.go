@@ -191,6 +191,9 @@ func compareCopies(d *schemas.Decision, step ledger.Step, current []*ledger.Stan
 		shown := ledger.ShownOf(d, step)
 		// These only order and compare items, and a later release may work them out differently.
 		shown.Urgency, shown.Urgent, shown.Values = item.Urgency, item.Urgent, item.Values
+		if reading := ledger.ReadingOf(d); (reading.Known() || item.Last.Decision == d.ID) && item.Last != reading {
+			return errors.New("the item's last reading disagrees with its record")
+		}
 		if item.Shown != shown || item.Item != d.Item || item.Source != d.Source || item.Misfiled() {
 			return errors.New("the item's current row disagrees with its record")
 		}

@@ -19,6 +19,8 @@ type Standing struct {
 	Source schemas.SourceName
 	schemas.Item
 	Shown
+	// Last is the last usable reading, which a hold may not have.
+	Last Reading
 	// ReadOrder is the sequence taken before the read that the decision rests on.
 	ReadOrder Sequence
 	// Run is the sweep that made the decision, or 0.
@@ -83,6 +85,21 @@ func ShownOf(d *schemas.Decision, step Step) Shown {
 	return shown
 }
 
+// Copy makes a decision the item's current one, as far as its copied columns go.
+func (s *Standing) Copy(d *schemas.Decision) {
+	s.Shown = ShownOf(d, StepOf(d, 0))
+	s.read(d)
+}
+
+// read makes a decision's reading the last one, if it is usable.
+func (s *Standing) read(d *schemas.Decision) bool {
+	reading := ReadingOf(d)
+	if reading.Known() {
+		s.Last = reading
+	}
+	return reading.Known()
+}
+
 // The tiers order lists, and are part of the stored format. Queries spell them out, because a
 // partial index is used only when its condition appears literally.
 var tiers = []schemas.Outcome{schemas.Accept, schemas.Hold, schemas.NoReplenishment, schemas.Excluded}
@@ -90,7 +107,8 @@ var tiers = []schemas.Outcome{schemas.Accept, schemas.Hold, schemas.NoReplenishm
 const droppedTier = 4
 
 const standingColumns = `id, source, sku, location, decision, read_order, run, tier, reason, detail, quantity, position,
-	reorder_point, urgency, urgent, name, supplier, as_of, decided_at, evidence_id, newest_seen, stock_values, listed, holder, held_since`
+	reorder_point, urgency, urgent, name, supplier, as_of, decided_at, evidence_id, newest_seen, stock_values, listed, holder, held_since,
+	last_decision, last_as_of, last_on_hand, last_on_order, last_committed, last_position`
 
 func (s *Standing) appendValues(args []any) []any {
 	tier := slices.Index(tiers, s.Outcome())
@@ -100,7 +118,8 @@ func (s *Standing) appendValues(args []any) []any {
 	return append(args, int64(s.ID), string(s.Source), string(s.SKU), s.Location, int64(s.Decision), int64(s.ReadOrder), int64(s.Run),
 		int64(tier), string(s.Reason), s.Detail, string(s.Quantity), string(s.Position), string(s.ReorderPoint), s.Urgency, s.Urgent,
 		s.Name, s.Supplier, nanos(s.AsOf), nanos(s.DecidedAt), string(s.EvidenceID), nanos(s.NewestSeen), s.Values, s.Listed,
-		string(s.Holder), nanos(s.HeldSince))
+		string(s.Holder), nanos(s.HeldSince),
+		int64(s.Last.Decision), nanos(s.Last.AsOf), string(s.Last.OnHand), string(s.Last.OnOrder), string(s.Last.Committed), string(s.Last.Position))
 }
 
 // storedTier scans a tier into its Standing.
@@ -121,6 +140,7 @@ func (s *Standing) targets() []any {
 		(*storedTier)(s), (*text)(&s.Reason), &s.Detail, (*text)(&s.Quantity), (*text)(&s.Position), (*text)(&s.ReorderPoint), &s.Urgency, &s.Urgent,
 		&s.Name, &s.Supplier, (*moment)(&s.AsOf), (*moment)(&s.DecidedAt), (*text)(&s.EvidenceID), (*moment)(&s.NewestSeen), &s.Values, &s.Listed,
 		(*text)(&s.Holder), (*moment)(&s.HeldSince),
+		(*whole)(&s.Last.Decision), (*moment)(&s.Last.AsOf), (*text)(&s.Last.OnHand), (*text)(&s.Last.OnOrder), (*text)(&s.Last.Committed), (*text)(&s.Last.Position),
 	}
 }
 

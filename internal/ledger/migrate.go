@@ -19,8 +19,8 @@ var migrationFiles embed.FS
 // ErrNewerSchema means that a later release has migrated the ledger.
 var ErrNewerSchema = errors.New("a newer replenish has written this ledger")
 
-// migrate brings the schema up to date. PostgreSQL holds an advisory lock meanwhile; for SQLite
-// the caller holds a file lock.
+// migrate brings the schema and the copied columns up to date. PostgreSQL holds an advisory lock
+// meanwhile; for SQLite the caller holds a file lock.
 func migrate(ctx context.Context, db *sql.DB, d *dialect) error {
 	migrations, err := migrationsFor(d)
 	if err != nil {
@@ -44,8 +44,10 @@ func migrate(ctx context.Context, db *sql.DB, d *dialect) error {
 	if known := int64(len(migrations)); stored > known {
 		return fmt.Errorf("%w (format %d; this program knows %d); upgrade replenish", ErrNewerSchema, stored, known)
 	}
-	_, err = provider.Up(ctx)
-	return err
+	if _, err := provider.Up(ctx); err != nil {
+		return err
+	}
+	return (&Ledger{reader: reader{db, d}, writes: db}).derive(ctx)
 }
 
 // advisoryLock covers the version check and the version table's creation too, which goose's own

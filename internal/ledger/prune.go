@@ -13,8 +13,9 @@ import (
 // workflow simply reads again.
 const abandonedAfter = 7 * schemas.Day
 
-// Prune deletes decisions made before a time, except current and taken ones, together with the
-// evidence that nothing else rests on. It returns how many. With dryRun it only counts them.
+// Prune deletes decisions made before a time, except current and taken ones and each item's last
+// usable reading, together with the evidence that nothing else rests on. It returns how many. With
+// dryRun it only counts them.
 func (l *Ledger) Prune(ctx context.Context, before, now time.Time, dryRun bool) (pruned int, err error) {
 	// Passes are listed before what must be kept. A decision of a listed pass can stop being
 	// current meanwhile, but cannot start; a take made meanwhile is of a decision that was current.
@@ -22,7 +23,8 @@ func (l *Ledger) Prune(ctx context.Context, before, now time.Time, dryRun bool) 
 	if err != nil {
 		return 0, err
 	}
-	kept, err := Collect(stream(ctx, l.reader, scanOne[int64], `SELECT decision FROM items UNION SELECT decision FROM marks WHERE kind = 'take' ORDER BY 1`))
+	kept, err := Collect(stream(ctx, l.reader, scanOne[int64], `SELECT decision FROM items UNION SELECT last_decision FROM items
+		UNION SELECT decision FROM marks WHERE kind = 'take' ORDER BY 1`))
 	if err != nil {
 		return 0, err
 	}

@@ -126,6 +126,23 @@ func forItems[T any](ctx context.Context, r reader, scan func(scanner) (T, error
 	return all, nil
 }
 
+// forIDs runs a query for many rows. The query's %s becomes a list of their IDs.
+func forIDs[T any, ID ~int64](ctx context.Context, r reader, scan func(scanner) (T, error), query string, ids []ID) ([]T, error) {
+	var all []T
+	for chunk := range slices.Chunk(ids, 250) {
+		args := make([]any, len(chunk))
+		for i, id := range chunk {
+			args[i] = int64(id)
+		}
+		found, err := Collect(stream(ctx, r, scan, fmt.Sprintf(query, tuples(1, len(chunk))), args...))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}
+
 // tuples writes (?,?),(?,?) for two rows of two.
 func tuples(rows, width int) string {
 	tuple := ",(?" + strings.Repeat(",?", width-1) + ")"

@@ -53,6 +53,7 @@ func runSuite(t *testing.T, newPlace func(*testing.T) place) {
 		"signals' items":                     expand,
 		"answers and the budget":             answersAndBudget,
 		"topics":                             topics,
+		"columns are derived again":          derivedAgain,
 		"prune keeps current and taken ones": prune,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -110,7 +111,8 @@ func (f fixture) decide(at time.Time, run RunID, decisions ...schemas.Decision) 
 				standing = *prior
 			}
 			steps = append(steps, StepOf(d, standing.Decision))
-			standing.Shown, standing.ReadOrder = ShownOf(d, steps[i]), Sequence(pass)
+			standing.Copy(d)
+			standing.ReadOrder = Sequence(pass)
 			standings = append(standings, standing)
 		}
 		require.NoError(f, tx.AddDecisions(f.ctx, decisions, steps))

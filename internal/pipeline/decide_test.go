@@ -102,12 +102,50 @@ func TestASignalForEveryHoldReachesAPassInFlight(t *testing.T) {
 	assert.False(t, r.signal("A").ReadAgain)
 }
 
-func TestASKUThatOnlyASignalNamedIsNotHeldForEver(t *testing.T) {
+func TestASKUThatOnlyASignalNamedIsHeldUntilTheSourceAnswers(t *testing.T) {
 	r := newRig(t)
 	r.live(config.Source{Items: items("configured")}, nil)
+	r.config.Sources[erp].Get.Rows = ".rows[]"
+	r.save(config.Flags{})
 	r.sweep()
-	assert.Equal(t, 1, r.signal("typo").Holding.Count)
-	assert.Equal(t, reasons{"configured": schemas.SourceToolError}, r.current())
+	assert.Equal(t, 3, r.signal("typo", "new").Holding.Count)
+	assert.Equal(t, reasons{"configured": schemas.SourceToolError, "typo": schemas.SourceToolError, "new": schemas.SourceToolError}, r.current())
+
+	for sku, rows := range map[string]string{"configured": "", "typo": "", "new": record("new", 4, noon, "")} {
+		r.answers(sku, func() sourcetest.Answer { return sourcetest.Structured(`{"rows":[` + rows + `]}`) })
+	}
+	assert.Equal(t, 1, r.timer().Holding.Count)
+	assert.Equal(t, reasons{"configured": schemas.ItemMissing, "new": schemas.BelowReorderPoint}, r.current())
+}
+
+func TestTheLastUsableReadingIsKeptThroughHolds(t *testing.T) {
+	r := newRig(t)
+	r.live(config.Source{}, nil)
+	for _, step := range []struct {
+		units  int
+		age    time.Duration
+		more   string
+		reason schemas.Reason
+		onHand schemas.Number
+	}{
+		{1, time.Hour, "", schemas.EvidenceStale, ""},
+		{2, 5 * time.Minute, "", schemas.BelowReorderPoint, "2"},
+		{3, 6 * time.Minute, "", schemas.EvidenceConflict, "2"},
+		{-4, time.Minute, "", schemas.NegativeStock, "2"},
+		{5, -time.Hour, "", schemas.EvidenceFuture, "2"},
+		{6, time.Minute, `,"untracked":true`, schemas.Untracked, "2"},
+		{7, time.Minute, `,"order_up_to":1`, schemas.PolicyInvalid, "7"},
+	} {
+		r.has("A", step.units, step.age, step.more)
+		r.signal("A")
+		standings, err := r.Ledger.Standings(r.ctx, erp, items("A"))
+		require.NoError(t, err)
+		a := standings[items("A")[0]]
+		assert.Equal(t, step.reason, a.Reason)
+		assert.Equal(t, step.onHand, a.Last.OnHand, step.reason)
+		assert.False(t, a.Last.OnOrder.Given())
+	}
+	r.verified()
 }
 
 func TestASKUExpandsIntoItsLocations(t *testing.T) {

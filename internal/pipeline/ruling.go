@@ -171,19 +171,22 @@ func (r *ruling) record(e *entry) {
 		return
 	}
 
-	step := ledger.StepOf(d, prior.Decision)
 	standing := ledger.Standing{
-		ID: cmp.Or(prior.ID, ledger.ItemID(d.ID)), Source: d.Source, Item: d.Item, Shown: ledger.ShownOf(d, step),
+		ID: cmp.Or(prior.ID, ledger.ItemID(d.ID)), Source: d.Source, Item: d.Item, Last: prior.Last,
 		ReadOrder: max(r.fetched.ReadOrder, prior.ReadOrder), Run: r.fetched.Batch.run(), NewestSeen: prior.NewestSeen,
 	}
-	if s := d.Snapshot; s != nil && !s.Problem.Found() && s.AsOf.After(prior.NewestSeen) && gate.Fresh(s.AsOf, r.now, d.Policy) {
+	standing.Copy(d)
+	// A snapshot that comes with a fault of the source counts for nothing.
+	read := d.Snapshot != nil && !d.SourceFault.Found()
+	if s := d.Snapshot; read && (!s.Problem.Found() || standing.Last.Decision == d.ID) && s.AsOf.After(prior.NewestSeen) && gate.Fresh(s.AsOf, r.now, d.Policy) {
 		standing.NewestSeen = s.AsOf
 	}
-	// A SKU that only a signal has named, and the source does not have, must not be held for ever.
+	// A SKU that only a signal has named is dropped once the source says that it does not have it.
+	// An error does not say so.
 	slice := r.fetched.Batch.Slice
-	standing.Listed = prior.Listed || d.Snapshot != nil || (slice != nil && slice.Of != OfUnread)
-	standing.Dropped = !standing.Listed && d.Reason != schemas.SourceUnavailable
-	r.steps, r.standings = append(r.steps, step), append(r.standings, standing)
+	standing.Listed = prior.Listed || read || (slice != nil && slice.Of != OfUnread)
+	standing.Dropped = !standing.Listed && d.Reason == schemas.ItemMissing
+	r.steps, r.standings = append(r.steps, ledger.StepOf(d, prior.Decision)), append(r.standings, standing)
 	r.displace(prior)
 	if take, ok := r.takes[prior.ID]; ok {
 		if followed := worklist.Follow(take, d); followed != take {

@@ -1,0 +1,11 @@
+package gate
+
+import "github.com/replenish/replenish/schemas"
+
+// Usable reports whether the snapshot can be believed as the item's stock, whatever became of the
+// policy and the recommendation: it is a sound record of this item, with its quantities known,
+// fresh, and no older than the newest seen.
+func Usable(f *schemas.Facts) bool {
+	return !snapshotRead(f).Found() && !f.Snapshot.Untracked && !quantityKnown(f).Found() &&
+		Fresh(f.Snapshot.AsOf, f.DecidedAt, f.Policy) && !f.Snapshot.AsOf.Before(f.NewestSeen)
+}

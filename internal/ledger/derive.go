@@ -1,0 +1,125 @@
+package ledger
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/replenish/replenish/schemas"
+)
+
+const (
+	// derivedAtOnce bounds the memory that deriving takes, and the work that a crash loses.
+	derivedAtOnce = 2000
+	// allDerived is the ledger's derive_after when no item is left.
+	allDerived ItemID = -1
+)
+
+// derive copies the items' columns from their stored records again, if a migration has asked for
+// it. Each batch commits together with the place reached, so the next start finishes what a crash left.
+func (l *Ledger) derive(ctx context.Context) error {
+	after, err := scanOne[ItemID](l.row(ctx, `SELECT derive_after FROM ledger`))
+	for err == nil && after != allDerived {
+		err = l.write(ctx, func(tx *Tx) (err error) {
+			if after, err = tx.deriveBatch(ctx, after); err != nil {
+				return err
+			}
+			return tx.exec(ctx, `UPDATE ledger SET derive_after = ?`, after)
+		})
+	}
+	return err
+}
+
+func (tx *Tx) deriveBatch(ctx context.Context, after ItemID) (through ItemID, err error) {
+	items, err := Collect(stream(ctx, tx.reader, scanStanding, `SELECT `+standingColumns+` FROM items WHERE id > ? ORDER BY id LIMIT ?`, after, derivedAtOnce))
+	if err != nil || len(items) == 0 {
+		return allDerived, err
+	}
+	ids := make([]schemas.DecisionID, len(items))
+	for i, item := range items {
+		ids[i] = item.Decision
+	}
+	current, err := tx.readable(ctx, ids)
+	if err != nil {
+		return 0, err
+	}
+	var unusable []*Standing
+	for _, item := range items {
+		if d := current[item.Decision]; d != nil {
+			item.Copy(d)
+		}
+		if item.Last.Decision != item.Decision {
+			unusable = append(unusable, item)
+		}
+	}
+	if err := tx.findLast(ctx, unusable); err != nil {
+		return 0, err
+	}
+	derived := make([]Standing, len(items))
+	for i, item := range items {
+		derived[i] = *item
+	}
+	return items[len(items)-1].ID, tx.SaveStandings(ctx, derived)
+}
+
+// findLast gives items their last usable readings, going back through all their histories a step at a time.
+func (tx *Tx) findLast(ctx context.Context, items []*Standing) error {
+	at := map[schemas.DecisionID]*Standing{}
+	for _, item := range items {
+		if item.Last.Known() {
+			at[item.Last.Decision] = item // pruning keeps this one, but not the steps that lead to it
+		} else {
+			at[item.Decision] = item
+		}
+	}
+	for len(at) > 0 {
+		steps, err := forIDs(ctx, tx.reader, scanStep, `SELECT `+stepColumns+` FROM decisions WHERE id IN %s`, slices.Collect(maps.Keys(at)))
+		if err != nil {
+			return err
+		}
+		var likely []schemas.DecisionID
+		for _, step := range steps {
+			// The commonest holds are ruled out without reading their records.
+			if step.Position.Given() && step.Reason != schemas.EvidenceStale {
+				likely = append(likely, step.ID)
+			}
+		}
+		decisions, err := tx.readable(ctx, likely)
+		if err != nil {
+			return err
+		}
+		earlier := map[schemas.DecisionID]*Standing{}
+		for _, step := range steps {
+			if d := decisions[step.ID]; d == nil || !at[step.ID].read(d) {
+				earlier[step.Previous] = at[step.ID]
+			}
+		}
+		delete(earlier, 0)
+		at = earlier
+	}
+	return nil
+}
+
+// readable returns those of the decisions whose records are whole. Damage is for verify to report:
+// it must not keep the rest of a ledger from opening.
+func (r reader) readable(ctx context.Context, ids []schemas.DecisionID) (map[schemas.DecisionID]*schemas.Decision, error) {
+	groups := map[schemas.DecisionID][]schemas.DecisionID{}
+	for _, id := range ids {
+		groups[groupOf(id)] = append(groups[groupOf(id)], id)
+	}
+	decisions := make(map[schemas.DecisionID]*schemas.Decision, len(ids))
+	for first, members := range groups {
+		lines, err := r.group(ctx, first)
+		if err != nil && !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrNotFound) {
+			return nil, err
+		}
+		for _, id := range members {
+			if d, line := new(schemas.Decision), int(id-first); line < len(lines) && json.Unmarshal(lines[line], d) == nil && d.ID == id {
+				decisions[id] = d
+			}
+		}
+	}
+	return decisions, nil
+}
