@@ -61,14 +61,15 @@ func optional(into **string) pflag.Value {
 	}}
 }
 
-func columns(into *map[string]string) pflag.Value {
-	*into = map[string]string{}
+func columns(into *config.Columns) pflag.Value {
+	*into = config.Columns{}
 	return &value{kind: "FIELD=HEADER", set: func(text string) error {
 		field, header, ok := strings.Cut(text, "=")
 		if !ok {
 			return errors.New(`write it as FIELD=HEADER, such as stock_units="Qty left"`)
 		}
-		(*into)[strings.TrimSpace(field)] = header
+		field = strings.TrimSpace(field)
+		(*into)[field] = append((*into)[field], header)
 		return nil
 	}}
 }

@@ -24,10 +24,12 @@ func (c *cli) remarkOnMemory(remembered, given config.Flags) {
 			flags = append(flags, flag+shellWord(earlier))
 		}
 	}
-	addColumns := func(flag string, earlier, today map[string]string) {
+	addColumns := func(flag string, earlier, today config.Columns) {
 		for _, field := range slices.Sorted(maps.Keys(earlier)) {
 			if _, again := today[field]; !again {
-				add(flag, field+"="+earlier[field], "")
+				for _, header := range earlier[field] {
+					add(flag, field+"="+header, "")
+				}
 			}
 		}
 	}

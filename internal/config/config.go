@@ -74,11 +74,10 @@ const (
 
 // FileFormat settles what a file cannot say for itself.
 type FileFormat struct {
-	// Columns maps a field to the header that holds it.
-	Columns  map[string]string `json:"columns,omitempty"`
-	Encoding string            `json:"encoding,omitempty"`
-	Decimal  string            `json:"decimal,omitempty"`
-	TimeZone string            `json:"time_zone,omitempty"`
+	Columns  Columns `json:"columns,omitempty"`
+	Encoding string  `json:"encoding,omitempty"`
+	Decimal  string  `json:"decimal,omitempty"`
+	TimeZone string  `json:"time_zone,omitempty"`
 	// DateOrder is dmy or mdy, for dates such as 01/02/2026.
 	DateOrder string `json:"date_order,omitempty"`
 	// Sheet picks one sheet of a workbook.
@@ -126,8 +125,8 @@ type Policy struct {
 	NegativeStock schemas.NegativeRule `json:"negative_stock,omitempty"`
 	File          string               `json:"file,omitempty"`
 	Scope         Scope                `json:"scope,omitempty"`
-	// Columns maps a field to the policy file's header.
-	Columns map[string]string `json:"columns,omitempty"`
+	// Columns are the policy file's.
+	Columns Columns `json:"columns,omitempty"`
 }
 
 // API is one of OpenAI's two request shapes.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 
 	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/schemas"
@@ -17,14 +16,14 @@ const NoValue = "none"
 type Flags struct {
 	File string `json:"file,omitempty"`
 	// AsOf is AsOfSaved, or an RFC 3339 time that holds only for the bytes with AsOfDigest.
-	AsOf          string            `json:"as_of,omitempty"`
-	AsOfDigest    schemas.Digest    `json:"as_of_digest,omitempty"`
-	ReorderPoint  schemas.Number    `json:"reorder_point,omitempty"`
-	MaxAge        schemas.Duration  `json:"max_age,omitempty"`
-	PolicyFile    string            `json:"policy_file,omitempty"`
-	PolicyColumns map[string]string `json:"policy_columns,omitempty"`
-	Scope         Scope             `json:"scope,omitempty"`
-	Model         string            `json:"model,omitempty"`
+	AsOf          string           `json:"as_of,omitempty"`
+	AsOfDigest    schemas.Digest   `json:"as_of_digest,omitempty"`
+	ReorderPoint  schemas.Number   `json:"reorder_point,omitempty"`
+	MaxAge        schemas.Duration `json:"max_age,omitempty"`
+	PolicyFile    string           `json:"policy_file,omitempty"`
+	PolicyColumns Columns          `json:"policy_columns,omitempty"`
+	Scope         Scope            `json:"scope,omitempty"`
+	Model         string           `json:"model,omitempty"`
 	FileFormat
 	Partial   bool `json:"partial,omitempty"`
 	BatchSize int  `json:"batch_size,omitempty"`
@@ -40,7 +39,7 @@ func (f Flags) Over(remembered Flags) Flags {
 	f.ReorderPoint = cmp.Or(f.ReorderPoint, remembered.ReorderPoint)
 	f.MaxAge = cmp.Or(f.MaxAge, remembered.MaxAge)
 	f.PolicyFile = cmp.Or(f.PolicyFile, remembered.PolicyFile)
-	f.PolicyColumns = mergeColumns(remembered.PolicyColumns, f.PolicyColumns)
+	f.PolicyColumns = f.PolicyColumns.Over(remembered.PolicyColumns)
 	f.Scope = cmp.Or(f.Scope, remembered.Scope)
 	f.Model = cmp.Or(f.Model, remembered.Model)
 	f.FileFormat = f.over(remembered.FileFormat)
@@ -49,20 +48,13 @@ func (f Flags) Over(remembered Flags) Flags {
 
 func (f FileFormat) over(weak FileFormat) FileFormat {
 	return FileFormat{
-		Columns:   mergeColumns(weak.Columns, f.Columns),
+		Columns:   f.Columns.Over(weak.Columns),
 		Encoding:  cmp.Or(f.Encoding, weak.Encoding),
 		Decimal:   cmp.Or(f.Decimal, weak.Decimal),
 		TimeZone:  cmp.Or(f.TimeZone, weak.TimeZone),
 		DateOrder: cmp.Or(f.DateOrder, weak.DateOrder),
 		Sheet:     cmp.Or(f.Sheet, weak.Sheet),
 	}
-}
-
-func mergeColumns(weak, strong map[string]string) map[string]string {
-	merged := map[string]string{}
-	maps.Copy(merged, weak)
-	maps.Copy(merged, strong)
-	return merged
 }
 
 // Settings are everything that decides one source's items. They are kept in the ledger, so that a
@@ -104,7 +96,7 @@ func (c *Config) Resolve(name schemas.SourceName, flags Flags) (Settings, error)
 	s.Policy.Rounding = cmp.Or(s.Policy.Rounding, schemas.RoundUp)
 	s.Policy.NegativeStock = cmp.Or(s.Policy.NegativeStock, schemas.NegativeHolds)
 	s.Policy.Scope = cmp.Or(flags.Scope, s.Policy.Scope)
-	s.Policy.Columns = mergeColumns(s.Policy.Columns, flags.PolicyColumns)
+	s.Policy.Columns = flags.PolicyColumns.Over(s.Policy.Columns)
 	if s.Policy.File = cmp.Or(flags.PolicyFile, s.Policy.File); s.Policy.File == NoValue {
 		s.Policy.File = ""
 	}

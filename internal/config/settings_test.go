@@ -14,12 +14,12 @@ import (
 func TestTodaysFlagsLieOverRememberedOnes(t *testing.T) {
 	monday := Flags{
 		File: "/monday.csv", AsOf: "2026-10-12T09:00:00Z", AsOfDigest: "abc", ReorderPoint: "10", Partial: true, BatchSize: 1,
-		FileFormat: FileFormat{Columns: map[string]string{"sku": "Code"}},
+		FileFormat: FileFormat{Columns: Columns{"sku": {"Code"}}},
 	}
-	tuesday := Flags{File: "/tuesday.csv", AsOf: AsOfSaved, FileFormat: FileFormat{Columns: map[string]string{"note": ""}}}.Over(monday)
+	tuesday := Flags{File: "/tuesday.csv", AsOf: AsOfSaved, FileFormat: FileFormat{Columns: Columns{"note": {""}}}}.Over(monday)
 	assert.Equal(t, Flags{
-		File: "/tuesday.csv", AsOf: AsOfSaved, ReorderPoint: "10", PolicyColumns: map[string]string{},
-		FileFormat: FileFormat{Columns: map[string]string{"sku": "Code", "note": ""}},
+		File: "/tuesday.csv", AsOf: AsOfSaved, ReorderPoint: "10", PolicyColumns: Columns{},
+		FileFormat: FileFormat{Columns: Columns{"sku": {"Code"}, "note": {""}}},
 	}, tuesday)
 }
 

@@ -92,7 +92,7 @@ func readLines(ctx context.Context, data string, f config.FileFormat) (lines []l
 // listSheet is a sheet being read.
 type listSheet struct {
 	grid.Sheet
-	columns map[string]string
+	columns config.Columns
 	commas  bool
 
 	// places is nil until the header is found.
@@ -161,7 +161,7 @@ func (s *listSheet) header(row grid.Row) (map[string]int, error) {
 		folded := layout.Fold(cell.Text)
 		for _, field := range takeFields {
 			named, isNamed := s.columns[field.name]
-			if folded == "" || isNamed && folded != layout.Fold(named) || !isNamed && !slices.Contains(field.headers, folded) {
+			if folded == "" || isNamed && !slices.ContainsFunc(named, func(name string) bool { return layout.Fold(name) == folded }) || !isNamed && !slices.Contains(field.headers, folded) {
 				continue
 			}
 			if earlier, twice := places[field.name]; twice {
@@ -176,7 +176,7 @@ func (s *listSheet) header(row grid.Row) (map[string]int, error) {
 	}
 	for field, header := range s.columns {
 		if !has(field) {
-			return nil, fmt.Errorf("--column %s: no header is %q", field, header)
+			return nil, fmt.Errorf("--column %s: no header is %q", field, strings.Join(header, ", "))
 		}
 	}
 	return places, doubt

@@ -74,14 +74,14 @@ func TestDoubtRefusesTheWholeList(t *testing.T) {
 }
 
 func TestFlagsSettleWhatAListCannotSay(t *testing.T) {
-	f := config.FileFormat{Columns: map[string]string{"sku": "Artikel", "quantity": "Menge"}, Decimal: ",", DateOrder: "dmy", TimeZone: "Europe/Berlin"}
+	f := config.FileFormat{Columns: config.Columns{"sku": {"Artikel"}, "quantity": {"Menge"}}, Decimal: ",", DateOrder: "dmy", TimeZone: "Europe/Berlin"}
 	rows, err := readTakes(t, "Artikel;Menge;Quantity;Due;Ref\nA;1.250;9;01/11/2026;PO-1\n", f)
 	require.NoError(t, err)
 	assert.Equal(t, "A=1250", brief(rows))
 	assert.Equal(t, "2026-11-01T23:59:59+01:00", rows[0].Due.Format(time.RFC3339), "a delivery has its whole day")
 	assert.Equal(t, "PO-1", rows[0].Ref)
 
-	_, err = readTakes(t, "sku,quantity\n", config.FileFormat{Columns: map[string]string{"due": "ETA"}})
+	_, err = readTakes(t, "sku,quantity\n", config.FileFormat{Columns: config.Columns{"due": {"ETA"}}})
 	assert.ErrorContains(t, err, `no header is "ETA"`)
 }
 

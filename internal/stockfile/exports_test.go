@@ -98,5 +98,5 @@ func TestOwnLevelBesideTheSystems(t *testing.T) {
 	const text = "SKU,In stock?,Stock,Low stock amount,Min\nA,1,4,2,9\n"
 	_, err := Read(t.Context(), saved(t, text), Options{})
 	assert.ErrorContains(t, err, `"Low stock amount" and "Min" could both be reorder_point`)
-	assert.Equal(t, []string{"A=4 min 9"}, brief(t, mustRead(t, text, format(config.FileFormat{Columns: map[string]string{"reorder_point": "Min"}}))))
+	assert.Equal(t, []string{"A=4 min 9"}, brief(t, mustRead(t, text, format(config.FileFormat{Columns: config.Columns{"reorder_point": {"Min"}}}))))
 }

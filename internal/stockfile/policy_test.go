@@ -70,7 +70,7 @@ func TestPolicyErrorsNameThePolicyFlag(t *testing.T) {
 		_, err := ReadPolicy(t.Context(), saved(t, text), config.FileFormat{})
 		assert.ErrorContains(t, err, "--policy-column reorder_point=Threshold")
 	}
-	for _, columns := range []map[string]string{{"reorder_point": "Threshold"}, {"reorder_point": ""}} {
+	for _, columns := range []config.Columns{{"reorder_point": {"Threshold"}}, {"reorder_point": {""}}} {
 		_, err := ReadPolicy(t.Context(), saved(t, "SKU,Threshold,Supplier\nA,1,Acme\n"), config.FileFormat{Columns: columns})
 		assert.NoError(t, err)
 	}

@@ -130,13 +130,13 @@ func TestDoubtNamesItsFlag(t *testing.T) {
 		"date and zone": {"SKU,Qty,As of\nA,1,01/02/2026 10:00\n", `--date-order mdy. Also, "01/02/2026 10:00" on line 2 has no time zone; name it, as in --time-zone`,
 			config.FileFormat{DateOrder: "dmy", TimeZone: "UTC"}, []string{"A=1"}},
 		"unknown headers": {"Liste\nArtikel Nr;Bestand\nA;1\n", `on line 2, no column was recognised as the SKU or the quantity on hand. The headers are "Artikel Nr", "Bestand". Say which to use, as in --column sku='Artikel Nr' --column stock_units=Bestand`,
-			config.FileFormat{Columns: map[string]string{"sku": "artikel nr", "stock_units": "Bestand"}}, []string{"A=1"}},
+			config.FileFormat{Columns: config.Columns{"sku": {"artikel nr"}, "stock_units": {"Bestand"}}}, []string{"A=1"}},
 		"two claims": {"SKU,On hand,Qty\nA,1,2\n", `the columns "On hand" and "Qty" could both be stock_units; choose one, as in --column stock_units='On hand'`,
-			config.FileFormat{Columns: map[string]string{"stock_units": "Qty"}}, []string{"A=2"}},
+			config.FileFormat{Columns: config.Columns{"stock_units": {"Qty"}}}, []string{"A=2"}},
 		"two meanings": {"SKU,Qty,reorderQuantity\nA,1,20\n", "--column order_quantity=reorderQuantity or --column reorder_point=reorderQuantity",
-			config.FileFormat{Columns: map[string]string{"reorder_point": "reorderQuantity"}}, []string{"A=1 min 20"}},
+			config.FileFormat{Columns: config.Columns{"reorder_point": {"reorderQuantity"}}}, []string{"A=1 min 20"}},
 		"column left unread": {"SKU,Qty,Site,Store\nA,1,N,S\n", "could both be location",
-			config.FileFormat{Columns: map[string]string{"location": ""}}, []string{"A=1"}},
+			config.FileFormat{Columns: config.Columns{"location": {""}}}, []string{"A=1"}},
 		"two lists": {`{"a": [{"sku": "A", "qty": 1}], "b": [{"sku": "B", "qty": 2}]}`, `each of "a", "b"; choose one with --sheet`,
 			config.FileFormat{Sheet: "b"}, []string{"B=2"}},
 	} {
@@ -153,8 +153,8 @@ func TestDoubtNamesItsFlag(t *testing.T) {
 func TestBadOptions(t *testing.T) {
 	path := saved(t, "SKU,Qty\nA,1\n")
 	for message, f := range map[string]config.FileFormat{
-		`--column names the field "stock"`:        {Columns: map[string]string{"stock": "Qty"}},
-		"--column reorder_point=Low names a head": {Columns: map[string]string{"reorder_point": "Low"}},
+		`--column names the field "stock"`:        {Columns: config.Columns{"stock": {"Qty"}}},
+		"--column reorder_point=Low names a head": {Columns: config.Columns{"reorder_point": {"Low"}}},
 		`--encoding "klingon"`:                    {Encoding: "klingon"},
 		`--decimal is ";"`:                        {Decimal: ";"},
 		`--time-zone "Mars"`:                      {TimeZone: "Mars"},

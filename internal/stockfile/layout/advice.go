@@ -13,9 +13,11 @@ import (
 // doubt looks for a header that the user named and the file lacks, or that should not be passed over.
 func (m *Matcher) doubt(match *Match, h *headerRow) {
 	for _, field := range m.fields {
-		if header := m.chosen[field]; header != "" && !match.Has(field) {
-			match.Doubt = fmt.Errorf("%s names a header that the file lacks; its headers are %s", m.flag(field, header), list(h.headers))
-			return
+		for _, header := range m.chosen[field] {
+			if h.named(strings.TrimSpace(header)) == nil {
+				match.Doubt = fmt.Errorf("%s names a header that the file lacks; its headers are %s", m.flag(field, header), list(h.headers))
+				return
+			}
 		}
 	}
 	_, settled := m.chosen[OrderQuantity]

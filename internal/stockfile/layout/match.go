@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/replenish/replenish/internal/config"
 )
 
 // Column is a rule and the header that met it.
@@ -38,17 +40,17 @@ func (m *Match) Has(field Field) bool {
 // Matcher matches header rows for one purpose.
 type Matcher struct {
 	Purpose
-	chosen map[Field]string
+	chosen map[Field]config.Headers
 }
 
 // Matcher takes the user's own choice of header for some fields. An empty header leaves its field unread.
-func (p Purpose) Matcher(columns map[string]string) (*Matcher, error) {
-	m := &Matcher{Purpose: p, chosen: map[Field]string{}}
+func (p Purpose) Matcher(columns config.Columns) (*Matcher, error) {
+	m := &Matcher{Purpose: p, chosen: map[Field]config.Headers{}}
 	for _, name := range slices.Sorted(maps.Keys(columns)) {
 		if !slices.Contains(p.fields, Field(name)) {
 			return nil, fmt.Errorf("%s names the field %q, which is not one of %s", p.Flag, name, strings.Trim(fmt.Sprint(p.fields), "[]"))
 		}
-		m.chosen[Field(name)] = strings.TrimSpace(columns[name])
+		m.chosen[Field(name)] = slices.DeleteFunc(slices.Clone(columns[name]), func(header string) bool { return header == "" })
 	}
 	return m, nil
 }
@@ -69,8 +71,8 @@ func (m *Matcher) Match(headers []string) *Match {
 	}
 	found := map[Field][]Column{}
 	for _, field := range m.fields {
-		if header := m.chosen[field]; header != "" {
-			found[field] = m.claim(match, h, Rule{Field: field}, h.named(header))
+		for _, header := range m.chosen[field] {
+			found[field] = append(found[field], m.claim(match, h, Rule{Field: field}, h.named(strings.TrimSpace(header)))...)
 		}
 	}
 	for _, field := range m.fields {
@@ -110,7 +112,7 @@ func (m *Matcher) recognise(match *Match, h *headerRow, field Field) (columns []
 				continue
 			}
 			if strings.HasSuffix(header, "*") {
-				if m.chosen[StockUnits] == "" { // else the user has picked one location's column
+				if len(m.chosen[StockUnits]) == 0 { // else the user has picked one location's column
 					columns = append(columns, h.byPlace(match, rule, at))
 				}
 				break
