@@ -1,22 +1,30 @@
 package config
 
 import (
-	"encoding"
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"reflect"
+	"io"
+	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/replenish/replenish/schemas"
+)
+
+const (
+	// maxExpanded stops aliases from multiplying a small file into a huge one.
+	maxExpanded = 4 * MaxFileBytes
+	maxDepth    = 32
+	maxKeyBytes = 200
+	// maxKeys bounds one section, since the library compares every key with every other.
+	maxKeys = 10_000
 )
 
 // lines maps a key's path, such as sources.erp.url, to the line it is on.
@@ -32,201 +40,140 @@ func (l lines) errorf(path, format string, args ...any) error {
 	if path != "" {
 		message = path + ": " + message
 	}
-	return fmt.Errorf("line %d: %s", max(1, l[nearest]), schemas.Printable(message))
+	return atLine(l[nearest], message)
 }
 
-// decoder fills a Config from YAML's syntax tree. It takes each scalar as it was typed, where the
-// library's own decoder would turn SKU 007 into 7 and pass quantities through float64.
-type decoder struct {
-	lines   lines
-	anchors map[string]ast.Node
-	visited int
+func atLine(line int, message string) error {
+	return fmt.Errorf("line %d: %s", max(1, line), schemas.Printable(schemas.Clip(message, schemas.MaxDetailLength)))
 }
 
-const (
-	// maxValues stops aliases from multiplying a small file into a huge one.
-	maxValues = 1_000_000
-	// maxDepth stops brackets from doing so: the parser's memory grows with the square of their depth.
-	maxDepth = 32
-)
+func under(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
 
+// decode has the library resolve aliases and merges, and fills the configuration from the result.
 func decode(text []byte, into *Config) (lines, error) {
-	tokens := lexer.Tokenize(string(text))
-	depth := 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			if depth++; depth > maxDepth {
-				return nil, fmt.Errorf("line %d: nested deeper than %d levels", t.Position.Line, maxDepth)
-			}
-		case token.SequenceEndType, token.MappingEndType:
-			depth--
-		}
-	}
-	file, err := parser.Parse(tokens, 0)
-	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, fmt.Errorf("line %d: %s", syntax.GetToken().Position.Line, schemas.Printable(syntax.GetMessage()))
-	}
+	root, err := parse(text)
 	if err != nil {
+		return nil, locate(text, err)
+	}
+	s := survey{lines: lines{}, sizes: map[*yaml.Node]int{}}
+	if err := s.visit(root, "", 0); err != nil {
 		return nil, err
 	}
-	d := decoder{lines: lines{}, anchors: map[string]ast.Node{}}
-	for _, document := range file.Docs {
-		if err := d.value(document.Body, "", reflect.ValueOf(into).Elem()); err != nil {
+	var tree any
+	if err := root.Decode(&tree); err != nil {
+		return nil, errors.New(schemas.Printable(libraryPrefix.ReplaceAllString(err.Error(), "")))
+	}
+	return s.lines, fill(into, tree, s.lines)
+}
+
+var libraryPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+
+// parse returns the file's one document, which may be empty.
+func parse(text []byte) (*yaml.Node, error) {
+	var root *yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return cmp.Or(root, &yaml.Node{}), nil
+		case err != nil:
 			return nil, err
-		}
-	}
-	return d.lines, nil
-}
-
-func (d *decoder) value(node ast.Node, path string, into reflect.Value) error {
-	if d.visited++; d.visited > maxValues {
-		return d.lines.errorf(path, "the file expands to more than %s", schemas.Count(maxValues, "value"))
-	}
-	switch node := node.(type) {
-	case nil, *ast.NullNode, *ast.CommentGroupNode:
-		// A section with nothing under it is there, and is checked for what it lacks.
-		if into.Kind() == reflect.Pointer {
-			into.Set(reflect.New(into.Type().Elem()))
-		}
-		return nil
-	case *ast.AnchorNode:
-		err := d.value(node.Value, path, into)
-		d.anchors[node.Name.GetToken().Value] = node.Value
-		return err
-	case *ast.AliasNode:
-		name := node.Value.GetToken().Value
-		target, ok := d.anchors[name]
-		if !ok {
-			return d.lines.errorf(path, "*%s names no earlier anchor", name)
-		}
-		delete(d.anchors, name) // so that it cannot refer to itself
-		defer func() { d.anchors[name] = target }()
-		return d.value(target, path, into)
-	}
-	if into.Kind() == reflect.Pointer {
-		if into.IsNil() {
-			into.Set(reflect.New(into.Type().Elem()))
-		}
-		into = into.Elem()
-	}
-	switch node := node.(type) {
-	case *ast.MappingNode:
-		return d.mapping(node, path, into)
-	case *ast.SequenceNode:
-		return d.sequence(node, path, into)
-	case *ast.LiteralNode:
-		return d.scalar(node.Value.Value, path, into)
-	case *ast.StringNode:
-		return d.scalar(node.Value, path, into)
-	case ast.ScalarNode:
-		return d.scalar(node.GetToken().Value, path, into)
-	default:
-		return d.lines.errorf(path, "write a plain value here, with no YAML tag")
-	}
-}
-
-func (d *decoder) mapping(node *ast.MappingNode, path string, into reflect.Value) error {
-	if into.Kind() != reflect.Struct && into.Kind() != reflect.Map {
-		return d.wrongShape(path, into)
-	}
-	for _, entry := range node.Values {
-		key := entry.Key.GetToken().Value
-		keyPath := strings.TrimPrefix(path+"."+key, ".")
-		d.lines[keyPath] = entry.Key.GetToken().Position.Line
-		var err error
-		switch {
-		case entry.Key.IsMergeKey():
-			err = d.value(entry.Value, path, into)
-		case into.Kind() == reflect.Map:
-			err = d.mapEntry(entry.Value, key, keyPath, into)
+		case document.Content[0].Tag == nullTag:
+		case root != nil:
+			return nil, errors.New("a second document starts here; remove the --- above it")
 		default:
-			fields := fieldsOf(into)
-			field, known := fields[key]
-			if !known {
-				return d.lines.errorf(keyPath, "unknown key %q; the keys here are %s", key, strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+			root = document.Content[0]
+		}
+	}
+}
+
+// locate finds the line of a syntax error, as the first up to which the file fails in the same way.
+// The library names the start of the enclosing section, or no line at all.
+func locate(text []byte, failure error) error {
+	all := bytes.SplitAfter(text, []byte("\n"))
+	before := sort.Search(len(all)-1, func(i int) bool {
+		_, err := parse(bytes.Join(all[:i+1], nil))
+		return err != nil && err.Error() == failure.Error()
+	})
+	return atLine(before+1, libraryPrefix.ReplaceAllString(failure.Error(), ""))
+}
+
+const nullTag, mergeTag, textTag = "!!null", "!!merge", "!!str"
+
+// survey notes where each key is, applies the limits, and marks every scalar as text. The library
+// would otherwise turn SKU 007 into 7, and pass quantities through float64.
+type survey struct {
+	lines lines
+	// size is that of the file so far with its aliases written out, and sizes that of each anchor.
+	size  int
+	sizes map[*yaml.Node]int
+}
+
+func (s *survey) visit(node *yaml.Node, path string, depth int) error {
+	start := s.size
+	aliased, whole := s.sizes[node.Alias]
+	switch s.size += 1 + len(node.Value) + aliased; {
+	case s.size > maxExpanded:
+		return s.lines.errorf(path, "with its aliases written out, the file is larger than %d MiB", maxExpanded>>20)
+	case depth > maxDepth:
+		return atLine(node.Line, fmt.Sprintf("nested deeper than %d levels", maxDepth))
+	case node.Kind == yaml.AliasNode && !whole:
+		return s.lines.errorf(path, "*%s is inside the anchor that it names", node.Value)
+	case node.Style&yaml.TaggedStyle != 0:
+		return s.lines.errorf(path, "write a plain value here, with no YAML tag")
+	case strings.ContainsRune(node.Value, utf8.RuneError):
+		return s.lines.errorf(path, "this is not UTF-8; save the file as UTF-8")
+	case node.Kind == yaml.ScalarNode && node.Tag != nullTag:
+		node.Tag = textTag
+	case node.Kind == yaml.MappingNode:
+		if err := s.mapping(node, path, depth+1); err != nil {
+			return err
+		}
+	case node.Kind == yaml.SequenceNode:
+		for i, element := range node.Content {
+			elementPath := under(path, strconv.Itoa(i+1))
+			s.lines[elementPath] = element.Line
+			if err := s.visit(element, elementPath, depth+1); err != nil {
+				return err
 			}
-			err = d.value(entry.Value, keyPath, field)
 		}
-		if err != nil {
+	}
+	if node.Anchor != "" {
+		s.sizes[node] = s.size - start
+	}
+	return nil
+}
+
+func (s *survey) mapping(node *yaml.Node, path string, depth int) error {
+	if len(node.Content) > 2*maxKeys {
+		return s.lines.errorf(path, "more than %s", schemas.Count(maxKeys, "key"))
+	}
+	written := map[string]int{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		key, value := pair[0], pair[1]
+		if key.Kind != yaml.ScalarNode || len(key.Value) > maxKeyBytes {
+			return atLine(key.Line, "expected a short name before the colon")
+		}
+		keyPath, merge := under(path, key.Value), key.Tag == mergeTag
+		s.lines[keyPath] = key.Line
+		if line := written[key.Value]; line > 0 {
+			return s.lines.errorf(keyPath, "already given on line %d", line)
+		}
+		if merge && !mergeable(value) {
+			return s.lines.errorf(keyPath, "expected an alias of keys and values, such as *erp, or a list of them")
+		}
+		written[key.Value] = key.Line
+		if err := cmp.Or(s.visit(key, keyPath, depth), s.visit(value, keyPath, depth)); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-func (d *decoder) mapEntry(node ast.Node, key, path string, into reflect.Value) error {
-	if into.IsNil() {
-		into.Set(reflect.MakeMap(into.Type()))
-	}
-	element := reflect.New(into.Type().Elem()).Elem()
-	err := d.value(node, path, element)
-	into.SetMapIndex(reflect.ValueOf(key).Convert(into.Type().Key()), element)
-	return err
-}
-
-func fieldsOf(value reflect.Value) map[string]reflect.Value {
-	fields := map[string]reflect.Value{}
-	for _, field := range reflect.VisibleFields(value.Type()) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
-			fields[name] = value.FieldByIndex(field.Index)
-		}
-	}
-	return fields
-}
-
-func (d *decoder) sequence(node *ast.SequenceNode, path string, into reflect.Value) error {
-	if into.Kind() != reflect.Slice {
-		return d.wrongShape(path, into)
-	}
-	into.Set(reflect.MakeSlice(into.Type(), len(node.Values), len(node.Values)))
-	for i, element := range node.Values {
-		elementPath := path + "." + strconv.Itoa(i+1)
-		d.lines[elementPath] = element.GetToken().Position.Line
-		if err := d.value(element, elementPath, into.Index(i)); err != nil {
-			return err
+		if key.Tag = textTag; merge {
+			key.Tag = mergeTag
 		}
 	}
 	return nil
 }
 
-func (d *decoder) scalar(text, path string, into reflect.Value) (err error) {
-	switch target := into.Addr().Interface().(type) {
-	case *schemas.Item:
-		target.SKU = schemas.SKU(text)
-	case *schemas.Number:
-		*target, err = schemas.ParseNumber(text)
-	case encoding.TextUnmarshaler:
-		if err = target.UnmarshalText([]byte(text)); err == nil && into.IsZero() && !strings.HasSuffix(path, "clock_skew") {
-			err = errors.New("must be longer than zero; leave it out for the default")
-		}
-	case *bool:
-		if *target, err = strconv.ParseBool(text); err != nil {
-			err = fmt.Errorf("%q is not true or false", text)
-		}
-	case *int:
-		if *target, err = strconv.Atoi(text); err != nil || *target < 1 {
-			err = fmt.Errorf("%q is not a whole number of 1 or more", text)
-		}
-	default:
-		if into.Kind() != reflect.String {
-			return d.wrongShape(path, into)
-		}
-		into.SetString(text)
-	}
-	if err != nil {
-		return d.lines.errorf(path, "%s", err)
-	}
-	return nil
-}
-
-func (d *decoder) wrongShape(path string, wanted reflect.Value) error {
-	switch wanted.Kind() {
-	case reflect.Struct, reflect.Map:
-		return d.lines.errorf(path, "expected keys and values, such as {key: value}")
-	case reflect.Slice:
-		return d.lines.errorf(path, "expected a list, such as [one, two]")
-	default:
-		return d.lines.errorf(path, "expected a single value; put quotes around it if it starts with { or [")
-	}
+func mergeable(node *yaml.Node) bool {
+	other := func(node *yaml.Node) bool { return cmp.Or(node.Alias, node).Kind != yaml.MappingNode }
+	return !other(node) || node.Kind == yaml.SequenceNode && !slices.ContainsFunc(node.Content, other)
 }
