@@ -47,6 +47,8 @@ type Row struct {
 	Line int
 	// Breaks counts the further lines that it takes up in delimited text.
 	Breaks int
+	// Hidden marks a spreadsheet row that a person or a filter has hidden.
+	Hidden bool
 	Cells  []Cell
 }
 

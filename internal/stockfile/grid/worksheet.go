@@ -85,7 +85,8 @@ func (s *worksheet) findMerges(part io.Reader) error {
 }
 
 func (s *worksheet) readRow(decoder *xml.Decoder, start xml.StartElement) (wide bool, err error) {
-	s.row = Row{Line: s.row.Line + 1, Cells: s.row.Cells[:0]}
+	hidden := attribute(start, "hidden")
+	s.row = Row{Line: s.row.Line + 1, Hidden: hidden == "1" || hidden == "true" || attribute(start, "ht") == "0", Cells: s.row.Cells[:0]}
 	if number, err := strconv.Atoi(attribute(start, "r")); err == nil && number > 0 && number <= excelize.TotalRows {
 		s.row.Line = number
 	}
