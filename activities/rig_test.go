@@ -41,7 +41,7 @@ func newRig(t *testing.T, rows ...string) *rig {
 	r := &rig{t: t, env: newEnvironment(), file: filepath.Join(t.TempDir(), "stock.csv")}
 	r.export(saved, rows...)
 	c := config.Empty()
-	settings, err := c.Resolve(erp, config.Flags{File: r.file, AsOf: config.AsOfSaved, ReorderPoint: "10", BatchSize: config.MaxBatchSize})
+	settings, err := c.Resolve(erp, config.Flags{File: r.file, AsOf: config.AsOfSaved, ReorderPoint: "10"})
 	require.NoError(t, err)
 	l, err := ledger.Open(t.Context(), t.TempDir(), "")
 	require.NoError(t, err)
@@ -84,7 +84,7 @@ func call[In, Out any](r *rig, activity func(context.Context, In) (Out, error), 
 
 // begin starts a run, and returns its one batch.
 func (r *rig) begin() (pipeline.Position, pipeline.Batch) {
-	plan := call(r, r.PlanBatches, call(r, r.BeginRun, erp))
+	plan := call(r, r.PlanBatches, r.beginRun())
 	return plan.Next, pipeline.Batch{Source: erp, Cause: pipeline.BySweep, Slice: &plan.Slices[0]}
 }
 
@@ -106,4 +106,11 @@ func everywhere(sku, stock string, locations int) (rows []string) {
 		rows = append(rows, fmt.Sprintf("%s,L%d,%s", sku, i, stock))
 	}
 	return rows
+}
+
+func (r *rig) beginRun() (at pipeline.Position) {
+	result, err := r.env.ExecuteActivity(r.BeginRun, erp, config.Once{BatchSize: config.MaxBatchSize})
+	require.NoError(r.t, err)
+	require.NoError(r.t, result.Get(&at))
+	return at
 }

@@ -3,15 +3,16 @@ package activities
 import (
 	"context"
 
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
 )
 
 // BeginRun checks the source and records the run.
-func (a *Activities) BeginRun(ctx context.Context, source schemas.SourceName) (pipeline.Position, error) {
+func (a *Activities) BeginRun(ctx context.Context, source schemas.SourceName, once config.Once) (pipeline.Position, error) {
 	return run(ctx, a, func() (pipeline.Position, error) {
-		return a.Pipeline.BeginRun(ctx, attemptKey(ctx), source, workflowID(ctx))
+		return a.Pipeline.BeginRun(ctx, attemptKey(ctx), source, once, workflowID(ctx))
 	})
 }
 

@@ -46,6 +46,7 @@ var (
 	SourceUnavailable    = define("source_unavailable", Hold, "The source could not be reached", "The source answers again.")
 	SourceProtocolError  = define("source_protocol_error", Hold, "The source broke the protocol", "The source or its configuration is corrected; replenish doctor says what to fix.")
 	SourceToolError      = define("source_tool_error", Hold, "The source reported an error", "The source's tool answers without an error.")
+	SourceSuspect        = define("source_suspect", Hold, "The source's figures look wrong as a whole", "Sound figures from the source. If these are right: replenish run --confirm")
 	SnapshotInvalid      = define("snapshot_invalid", Hold, "The stock record cannot be read", "A corrected record or row.")
 	SnapshotItemMismatch = define("snapshot_item_mismatch", Hold, "The source answered about another item", "The source returns this item's own record.")
 	ItemMissing          = define("item_missing", Hold, "The source no longer lists the item", "The item is listed again. If it is gone for good, replenish forget drops it.")

@@ -40,6 +40,14 @@ func (c *Client) Run(ctx context.Context, source schemas.SourceName) (workflows.
 
 // Start begins a sweep of a source and returns at once.
 func (c *Client) Start(ctx context.Context, source schemas.SourceName) (schemas.WorkflowID, error) {
+	return c.StartWith(ctx, source, Once{})
+}
+
+// Once is what holds for one run alone, as the flags --partial, --confirm and --batch-size do.
+type Once = config.Once
+
+// StartWith is Start for a run that differs from the source's others.
+func (c *Client) StartWith(ctx context.Context, source schemas.SourceName, once Once) (schemas.WorkflowID, error) {
 	if err := config.CheckName(source); err != nil {
 		return "", err
 	}
@@ -47,7 +55,7 @@ func (c *Client) Start(ctx context.Context, source schemas.SourceName) (schemas.
 	options := startOptions(workflows.SweepID(source, label), source, "Run over every item")
 	options.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE
 	return schemas.WorkflowID(options.ID), persist(ctx, func() error {
-		_, err := c.temporal.ExecuteWorkflow(ctx, options, workflows.Sweep, workflows.SweepInput{Source: source})
+		_, err := c.temporal.ExecuteWorkflow(ctx, options, workflows.Sweep, workflows.SweepInput{Source: source, Once: once})
 		return err
 	})
 }

@@ -84,6 +84,9 @@ func timerSummary(h pipeline.Holding, wait time.Duration) string {
 func planSummary(at pipeline.Position) string {
 	switch at.Reading {
 	case pipeline.OfListing:
+		if at.Listed {
+			return "Cut the listing into batches"
+		}
 		return "Read the next stretch of the listing"
 	case pipeline.OfUnread:
 		return "Find the items that the source no longer gave"

@@ -8,6 +8,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/replenish/replenish/activities"
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
@@ -16,6 +17,8 @@ import (
 // SweepInput starts a Sweep workflow.
 type SweepInput struct {
 	Source schemas.SourceName `json:"source"`
+	// Once is what was said for this run alone.
+	Once config.Once `json:"once,omitzero"`
 	// Progress carries a run over a continue-as-new.
 	Progress *SweepResult `json:"progress,omitempty"`
 }
@@ -34,21 +37,21 @@ func Sweep(ctx workflow.Context, in SweepInput) (SweepResult, error) {
 	s := &sweep{children: newWindow(ctx)}
 	if in.Progress != nil {
 		s.SweepResult = *in.Progress
-	} else if err := s.begin(ctx, in.Source); err != nil {
+	} else if err := s.begin(ctx, in); err != nil {
 		return SweepResult{}, err
 	}
 
 	// Continuing as new would forget a cancellation.
 	err := cmp.Or(s.run(ctx), ctx.Err())
 	if err == nil && s.Position.Reading != "" && !s.Obsolete {
-		return SweepResult{}, workflow.NewContinueAsNewError(ctx, Sweep, SweepInput{Source: in.Source, Progress: &s.SweepResult})
+		return SweepResult{}, workflow.NewContinueAsNewError(ctx, Sweep, SweepInput{Source: in.Source, Once: in.Once, Progress: &s.SweepResult})
 	}
 	if endErr := s.end(ctx, err); err != nil || endErr != nil {
 		return s.SweepResult, cmp.Or(err, endErr)
 	}
 	if s.Obsolete && s.State == ledger.Stopped && ctx.Err() == nil {
-		// The file changed and no newer sweep has begun, so this one starts again on the new version.
-		return SweepResult{}, workflow.NewContinueAsNewError(ctx, Sweep, SweepInput{Source: in.Source})
+		// The settings changed and no newer sweep has begun, so this one starts again on them.
+		return SweepResult{}, workflow.NewContinueAsNewError(ctx, Sweep, SweepInput{Source: in.Source, Once: in.Once})
 	}
 	return s.SweepResult, nil
 }
@@ -59,9 +62,9 @@ type sweep struct {
 }
 
 // begin waits even if the sweep is cancelled, or nothing would close the run that it records.
-func (s *sweep) begin(ctx workflow.Context, source schemas.SourceName) error {
+func (s *sweep) begin(ctx workflow.Context, in SweepInput) error {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	return workflow.ExecuteActivity(step(ctx, prioritySweep, "Check the source and record the run"), act.BeginRun, source).Get(ctx, &s.Position)
+	return workflow.ExecuteActivity(step(ctx, prioritySweep, "Check the source and record the run"), act.BeginRun, in.Source, in.Once).Get(ctx, &s.Position)
 }
 
 // run starts batches until the source is done or the history is long. It returns only once every
@@ -131,7 +134,7 @@ func (s *sweep) end(ctx workflow.Context, cause error) error {
 	case cause != nil:
 		end.State, end.Problem = ledger.Stopped, schemas.Printable(cause.Error())
 	case s.Obsolete:
-		end.State, end.Problem = ledger.Stopped, "The source changed during the run."
+		end.State, end.Problem = ledger.Stopped, "The settings changed during the run."
 	}
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	return workflow.ExecuteActivity(step(ctx, prioritySweep, "Close the run"), act.EndRun, end).Get(ctx, &s.Ending)

@@ -24,27 +24,49 @@ func (c *cli) prepare(ctx context.Context, a *app.App, name schemas.SourceName, 
 		c.remarkOnMemory(remembered, flags)
 		flags = flags.Over(remembered)
 	}
-	if source, err = c.check(ctx, a, name, flags); errors.Is(err, pipeline.ErrNoTime) {
+	if source, err = c.check(ctx, a, name, flags, o.Once); errors.Is(err, pipeline.ErrNoTime) {
 		if flags, err = c.askForTime(source, flags); err == nil {
-			source, err = c.check(ctx, a, name, flags)
+			source, err = c.check(ctx, a, name, flags, o.Once)
 		}
 	}
-	if err == nil {
-		c.remarkOnFiles(source)
+	if err != nil {
+		return source, err
+	}
+	c.remarkOnFiles(source)
+	if o.Partial && o.File != "" {
+		err = readBeside(ctx, a, &source)
 	}
 	return source, err
 }
 
-func (c *cli) check(ctx context.Context, a *app.App, name schemas.SourceName, flags config.Flags) (source prepared, err error) {
+// readBeside has one run read a file with part of the stock, while the source keeps its own file.
+func readBeside(ctx context.Context, a *app.App, source *prepared) error {
+	own, err := a.Ledger.Settings(ctx, source.settings.Name)
+	if errors.Is(err, config.ErrUnknownSource) {
+		own, err = a.Config.Resolve(source.settings.Name, config.Flags{})
+	}
+	if errors.Is(err, config.ErrUnknownSource) || (err == nil && (!own.IsFile() || own.Source.File == source.settings.Source.File)) {
+		return nil
+	}
+	source.once.Part, source.settings = new(source.settings.Export()), source.settings.WithFileOf(own)
+	return err
+}
+
+func (c *cli) check(ctx context.Context, a *app.App, name schemas.SourceName, flags config.Flags, once config.Once) (source prepared, err error) {
+	source.once = once
 	if source.settings, err = a.Config.Resolve(name, flags); err != nil {
 		return source, usage(err)
 	}
 	// A time that has just been stated holds for the bytes that are there now, and for no others.
 	if flags.AsOf != "" && flags.AsOf != config.AsOfSaved && flags.AsOfDigest == "" {
-		if export, err := a.Pipeline.Feeds.Export(ctx, source.settings); err == nil {
-			source.settings.Flags.AsOfDigest = export.Table.Digest
+		if table, err := a.Pipeline.Feeds.Table(ctx, source.settings); err == nil {
+			source.settings.Flags.AsOfDigest = table.Digest
 		}
 	}
-	source.survey, err = a.Pipeline.Preflight(ctx, source.settings)
+	source.survey, err = a.Pipeline.Preflight(ctx, source.settings.With(once))
+	// It is more likely the wrong file than a bad day, so the source is left on the one it had.
+	if doubt := source.survey.Doubt; doubt.Short {
+		return source, usagef("%s Nothing was decided. If it is part of the stock use --partial, if it is other stock name it with --source, and if those items are gone use --confirm", doubt.Detail)
+	}
 	return source, err
 }

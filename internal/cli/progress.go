@@ -8,6 +8,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/replenish/replenish/internal/app"
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/session"
 	"github.com/replenish/replenish/schemas"
@@ -15,8 +16,8 @@ import (
 )
 
 // sweep runs a source, showing progress on a terminal.
-func (c *cli) sweep(ctx context.Context, a *app.App, s *session.Session, name schemas.SourceName) (workflows.SweepResult, error) {
-	id, err := s.Start(ctx, name)
+func (c *cli) sweep(ctx context.Context, a *app.App, s *session.Session, name schemas.SourceName, once config.Once) (workflows.SweepResult, error) {
+	id, err := s.StartWith(ctx, name, once)
 	if err != nil {
 		return workflows.SweepResult{}, err
 	}

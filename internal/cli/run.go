@@ -27,6 +27,7 @@ import (
 // runOptions are run's flags.
 type runOptions struct {
 	config.Flags
+	config.Once
 	reset, failOnHold bool
 }
 
@@ -60,6 +61,7 @@ A file's flags are remembered, so tomorrow's export needs only: replenish run FI
 	flags.StringVar(&o.Model, "model", "", "the `NAME` of a model to ask, or none")
 	formatFlags(flags, &o.FileFormat)
 	flags.BoolVar(&o.Partial, "partial", false, "leave items that the file omits alone")
+	flags.BoolVar(&o.Confirm, "confirm", false, "believe figures that look wrong as a whole, such as a catalogue at zero")
 	flags.IntVar(&o.BatchSize, "batch-size", 0, "`N` items a workflow (default 2000, or 1 in a run of up to 50)")
 	flags.BoolVar(&o.reset, "reset", false, "drop the flags that the source remembers")
 	flags.BoolVar(&o.failOnHold, "fail-on-hold", false, "exit with 3 if anything is held")
@@ -103,7 +105,9 @@ func existingFile(path string) (string, error) {
 
 // prepared is a source that is ready to be swept, and then how that went.
 type prepared struct {
+	// settings are to be remembered, and once is for this run alone.
 	settings config.Settings
+	once     config.Once
 	survey   pipeline.Survey
 	result   workflows.SweepResult
 }
@@ -136,7 +140,7 @@ func (c *cli) runSources(ctx context.Context, o runOptions) error {
 		}
 		return c.withSession(ctx, a, func(ctx context.Context, s *session.Session) error {
 			for i := range sources {
-				if sources[i].result, err = c.sweep(ctx, a, s, sources[i].settings.Name); err != nil {
+				if sources[i].result, err = c.sweep(ctx, a, s, sources[i].settings.Name, sources[i].once); err != nil {
 					return err
 				}
 				if err := c.remarkOnRun(ctx, a, sources[i]); err != nil {

@@ -25,12 +25,9 @@ type Flags struct {
 	Scope         Scope            `json:"scope,omitempty"`
 	Model         string           `json:"model,omitempty"`
 	FileFormat
-	Partial   bool `json:"partial,omitempty"`
-	BatchSize int  `json:"batch_size,omitempty"`
 }
 
-// Over lays today's flags over those a source remembers. Partial and BatchSize describe one run,
-// so they are not carried over.
+// Over lays today's flags over those a source remembers.
 func (f Flags) Over(remembered Flags) Flags {
 	if f.AsOf == "" {
 		f.AsOf, f.AsOfDigest = remembered.AsOf, remembered.AsOfDigest
@@ -66,6 +63,8 @@ type Settings struct {
 	Model    *Model             `json:"model,omitempty"`
 	RetryFor schemas.Duration   `json:"retry_for"`
 	Flags    Flags              `json:"flags"`
+	// Confirmed is set by With, for a run that believes whatever it reads.
+	Confirmed bool `json:"-"`
 }
 
 // ErrUnknownSource means that neither the configuration nor the ledger has the source.
@@ -86,8 +85,6 @@ func (c *Config) Resolve(name schemas.SourceName, flags Flags) (Settings, error)
 	source.AsOf = cmp.Or(flags.AsOf, source.AsOf)
 	source.MaxAge = cmp.Or(flags.MaxAge, source.MaxAge, c.MaxAge)
 	source.ClockSkew = cmp.Or(source.ClockSkew, c.ClockSkew)
-	source.Partial = flags.Partial || source.Partial
-	source.BatchSize = cmp.Or(flags.BatchSize, source.BatchSize)
 	source.FileFormat = flags.over(source.FileFormat)
 
 	s := Settings{Name: name, Source: source, Policy: c.Policy, Model: c.Model, RetryFor: c.RetryFor, Flags: flags}

@@ -13,7 +13,7 @@ import (
 
 func TestTodaysFlagsLieOverRememberedOnes(t *testing.T) {
 	monday := Flags{
-		File: "/monday.csv", AsOf: "2026-10-12T09:00:00Z", AsOfDigest: "abc", ReorderPoint: "10", Partial: true, BatchSize: 1,
+		File: "/monday.csv", AsOf: "2026-10-12T09:00:00Z", AsOfDigest: "abc", ReorderPoint: "10",
 		FileFormat: FileFormat{Columns: Columns{"sku": {"Code"}}},
 	}
 	tuesday := Flags{File: "/tuesday.csv", AsOf: AsOfSaved, FileFormat: FileFormat{Columns: Columns{"note": {""}}}}.Over(monday)

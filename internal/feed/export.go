@@ -2,7 +2,6 @@ package feed
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
@@ -16,14 +15,16 @@ import (
 // Edition names one version of a file as read with one set of settings.
 type Edition string
 
-// ErrChanged means that the version of a file that a sweep began with is gone.
-var ErrChanged = errors.New("the file has changed")
-
 // Export is one version of a file, served over MCP inside this process.
 type Export struct {
 	*inventory.Stock
 	Edition Edition
 	Client  *source.Client
+}
+
+// parsed is a table, and the settings that it was read with.
+type parsed struct {
+	table   *stockfile.Table
 	readKey string
 }
 
@@ -34,65 +35,106 @@ var exportTools = config.Source{
 	Timeout: schemas.Duration(10 * time.Minute),
 }.WithDefaults()
 
-// Export returns the current version of a source's file, once it has settled.
+// Export serves the current version of a source's file, with the time that its settings give.
 func (f *Feeds) Export(ctx context.Context, s config.Settings) (*Export, error) {
-	feed := f.lock(s.Name)
-	defer feed.mu.Unlock()
-	return f.current(ctx, feed, s)
-}
-
-// Pin returns one version of a source's file, and keeps it until another is pinned. An empty
-// edition pins the current one.
-func (f *Feeds) Pin(ctx context.Context, s config.Settings, edition Edition) (*Export, error) {
-	feed := f.lock(s.Name)
-	defer feed.mu.Unlock()
-	if feed.swept != nil && feed.swept.Edition == edition {
-		return feed.swept, nil
-	}
-	export, err := f.current(ctx, feed, s)
+	table, err := f.Table(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	if edition != "" && export.Edition != edition {
-		return nil, ErrChanged
-	}
-	if feed.swept != export {
-		_ = feed.swept.close()
-	}
-	feed.swept = export
-	return export, nil
+	return f.Serve(s, table, StampOf(s.Source.AsOf, s.Flags.AsOfDigest, table))
 }
 
-func (f *Feeds) current(ctx context.Context, feed *feed, s config.Settings) (*Export, error) {
+// Table returns the current version of a source's file, once it has settled.
+func (f *Feeds) Table(ctx context.Context, s config.Settings) (*stockfile.Table, error) {
+	feed := f.lock(s.Name)
+	defer feed.mu.Unlock()
 	onDisk, err := stockfile.Settle(ctx, s.Source.File)
 	if err != nil {
 		return nil, err
 	}
-	options := stockfile.Options{FileFormat: s.Source.FileFormat, Total: s.Policy.Scope == config.ScopeTotal, Backorders: s.Policy.NegativeStock == schemas.NegativeIsBackorder}
-	options.Now, options.ClockSkew = f.now, s.Source.ClockSkew
-	readKey := keyOf(s.Source.File, options)
-	var table *stockfile.Table
-	if last := feed.latest; last != nil && last.readKey == readKey && last.Table.Version.Equal(onDisk) {
-		table = last.Table
-	} else if table, err = stockfile.Read(ctx, s.Source.File, options); err != nil {
+	if last := feed.parsed; last.readKey == f.readKey(s) && last.table.Version.Equal(onDisk) {
+		return last.table, nil
+	}
+	contents, err := stockfile.Load(ctx, s.Source.File)
+	if err != nil {
 		return nil, err
 	}
+	return f.parse(ctx, feed, s, contents)
+}
 
-	stock := &inventory.Stock{Table: table, Stamp: StampOf(s.Source.AsOf, s.Flags.AsOfDigest, table), Source: s.Name}
-	edition := Edition(schemas.DigestOf([]byte(readKey + keyOf(table.Digest, stock.Stamp)))[:12])
-	if last := feed.latest; last != nil && last.Table == table && last.Edition == edition {
-		return last, nil
+// Parse reads one version of a source's file.
+func (f *Feeds) Parse(ctx context.Context, s config.Settings, contents stockfile.Contents) (*stockfile.Table, error) {
+	feed := f.lock(s.Name)
+	defer feed.mu.Unlock()
+	return f.parse(ctx, feed, s, contents)
+}
+
+func (f *Feeds) parse(ctx context.Context, feed *feed, s config.Settings, contents stockfile.Contents) (*stockfile.Table, error) {
+	if last := feed.parsed; last.readKey == f.readKey(s) && last.table.Digest == contents.Digest && last.table.Version.Equal(contents.Version) {
+		return last.table, nil
 	}
+	table, err := contents.Table(ctx, f.options(s))
+	if err == nil {
+		feed.parsed = parsed{table, f.readKey(s)}
+	}
+	return table, err
+}
+
+func (f *Feeds) options(s config.Settings) stockfile.Options {
+	return stockfile.Options{
+		FileFormat: s.Source.FileFormat, Total: s.Policy.Scope == config.ScopeTotal, Backorders: s.Policy.NegativeStock == schemas.NegativeIsBackorder,
+		Now: f.now, ClockSkew: s.Source.ClockSkew,
+	}
+}
+
+func (f *Feeds) readKey(s config.Settings) string { return keyOf(s.Source.File, f.options(s)) }
+
+// Serve serves a table, with a time for the rows that have none, until another is served in its place.
+func (f *Feeds) Serve(s config.Settings, table *stockfile.Table, stamp inventory.Stamp) (*Export, error) {
+	feed := f.lock(s.Name)
+	defer feed.mu.Unlock()
+	edition := Edition(schemas.DigestOf([]byte(f.readKey(s) + keyOf(table.Digest, stamp)))[:12])
+	for _, export := range []*Export{feed.latest, feed.pinned} {
+		if export != nil && export.Edition == edition && export.Table.Version.Equal(table.Version) {
+			return export, nil
+		}
+	}
+	stock := &inventory.Stock{Table: table, Stamp: stamp, Source: s.Name}
 	server := inventory.NewServer(version.String(), func(context.Context) (*inventory.Stock, error) { return stock, nil })
 	client, err := source.New(s.Name, exportTools, source.Options{Version: version.String(), Now: f.now, Server: server.Server})
 	if err != nil {
 		return nil, err
 	}
-	if feed.latest != feed.swept {
+	if feed.latest != feed.pinned {
 		_ = feed.latest.close()
 	}
-	feed.latest = &Export{Stock: stock, Edition: edition, Client: client, readKey: readKey}
+	feed.latest = &Export{Stock: stock, Edition: edition, Client: client}
 	return feed.latest, nil
+}
+
+// Pin goes on serving an export, for a sweep, until another is pinned. It reports false if the
+// export has already been replaced.
+func (f *Feeds) Pin(name schemas.SourceName, export *Export) bool {
+	feed := f.lock(name)
+	defer feed.mu.Unlock()
+	if export != feed.latest {
+		return export == feed.pinned
+	}
+	if feed.pinned != export {
+		_ = feed.pinned.close()
+	}
+	feed.pinned = export
+	return true
+}
+
+// Pinned returns the pinned export if it is this edition, or else nil.
+func (f *Feeds) Pinned(name schemas.SourceName, edition Edition) *Export {
+	feed := f.lock(name)
+	defer feed.mu.Unlock()
+	if feed.pinned == nil || feed.pinned.Edition != edition {
+		return nil
+	}
+	return feed.pinned
 }
 
 // StampOf gives the time of a file's rows: its modification time if the user vouches for that, or

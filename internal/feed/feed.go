@@ -32,9 +32,10 @@ type feed struct {
 	mu        sync.Mutex
 	client    *source.Client
 	clientKey string
-	// swept is the version that a sweep is reading, kept even after the file changes.
-	latest, swept *Export
-	policies      *policies
+	parsed    parsed
+	// pinned is the version that a sweep is reading, kept even after the file changes.
+	latest, pinned *Export
+	policies       *policies
 }
 
 // New returns feeds that take commands from this configuration, and from nowhere else.
@@ -108,7 +109,7 @@ func (f *Feeds) Close() (err error) {
 		if feed.client != nil {
 			err = errors.Join(err, feed.client.Close())
 		}
-		err = errors.Join(err, feed.latest.close(), feed.swept.close())
+		err = errors.Join(err, feed.latest.close(), feed.pinned.close())
 		feed.mu.Unlock()
 	}
 	clear(f.sources)

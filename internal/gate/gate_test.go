@@ -123,6 +123,7 @@ func flaws() []flaw {
 		source("source_unavailable", unresolved),
 		source("source_protocol_error", unresolved),
 		source("source_tool_error", unresolved),
+		source("source_suspect", failed),
 		source("snapshot_invalid", failed),
 		{"snapshot_item_mismatch", hold, failed, func(s *scene) { s.Snapshot = new(*s.lookup); s.Snapshot.SKU = "other" }},
 		{"item_missing", hold, failed, func(s *scene) { s.Snapshot = nil }},

@@ -29,6 +29,8 @@ type Standing struct {
 	NewestSeen time.Time
 	// Listed is true once the source or the configuration has named the item, and not only a signal.
 	Listed bool
+	// Absent means that the source was last found not to have the item, whatever has failed since.
+	Absent bool
 	// Dropped items are in no list and have no hold, until the source lists them again.
 	Dropped bool
 
@@ -108,7 +110,7 @@ const droppedTier = 4
 
 const standingColumns = `id, source, sku, location, decision, read_order, run, tier, reason, detail, quantity, position,
 	reorder_point, urgency, urgent, name, supplier, as_of, decided_at, evidence_id, newest_seen, stock_values, listed, holder, held_since,
-	last_decision, last_as_of, last_on_hand, last_on_order, last_committed, last_position`
+	last_decision, last_as_of, last_on_hand, last_on_order, last_committed, last_position, last_locations, absent`
 
 func (s *Standing) appendValues(args []any) []any {
 	tier := slices.Index(tiers, s.Outcome())
@@ -119,7 +121,8 @@ func (s *Standing) appendValues(args []any) []any {
 		int64(tier), string(s.Reason), s.Detail, string(s.Quantity), string(s.Position), string(s.ReorderPoint), s.Urgency, s.Urgent,
 		s.Name, s.Supplier, nanos(s.AsOf), nanos(s.DecidedAt), string(s.EvidenceID), nanos(s.NewestSeen), s.Values, s.Listed,
 		string(s.Holder), nanos(s.HeldSince),
-		int64(s.Last.Decision), nanos(s.Last.AsOf), string(s.Last.OnHand), string(s.Last.OnOrder), string(s.Last.Committed), string(s.Last.Position))
+		int64(s.Last.Decision), nanos(s.Last.AsOf), string(s.Last.OnHand), string(s.Last.OnOrder), string(s.Last.Committed), string(s.Last.Position),
+		storedLocations(s.Last.Locations).text(), s.Absent)
 }
 
 // storedTier scans a tier into its Standing.
@@ -141,6 +144,7 @@ func (s *Standing) targets() []any {
 		&s.Name, &s.Supplier, (*moment)(&s.AsOf), (*moment)(&s.DecidedAt), (*text)(&s.EvidenceID), (*moment)(&s.NewestSeen), &s.Values, &s.Listed,
 		(*text)(&s.Holder), (*moment)(&s.HeldSince),
 		(*whole)(&s.Last.Decision), (*moment)(&s.Last.AsOf), (*text)(&s.Last.OnHand), (*text)(&s.Last.OnOrder), (*text)(&s.Last.Committed), (*text)(&s.Last.Position),
+		(*storedLocations)(&s.Last.Locations), &s.Absent,
 	}
 }
 

@@ -119,15 +119,25 @@ func (tx *Tx) DropPass(ctx context.Context, pass PassID) error {
 	return tx.exec(ctx, `DELETE FROM passes WHERE id = ?`, pass)
 }
 
-// DropPasses removes the passes of a run whose keys start with prefix and that decided nothing.
-func (l *Ledger) DropPasses(ctx context.Context, run RunID, prefix string) error {
-	return l.write(ctx, func(tx *Tx) error {
-		ids, err := Collect(stream(ctx, tx.reader, scanOne[PassID], `SELECT id FROM passes WHERE run = ? AND decided_at = 0 AND key LIKE ?`, run, prefix+"%"))
+// DropPasses removes, and returns, the passes whose keys start with prefix of a source's runs that
+// have ended. A run that was terminated never drops its own.
+func (l *Ledger) DropPasses(ctx context.Context, source schemas.SourceName, prefix string) (ids []PassID, err error) {
+	ids, err = Collect(stream(ctx, l.reader, scanOne[PassID], `SELECT p.id FROM passes p JOIN runs r ON r.id = p.run
+		WHERE p.decided_at = 0 AND p.source = ? AND p.key LIKE ? AND r.state <> ?`, source, prefix+"%", Running))
+	if err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	return ids, l.write(ctx, func(tx *Tx) (err error) {
 		for _, id := range ids {
 			err = errors.Join(err, tx.DropPass(ctx, id))
 		}
 		return err
 	})
+}
+
+// PassOf returns the pass that has a key.
+func (r reader) PassOf(ctx context.Context, key string) (PassID, error) {
+	return scanOne[PassID](r.row(ctx, `SELECT id FROM passes WHERE key = ?`, key))
 }
 
 // DecidedPasses yields every pass that has decisions, oldest first.

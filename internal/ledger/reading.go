@@ -14,6 +14,8 @@ type Reading struct {
 	Decision                             schemas.DecisionID
 	AsOf                                 time.Time
 	OnHand, OnOrder, Committed, Position schemas.Number
+	// Locations are those that a total summed.
+	Locations schemas.Locations
 }
 
 // Known tells a reading from the zero Reading of an item that has never had one.
@@ -25,5 +27,5 @@ func ReadingOf(d *schemas.Decision) Reading {
 		return Reading{}
 	}
 	s := d.Snapshot
-	return Reading{Decision: d.ID, AsOf: s.AsOf.UTC(), OnHand: s.StockUnits, OnOrder: s.OnOrder, Committed: s.Committed, Position: s.Position}
+	return Reading{Decision: d.ID, AsOf: s.AsOf.UTC(), OnHand: s.StockUnits, OnOrder: s.OnOrder, Committed: s.Committed, Position: s.Position, Locations: s.Locations}
 }

@@ -2,9 +2,11 @@ package ledger
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -34,34 +36,46 @@ type Run struct {
 	Expected int
 	// Problem says why the run stopped, or why its listing was incomplete.
 	Problem string
+	Once    config.Once
 }
 
-const runColumns = `id, source, workflow_id, state, started_at, ended_at, expected, problem`
+const runColumns = `id, source, workflow_id, state, started_at, ended_at, expected, problem, once`
 
 func scanRun(row scanner) (run Run, err error) {
-	err = row.Scan(&run.ID, &run.Source, &run.WorkflowID, &run.State, (*moment)(&run.StartedAt), (*moment)(&run.EndedAt), &run.Expected, &run.Problem)
+	var once []byte
+	err = row.Scan(&run.ID, &run.Source, &run.WorkflowID, &run.State, (*moment)(&run.StartedAt), (*moment)(&run.EndedAt), &run.Expected, &run.Problem, &once)
+	if err == nil {
+		err = json.Unmarshal(once, &run.Once)
+	}
 	return run, err
 }
 
-// BeginRun records a run, once for each key. With supersede, the source's unfinished runs give way.
+// BeginRun records a run, once for each key. Its ID may be one taken earlier, with Next. With supersede, the
+// source's earlier unfinished runs give way.
 func (l *Ledger) BeginRun(ctx context.Context, key string, run Run, supersede bool) (id RunID, err error) {
+	once, err := json.Marshal(run.Once)
+	if err != nil {
+		return 0, err
+	}
 	err = l.Update(ctx, run.Source, func(tx *Tx) error {
 		if id, err = scanOne[RunID](tx.row(ctx, `SELECT id FROM runs WHERE key = ?`, key)); !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		next, err := tx.Next(ctx)
-		if err != nil {
-			return err
+		if id = run.ID; id == 0 {
+			next, err := tx.Next(ctx)
+			if err != nil {
+				return err
+			}
+			id = RunID(next)
 		}
-		id = RunID(next)
 		if supersede {
-			if err := tx.exec(ctx, `UPDATE runs SET state = ?, ended_at = ? WHERE source = ? AND state = ?`,
-				Superseded, nanos(run.StartedAt), run.Source, Running); err != nil {
+			if err := tx.exec(ctx, `UPDATE runs SET state = ?, ended_at = ? WHERE source = ? AND state = ? AND id < ?`,
+				Superseded, nanos(run.StartedAt), run.Source, Running, id); err != nil {
 				return err
 			}
 		}
-		return tx.exec(ctx, `INSERT INTO runs (key, `+runColumns+`) VALUES `+tuples(1, 9),
-			key, id, run.Source, run.WorkflowID, run.State, nanos(run.StartedAt), nanos(run.EndedAt), run.Expected, run.Problem)
+		return tx.exec(ctx, `INSERT INTO runs (key, `+runColumns+`) VALUES `+tuples(1, 10),
+			key, id, run.Source, run.WorkflowID, run.State, nanos(run.StartedAt), nanos(run.EndedAt), run.Expected, run.Problem, string(once))
 	})
 	return id, err
 }

@@ -183,13 +183,16 @@ func runs(f fixture) {
 }
 
 func parts(f fixture) {
-	pass := must(f.BeginPass(f.ctx, "listing/1", erp, 7, noon))(f)
-	assert.Equal(f, pass, must(f.BeginPass(f.ctx, "listing/1", erp, 7, noon))(f))
+	run := must(f.BeginRun(f.ctx, "run", Run{Source: erp, State: Running}, true))(f)
+	pass := must(f.BeginPass(f.ctx, "listing/1", erp, run, noon))(f)
+	assert.Equal(f, pass, must(f.BeginPass(f.ctx, "listing/1", erp, run, noon))(f))
 	assert.True(f, must(f.SaveParts(f.ctx, pass, "stage", Part{"stage", []byte("first\x00\xff")}))(f))
 	assert.False(f, must(f.SaveParts(f.ctx, pass, "stage", Part{"stage", []byte("second")}))(f))
 	assert.Equal(f, "first\x00\xff", string(must(f.Part(f.ctx, pass, "stage"))(f)))
 
-	require.NoError(f, f.DropPasses(f.ctx, 7, "listing/"))
+	assert.Empty(f, must(f.DropPasses(f.ctx, erp, "listing/"))(f), "its run is still going")
+	require.NoError(f, f.EndRun(f.ctx, run, Finished, "", noon))
+	assert.Equal(f, []PassID{pass}, must(f.DropPasses(f.ctx, erp, "listing/"))(f))
 	_, err := f.SaveParts(f.ctx, pass, "stage")
 	require.ErrorIs(f, err, ErrNotFound)
 

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/feed"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/schemas"
@@ -71,8 +70,14 @@ func (p *Pipeline) FetchSnapshot(ctx context.Context, key string, batch Batch) (
 	if result, err := p.Ledger.PassResult(ctx, id); err != nil || result != "" {
 		return Fetched{Pass: pass}, lost(err)
 	}
-	f, err := fetchedPart.once(ctx, p, id, func() (*fetched, []ledger.Part, error) { return p.fetch(ctx, id, batch, settings) })
-	obsolete := errors.Is(err, errObsolete) || errors.Is(err, feed.ErrChanged)
+	f, err := fetchedPart.once(ctx, p, id, func() (*fetched, []ledger.Part, error) {
+		settings, err := p.forRun(ctx, settings, batch.run())
+		if err != nil {
+			return nil, nil, err
+		}
+		return p.fetch(ctx, id, batch, settings)
+	})
+	obsolete := errors.Is(err, errObsolete)
 	if err != nil && !obsolete {
 		return Fetched{}, err
 	}
@@ -98,6 +103,18 @@ func (p *Pipeline) settings(ctx context.Context, name schemas.SourceName) (confi
 		err = InputError{err}
 	}
 	return settings, err
+}
+
+// forRun adds what was said for one run, if this is part of one. It fails with errObsolete once that has ended.
+func (p *Pipeline) forRun(ctx context.Context, s config.Settings, id ledger.RunID) (config.Settings, error) {
+	if id == 0 {
+		return s, nil
+	}
+	run, err := p.Ledger.Run(ctx, id)
+	if errors.Is(err, ledger.ErrNotFound) || (err == nil && run.State != ledger.Running) {
+		return s, errObsolete
+	}
+	return s.With(run.Once), err
 }
 
 func (p *Pipeline) abandon(ctx context.Context, pass Pass) error {
@@ -157,7 +174,7 @@ func (p *Pipeline) fetch(ctx context.Context, id ledger.PassID, batch Batch, set
 		}
 	}
 
-	batch.Items, settings.Source.Items = nil, nil
+	batch.Items, settings.Source.Items, settings.Source.Partial = nil, nil, settings.Source.Partial || got.partial
 	f := &fetched{Batch: batch, Settings: settings, ReadOrder: draft.ReadOrder, Observations: append(draft.Done, failed...), Replies: headsOf(replies)}
 	if draft.Failures > 0 {
 		f.Observations = distinct(f.Observations)

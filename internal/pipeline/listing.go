@@ -4,19 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/schemas"
 )
 
-// listed is a stretch of a sweep's listing. A cursor is known only once the page before it has been
-// read, so the sweep reads each stretch as a batch is about to start, and the batch takes its rows
-// from here. It is stored as a pass that is never decided.
+// listed is a stretch of a sweep's listing. The sweep reads every stretch before it decides anything,
+// because only the whole can show a source's bad day, and each batch then takes its rows from here.
+// It is stored as a pass that is never decided.
 type listed struct {
 	Observations []source.Observation `json:"observations"`
 	Next         source.Cursor        `json:"next"`
@@ -34,13 +34,56 @@ type listDraft struct {
 	listed
 }
 
-// list reads the next stretch of about size rows.
-func (p *Pipeline) list(ctx context.Context, s config.Settings, at Position, size int) (ledger.PassID, *listed, error) {
-	id, err := p.Ledger.BeginPass(ctx, fmt.Sprintf("%s%d/%d", listingKey, at.Run, at.Stretches), s.Name, at.Run, p.Now())
+func stretchKey(run ledger.RunID, n int) string { return fmt.Sprintf("%s%d/%d", listingKey, run, n) }
+
+// stretch returns one that has been read.
+func (p *Pipeline) stretch(ctx context.Context, run ledger.RunID, n int) (ledger.PassID, *listed, error) {
+	id, err := p.Ledger.PassOf(ctx, stretchKey(run, n))
 	if err != nil {
-		return 0, nil, err
+		return 0, nil, lost(err)
 	}
-	stretch, err := listedPart.once(ctx, p, id, func() (*listed, []ledger.Part, error) {
+	stretch, err := listedPart.load(ctx, p, id)
+	return id, stretch, err
+}
+
+// readOn reads the next stretch and, after the last, weighs the listing.
+func (p *Pipeline) readOn(ctx context.Context, s config.Settings, at Position) (Position, error) {
+	stretch, err := p.list(ctx, s, at, batchSize(s, math.MaxInt))
+	if err != nil {
+		return at, err
+	}
+	at.Offset, at.Cursor, at.Stretches, at.Total = 0, stretch.Next, at.Stretches+1, at.Total+len(stretch.Observations)
+	at.Failure, at.Truncated, at.NoSKU = stretch.Fault, at.Truncated || stretch.Truncated, at.NoSKU+stretch.NoSKU
+	if !stretch.Fault.Found() && stretch.Next != "" {
+		return at, nil
+	}
+
+	at.Cursor, at.Listed = "", true
+	c, err := p.compare(ctx, s, func(c *gate.Comparison) error {
+		c.Partial = c.Partial || at.Failure.Found() || at.Truncated
+		for n := range at.Stretches {
+			_, stretch, err := p.stretch(ctx, at.Run, n)
+			if err != nil {
+				return err
+			}
+			seeAll(c, stretch.Observations)
+		}
+		return nil
+	})
+	at.Doubt = c.Doubt("The listing")
+	if at.Total == 0 && !at.Doubt.Found() && !at.Failure.Found() && !s.Source.Partial && !s.Confirmed {
+		at.Failure = schemas.Faultf(schemas.SourceSuspect, "The listing is empty, which is how some servers report an error.")
+	}
+	return at, err
+}
+
+// list reads the next stretch of about size rows.
+func (p *Pipeline) list(ctx context.Context, s config.Settings, at Position, size int) (*listed, error) {
+	id, err := p.Ledger.BeginPass(ctx, stretchKey(at.Run, at.Stretches), s.Name, at.Run, p.Now())
+	if err != nil {
+		return nil, err
+	}
+	return listedPart.once(ctx, p, id, func() (*listed, []ledger.Part, error) {
 		started := p.Now()
 		draft := listDraft{listed: listed{Next: at.Cursor}}
 		replies, err := resume(ctx, p, id, listedPart, &draft)
@@ -71,10 +114,9 @@ func (p *Pipeline) list(ctx context.Context, s config.Settings, at Position, siz
 		evidence, err := retain(ledger.Evidence, replies)
 		return &draft.listed, evidence, err
 	})
-	return id, stretch, err
 }
 
-func (p *Pipeline) readListingSlice(ctx context.Context, slice Slice) (reading, error) {
+func (p *Pipeline) readListingSlice(ctx context.Context, id ledger.PassID, slice Slice, s config.Settings) (reading, error) {
 	stretch, err := listedPart.load(ctx, p, slice.Listing)
 	if errors.Is(err, ErrPassLost) {
 		return reading{}, errObsolete
@@ -94,67 +136,10 @@ func (p *Pipeline) readListingSlice(ctx context.Context, slice Slice) (reading, 
 		}
 	}
 	replies = slices.DeleteFunc(replies, func(r source.Reply) bool { return !cited[r.Digest] })
-	return reading{source.Reading{Replies: replies, Observations: observations}, ledger.Sequence(slice.Listing)}, nil
-}
-
-// freshness says which whole listings will do: one begun after a point in the ledger's order, or
-// one that is only so old. The zero freshness takes one begun after the asking.
-type freshness struct {
-	after  ledger.Sequence
-	within time.Duration
-}
-
-// sharedListings lets the parked batches of a source that can only list share one listing.
-type sharedListings struct {
-	mu      sync.Mutex
-	sources map[schemas.SourceName]*sharedListing
-}
-
-type sharedListing struct {
-	// turn is held while listing. The batches that queue behind it then share the next listing.
-	turn   chan struct{}
-	client *source.Client
-	page   *source.Page
-	order  ledger.Sequence
-	at     time.Time
-}
-
-func (l *sharedListings) of(name schemas.SourceName) *sharedListing {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.sources == nil {
-		l.sources = map[schemas.SourceName]*sharedListing{}
+	// After a long listing, or behind a slow model, the rows would be stale before they were decided.
+	aged := len(replies) > 0 && p.Now().Sub(replies[0].At) > s.Source.MaxAge.Std()/2
+	if aged && s.Source.Get != nil && !slice.Doubt.Found() {
+		return p.readItems(ctx, s, itemsOf(observations), freshness{after: ledger.Sequence(id)})
 	}
-	if l.sources[name] == nil {
-		l.sources[name] = &sharedListing{turn: make(chan struct{}, 1)}
-	}
-	return l.sources[name]
-}
-
-func (p *Pipeline) readFromListing(ctx context.Context, name schemas.SourceName, client *source.Client, items []schemas.Item, wanted freshness) (_ reading, err error) {
-	if wanted.after == 0 {
-		if wanted.after, err = p.Ledger.Next(ctx); err != nil {
-			return reading{}, err
-		}
-	}
-	shared := p.listings.of(name)
-	select {
-	case shared.turn <- struct{}{}:
-		defer func() { <-shared.turn }()
-	case <-ctx.Done():
-		return reading{}, ctx.Err()
-	}
-	if shared.client != client || (shared.order < wanted.after && p.Now().Sub(shared.at) >= wanted.within) {
-		order, err := p.Ledger.Next(ctx)
-		if err != nil {
-			return reading{}, err
-		}
-		at := p.Now()
-		page, err := client.List(ctx, "", 0)
-		if err != nil {
-			return reading{}, err
-		}
-		shared.client, shared.page, shared.order, shared.at = client, &page, order, at
-	}
-	return reading{shared.page.Pick(items), shared.order}, nil
+	return reading{Reading: source.Reading{Replies: replies, Observations: observations}, order: ledger.Sequence(slice.Listing)}, nil
 }

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/feed"
+	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -17,8 +19,10 @@ type Pipeline struct {
 	Feeds  *feed.Feeds
 	Now    func() time.Time
 
-	cache    cache
-	listings sharedListings
+	cache   cache
+	wholes  shared[*source.Client, whole]
+	samples shared[*source.Client, *gate.Comparison]
+	doubts  shared[feed.Edition, gate.Doubt]
 }
 
 // Cause is what prompted a pass.
@@ -66,6 +70,8 @@ type Slice struct {
 	Listing ledger.PassID `json:"listing,omitempty"`
 	// Fault is why unread items are held. With none, they are read one by one.
 	Fault schemas.Fault `json:"fault,omitzero"`
+	// Doubt is why the run's reading is not believed.
+	Doubt gate.Doubt `json:"doubt,omitzero"`
 	// Only is the item of a slice of one, for the workflow's name.
 	Only *schemas.Item `json:"only,omitempty"`
 }

@@ -24,8 +24,8 @@ func (p *Pipeline) joinPolicies(ctx context.Context, f *fetched) error {
 	ambiguous := file != nil && !file.HasLocations && f.Settings.Policy.Scope == ""
 	if ambiguous && f.Settings.IsFile() {
 		// A file can be seen whole. Any located item of a live source may have other locations.
-		export, err := p.Feeds.Export(ctx, f.Settings)
-		ambiguous = err != nil || export.Table.SeveralLocations
+		table, err := p.Feeds.Table(ctx, f.Settings)
+		ambiguous = err != nil || table.SeveralLocations
 	}
 	places := map[schemas.Policy]int{}
 	f.PolicyOf = make([]int, len(f.Observations))

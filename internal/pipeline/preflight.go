@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/feed"
+	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stockfile"
-	"github.com/replenish/replenish/schemas"
 )
 
 // ErrNoTime means that a file has no time column and nobody has said when its stock was counted.
@@ -23,6 +22,11 @@ var ErrNoTime = errors.New("does not say when its stock was counted")
 type Survey struct {
 	Export   *feed.Export
 	Policies *stockfile.Policies
+	// Doubt is why the export would not be believed.
+	Doubt gate.Doubt
+
+	contents stockfile.Contents
+	offered  offered
 }
 
 // Preflight finds the mistakes that would spoil a whole sweep, before anything is decided or
@@ -34,14 +38,24 @@ func (p *Pipeline) Preflight(ctx context.Context, s config.Settings) (survey Sur
 		}
 		return survey, InputError{err}
 	}
-	if s.IsFile() {
-		survey.Export, err = p.Feeds.Pin(ctx, s, "")
-	} else {
+	var table *stockfile.Table
+	if !s.IsFile() {
 		err = source.Check(s.Source)
+	} else if survey.contents, err = stockfile.Load(ctx, s.Source.File); err == nil {
+		table, err = p.Feeds.Parse(ctx, s, survey.contents)
 	}
-	if errors.Is(err, stockfile.ErrEmpty) || (survey.Export != nil && survey.Export.Table.Len() == 0) {
-		return mistake(fmt.Errorf("%s has no items, so nothing was decided. Export it again; if it is meant to be part of the stock use --partial, and if it is other stock name it with --source",
-			filepath.Base(s.Source.File)))
+	if table != nil {
+		if survey.offered, err = p.offer(ctx, s, table); err != nil {
+			return survey, err
+		}
+		if survey.Doubt, err = p.doubtFile(ctx, s, survey.offered); err != nil {
+			return survey, err
+		}
+		survey.Export = survey.offered.Export
+	}
+	name := filepath.Base(s.Source.File)
+	if errors.Is(err, stockfile.ErrEmpty) || (table != nil && table.Len() == 0 && !survey.Doubt.Found() && !s.Confirmed) {
+		return mistake(fmt.Errorf("%s has no items, so nothing was decided. Export it again; if it is meant to be part of the stock use --partial, and if it is other stock name it with --source", name))
 	}
 	if err != nil {
 		return mistake(err)
@@ -49,23 +63,11 @@ func (p *Pipeline) Preflight(ctx context.Context, s config.Settings) (survey Sur
 	if survey.Policies, err = p.Feeds.Policies(ctx, s); err != nil {
 		return mistake(err)
 	}
-	if err := p.checkTakes(ctx, s, survey.Export); err != nil || survey.Export == nil {
+	if err := p.checkTakes(ctx, s, survey.Export); err != nil || table == nil {
 		return survey, err
 	}
-
-	table, name := survey.Export.Table, filepath.Base(s.Source.File)
 	if file := survey.Policies; file != nil && !file.HasLocations && table.SeveralLocations && s.Policy.Scope == "" {
 		return mistake(fmt.Errorf(scopeQuestion, filepath.Base(file.Path)))
-	}
-	if !s.Source.Partial {
-		known, kept, err := p.overlap(ctx, s.Name, table)
-		if err != nil {
-			return survey, err
-		}
-		if kept*2 < known {
-			return mistake(fmt.Errorf("%s lacks %s of the %s that source %s had, so nothing was decided. If it is part of the stock use --partial, and if it is other stock name it with --source; replenish forget --all starts the source afresh",
-				name, schemas.Grouped(known-kept), schemas.Count(known, "item"), s.Name))
-		}
 	}
 	if !table.HasTime && survey.Export.Stamp.AsOf.IsZero() {
 		return mistake(fmt.Errorf("%s %w; give --as-of", name, ErrNoTime))
@@ -91,22 +93,4 @@ func (p *Pipeline) checkTakes(ctx context.Context, s config.Settings, export *fe
 		}
 	}
 	return nil
-}
-
-// overlap counts the items that a source has had, and those of them that a file still has. A SKU
-// counts as kept when --scope total has merged its locations, or the reverse.
-func (p *Pipeline) overlap(ctx context.Context, name schemas.SourceName, table *stockfile.Table) (known, kept int, err error) {
-	for item, err := range p.Ledger.Present(ctx, name) {
-		if err != nil {
-			return 0, 0, err
-		}
-		known++
-		if slices.ContainsFunc(table.Find(item.SKU), func(row int) bool {
-			location := table.Item(row).Location
-			return location == item.Location || location == "" || item.Location == ""
-		}) {
-			kept++
-		}
-	}
-	return known, kept, nil
 }

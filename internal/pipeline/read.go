@@ -1,14 +1,11 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
-	"time"
 
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/feed"
 	"github.com/replenish/replenish/internal/inventory"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/source"
@@ -20,12 +17,18 @@ import (
 type reading struct {
 	source.Reading
 	order ledger.Sequence
+	// partial means that the file is known to be only part of the stock.
+	partial bool
 }
 
 // readBatch works out which items a batch means, and reads them.
 func (p *Pipeline) readBatch(ctx context.Context, id ledger.PassID, batch Batch, s config.Settings) (reading, error) {
 	if batch.Slice != nil {
-		return p.readSlice(ctx, id, *batch.Slice, s)
+		got, err := p.readSlice(ctx, id, *batch.Slice, s)
+		if err != nil {
+			return got, err
+		}
+		return p.hold(ctx, s.Name, got, batch.Slice.Doubt)
 	}
 	items, err := p.Ledger.Expand(ctx, s.Name, batch.Items)
 	if err != nil {
@@ -40,27 +43,20 @@ func (p *Pipeline) readBatch(ctx context.Context, id ledger.PassID, batch Batch,
 	}
 	wanted := freshness{after: ledger.Sequence(id)}
 	if batch.Cause == ByTimer {
-		wanted.within = min(30*time.Second, s.Source.MaxAge.Std()/4)
+		wanted.within = min(sharedFor, s.Source.MaxAge.Std()/4)
 	}
 	return p.readItems(ctx, s, items, wanted)
 }
 
 func (p *Pipeline) readSlice(ctx context.Context, id ledger.PassID, slice Slice, s config.Settings) (reading, error) {
-	run, err := p.Ledger.Run(ctx, slice.Run)
-	if errors.Is(err, ledger.ErrNotFound) || (err == nil && run.State != ledger.Running) {
-		return reading{}, errObsolete
-	}
-	if err != nil {
-		return reading{}, err
-	}
 	switch slice.Of {
 	case OfFile:
 		return p.readFileSlice(ctx, slice, s)
 	case OfListing:
-		return p.readListingSlice(ctx, slice)
+		return p.readListingSlice(ctx, id, slice, s)
 	case OfConfigured:
 		items := s.Source.Items[min(int(slice.Offset), len(s.Source.Items)):]
-		return p.readItems(ctx, s, items[:min(slice.Count, len(items))], freshness{after: ledger.Sequence(id)})
+		return p.readItems(ctx, s, items[:min(slice.Count, len(items))], freshness{after: ledger.Sequence(id), sweep: ledger.Sequence(slice.Run)})
 	default:
 		items, _, err := p.Ledger.Unread(ctx, s.Name, slice.Run, ledger.ItemID(slice.Offset), slice.Through, slice.Count)
 		if err != nil {
@@ -77,9 +73,9 @@ func (p *Pipeline) readSlice(ctx context.Context, id ledger.PassID, slice Slice,
 
 // readFileSlice reads the version of the file that the run began with, so its order is the run's.
 func (p *Pipeline) readFileSlice(ctx context.Context, slice Slice, s config.Settings) (reading, error) {
-	export, err := p.Feeds.Pin(ctx, s, slice.Edition)
+	export, err := p.keptExport(ctx, s, slice.Listing, slice.Edition)
 	if err != nil {
-		return reading{}, cmp.Or(ctx.Err(), feed.ErrChanged)
+		return reading{}, err
 	}
 	page, err := export.Client.List(ctx, source.StartAt(inventory.Cursor(export.Stock, int(slice.Offset))), slice.Count)
 	if err != nil {
@@ -92,37 +88,38 @@ func (p *Pipeline) readFileSlice(ctx context.Context, slice Slice, s config.Sett
 		}
 		page.Reading = page.Pick(items)
 	}
-	return reading{page.Reading, ledger.Sequence(slice.Run)}, nil
+	return reading{Reading: page.Reading, order: ledger.Sequence(slice.Run)}, nil
 }
 
-// readItems reads particular items, by whichever tool the source has.
+// readItems reads particular items, by whichever tool the source has, and holds them if the source
+// is having a bad day.
 func (p *Pipeline) readItems(ctx context.Context, s config.Settings, items []schemas.Item, wanted freshness) (reading, error) {
 	if len(items) == 0 {
 		return reading{}, nil
 	}
-	client, err := p.client(ctx, s)
-	switch {
-	case ctx.Err() != nil:
-		return reading{}, ctx.Err()
-	case err != nil:
-		return failing(items, unreadable(s, err), errors.Is(err, stockfile.ErrUnsettled)), nil
-	case s.IsFile() || s.Source.Get != nil:
-		got, err := client.Get(ctx, items)
-		return reading{Reading: got}, err
-	default:
-		return p.readFromListing(ctx, s.Name, client, items, wanted)
+	if s.IsFile() {
+		return p.readFromFile(ctx, s, items, wanted)
 	}
-}
-
-func (p *Pipeline) client(ctx context.Context, s config.Settings) (*source.Client, error) {
-	if !s.IsFile() {
-		return p.Feeds.Client(s)
-	}
-	export, err := p.Feeds.Export(ctx, s)
+	client, err := p.Feeds.Client(s)
 	if err != nil {
-		return nil, err
+		return failing(items, unreadable(s, err), false), nil
 	}
-	return export.Client, nil
+	if s.Source.Get == nil {
+		whole, err := p.readWhole(ctx, s, client, wanted)
+		if err != nil {
+			return reading{}, err
+		}
+		return p.hold(ctx, s.Name, reading{Reading: whole.page.Pick(items), order: whole.order}, whole.doubt)
+	}
+	got, err := client.Get(ctx, items)
+	if err != nil {
+		return reading{}, err
+	}
+	doubt, err := p.doubtAbout(ctx, s, client, got.Observations, wanted)
+	if err != nil {
+		return reading{}, err
+	}
+	return p.hold(ctx, s.Name, reading{Reading: got}, doubt)
 }
 
 func unreadable(s config.Settings, err error) schemas.Fault {

@@ -39,6 +39,8 @@ type rig struct {
 	config *config.Config
 	clock  atomic.Int64
 	keys   int
+	// once is what each run is told.
+	once config.Once
 	// retries are the delays that stages have asked for.
 	retries []time.Duration
 
@@ -190,7 +192,7 @@ func (r *rig) timer() pipeline.Decided {
 // sweep does in a plain loop what the Sweep workflow does.
 func (r *rig) sweep() pipeline.Position {
 	r.t.Helper()
-	at, err := r.BeginRun(r.ctx, r.key(), erp, "sweep")
+	at, err := r.BeginRun(r.ctx, r.key(), erp, r.once, "sweep")
 	require.NoError(r.t, err)
 	for at.Reading != "" {
 		plan := retried(r, func() (pipeline.Plan, error) { return r.PlanBatches(r.ctx, at) })

@@ -184,7 +184,8 @@ func (r *ruling) record(e *entry) {
 	// A SKU that only a signal has named is dropped once the source says that it does not have it.
 	// An error does not say so.
 	slice := r.fetched.Batch.Slice
-	standing.Listed = prior.Listed || read || (slice != nil && slice.Of != OfUnread)
+	standing.Listed = prior.Listed || read || (slice != nil && slice.Of != OfUnread && d.Reason != schemas.SourceSuspect)
+	standing.Absent = d.Reason == schemas.ItemMissing || (prior.Absent && (d.Snapshot == nil || d.SourceFault.Found()))
 	standing.Dropped = !standing.Listed && d.Reason == schemas.ItemMissing
 	r.steps, r.standings = append(r.steps, ledger.StepOf(d, prior.Decision)), append(r.standings, standing)
 	r.displace(prior)

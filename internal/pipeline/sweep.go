@@ -9,6 +9,7 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/feed"
+	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/schemas"
@@ -29,10 +30,17 @@ type Position struct {
 	Reading SliceKind `json:"reading,omitempty"`
 	Offset  int64     `json:"offset,omitempty"`
 	// Total is the number of items, where the source can say in advance.
-	Total     int           `json:"total,omitempty"`
-	Edition   feed.Edition  `json:"edition,omitempty"`
+	Total   int          `json:"total,omitempty"`
+	Edition feed.Edition `json:"edition,omitempty"`
+	// Kept is the pass that has the file's bytes.
+	Kept      ledger.PassID `json:"kept,omitempty"`
 	Cursor    source.Cursor `json:"cursor,omitempty"`
 	Stretches int           `json:"stretches,omitempty"`
+	// Listed means that every stretch has been read, and Sliced counts those that have been cut up.
+	Listed bool `json:"listed,omitempty"`
+	Sliced int  `json:"sliced,omitempty"`
+	// Doubt is why what was read is not believed.
+	Doubt gate.Doubt `json:"doubt,omitzero"`
 	// Failure is why the listing broke off. Truncated means that it may have been cut short.
 	Failure   schemas.Fault `json:"failure,omitzero"`
 	Truncated bool          `json:"truncated,omitempty"`
@@ -52,12 +60,18 @@ type Plan struct {
 
 // BeginRun checks the source and records a run, once for each key. A run over the whole source
 // supersedes any that is unfinished, since it will read everything again.
-func (p *Pipeline) BeginRun(ctx context.Context, key string, name schemas.SourceName, workflow schemas.WorkflowID) (Position, error) {
+func (p *Pipeline) BeginRun(ctx context.Context, key string, name schemas.SourceName, once config.Once, workflow schemas.WorkflowID) (Position, error) {
 	s, err := p.settings(ctx, name)
 	if err != nil {
 		return Position{}, err
 	}
-	run := ledger.Run{Source: name, WorkflowID: workflow, State: ledger.Running, StartedAt: p.Now()}
+	s = s.With(once)
+	// The run takes its place in the order of reads before it reads the file.
+	order, err := p.Ledger.Next(ctx)
+	if err != nil {
+		return Position{}, err
+	}
+	run := ledger.Run{ID: ledger.RunID(order), Source: name, WorkflowID: workflow, State: ledger.Running, StartedAt: p.Now(), Once: once}
 	survey, err := p.Preflight(ctx, s)
 	if _, ok := errors.AsType[InputError](err); ok {
 		run.State, run.EndedAt, run.Problem = ledger.Stopped, run.StartedAt, schemas.Printable(err.Error())
@@ -70,38 +84,42 @@ func (p *Pipeline) BeginRun(ctx context.Context, key string, name schemas.Source
 
 	at := Position{Source: name, Reading: OfListing}
 	if survey.Export != nil {
-		at.Reading, at.Total, at.Edition = OfFile, survey.Export.Table.Len(), survey.Export.Edition
+		at.Reading, at.Total = OfFile, survey.Export.Table.Len()
 	} else if s.Source.List == nil {
 		at.Reading, at.Total = OfConfigured, len(s.Source.Items)
 	}
 	run.Expected = at.Total
-	at.Run, err = p.Ledger.BeginRun(ctx, key, run, !s.Flags.Partial)
-	if err == nil && survey.Export != nil {
-		// The file was read before the run took its place in the order of reads. If it has changed
-		// meanwhile, pinning the new version makes this run obsolete. If it is gone, the old one stands.
-		_, _ = p.Feeds.Pin(ctx, s, "")
+	if at.Run, err = p.Ledger.BeginRun(ctx, key, run, !once.Partial); err != nil || survey.Export == nil {
+		return at, err
+	}
+	id, file, err := p.keep(ctx, s, at.Run, survey)
+	if err == nil {
+		at.Kept, at.Edition, at.Total, at.Doubt = id, file.Edition, file.Total, file.Doubt
 	}
 	return at, err
 }
 
 // PlanBatches cuts the next slices. Ask for those of unread items only when every earlier slice
 // has been decided.
-func (p *Pipeline) PlanBatches(ctx context.Context, at Position) (Plan, error) {
+func (p *Pipeline) PlanBatches(ctx context.Context, at Position) (plan Plan, err error) {
 	s, err := p.settings(ctx, at.Source)
-	if err != nil {
-		return Plan{}, err
+	if err == nil {
+		s, err = p.forRun(ctx, s, at.Run)
 	}
-	if run, err := p.Ledger.Run(ctx, at.Run); err != nil || run.State != ledger.Running {
-		return Plan{Next: at, Obsolete: true}, lost(err)
-	}
-	var plan Plan
-	switch at.Reading {
-	case OfListing:
+	switch {
+	case err != nil:
+	case at.Reading == OfListing:
 		plan, err = p.planListing(ctx, s, at)
-	case OfUnread:
+	case at.Reading == OfUnread:
 		plan, err = p.planUnread(ctx, s, at)
 	default:
 		plan, err = p.planCounted(ctx, s, at)
+	}
+	if errors.Is(err, errObsolete) || errors.Is(err, ErrPassLost) {
+		return Plan{Next: at, Obsolete: true}, nil
+	}
+	for i := range plan.Slices {
+		plan.Slices[i].Doubt = plan.Next.Doubt
 	}
 	// Configured items are no listing, and a partial or truncated one says nothing of what it omits.
 	if plan.Next.Reading == OfUnread && (at.Reading == OfConfigured || (!plan.Next.Failure.Found() && (s.Source.Partial || plan.Next.Truncated))) {
@@ -122,17 +140,17 @@ func (p *Pipeline) planCounted(ctx context.Context, s config.Settings, at Positi
 	size := batchSize(s, at.Total)
 	itemAt := func(i int) schemas.Item { return s.Source.Items[i] }
 	if at.Reading == OfFile {
-		export, err := p.Feeds.Pin(ctx, s, at.Edition)
+		export, err := p.keptExport(ctx, s, at.Kept, at.Edition)
 		if err != nil {
-			return Plan{Next: at, Obsolete: true}, ctx.Err()
+			return Plan{}, err
 		}
 		itemAt = export.Table.Item
 	} else if len(s.Source.Items) != at.Total {
-		return Plan{Next: at, Obsolete: true}, nil
+		return Plan{}, errObsolete
 	}
 	var plan Plan
 	for ; int(at.Offset) < at.Total && len(plan.Slices) < slicesAtOnce; at.Offset += int64(size) {
-		slice := Slice{Run: at.Run, Of: at.Reading, Offset: at.Offset, Count: min(size, at.Total-int(at.Offset)), Edition: at.Edition}
+		slice := Slice{Run: at.Run, Of: at.Reading, Offset: at.Offset, Count: min(size, at.Total-int(at.Offset)), Edition: at.Edition, Listing: at.Kept}
 		plan.add(slice, itemAt(int(at.Offset)))
 	}
 	if int(at.Offset) >= at.Total {
@@ -149,27 +167,25 @@ func (plan *Plan) add(slice Slice, first schemas.Item) {
 	plan.Slices = append(plan.Slices, slice)
 }
 
-// planListing slices the current stretch of a listing, reading it first if it is new.
-func (p *Pipeline) planListing(ctx context.Context, s config.Settings, at Position) (Plan, error) {
-	size := batchSize(s, math.MaxInt)
-	id, stretch, err := p.list(ctx, s, at, size)
+// planListing reads on in a listing and, once all of it has been read, slices a stretch of it.
+func (p *Pipeline) planListing(ctx context.Context, s config.Settings, at Position) (plan Plan, err error) {
+	if !at.Listed {
+		if at, err = p.readOn(ctx, s, at); err != nil || !at.Listed {
+			return Plan{Next: at}, err
+		}
+	}
+	id, stretch, err := p.stretch(ctx, at.Run, at.Sliced)
 	if err != nil {
 		return Plan{}, err
 	}
-	rows, ends := len(stretch.Observations), stretch.Fault.Found() || (stretch.Next == "")
-	if at.Stretches == 0 && ends {
-		size = batchSize(s, rows)
-	}
-	var plan Plan
+	rows, size := len(stretch.Observations), batchSize(s, at.Total)
 	for ; int(at.Offset) < rows && len(plan.Slices) < slicesAtOnce; at.Offset += int64(size) {
 		slice := Slice{Run: at.Run, Of: OfListing, Listing: id, Offset: at.Offset, Count: min(size, rows-int(at.Offset))}
 		plan.add(slice, stretch.Observations[at.Offset].Item)
 	}
 	if int(at.Offset) >= rows {
-		at.Offset, at.Cursor, at.Stretches = 0, stretch.Next, at.Stretches+1
-		at.Failure, at.Truncated, at.NoSKU = stretch.Fault, at.Truncated || stretch.Truncated, at.NoSKU+stretch.NoSKU
-		if ends {
-			at.Reading, at.Cursor = OfUnread, ""
+		if at.Offset, at.Sliced = 0, at.Sliced+1; at.Sliced == at.Stretches {
+			at.Reading = OfUnread
 		}
 	}
 	plan.Next = at
@@ -216,10 +232,12 @@ func (p *Pipeline) EndRun(ctx context.Context, at Position, state ledger.RunStat
 	if err := p.Ledger.EndRun(ctx, at.Run, state, problem, p.Now()); err != nil {
 		return Ending{}, err
 	}
-	if at.Edition == "" {
-		if err := p.Ledger.DropPasses(ctx, at.Run, listingKey); err != nil {
-			return Ending{}, err
-		}
+	dropped, err := p.Ledger.DropPasses(ctx, at.Source, listingKey)
+	if err != nil {
+		return Ending{}, err
+	}
+	for _, id := range dropped {
+		p.cache.drop(id)
 	}
 	run, err := p.Ledger.Run(ctx, at.Run)
 	if err != nil {

@@ -27,7 +27,7 @@ func (r *rig) export(text string, flags config.Flags) config.Settings {
 
 func (r *rig) plan() pipeline.Plan {
 	r.t.Helper()
-	at, err := r.BeginRun(r.ctx, r.key(), erp, schemas.WorkflowID(r.key()))
+	at, err := r.BeginRun(r.ctx, r.key(), erp, r.once, schemas.WorkflowID(r.key()))
 	require.NoError(r.t, err)
 	return retried(r, func() (pipeline.Plan, error) { return r.PlanBatches(r.ctx, at) })
 }
@@ -39,7 +39,8 @@ func sliceBatch(slice pipeline.Slice) pipeline.Batch {
 func TestOnlyASmallRunHasAWorkflowPerItem(t *testing.T) {
 	for _, c := range []struct{ items, batchSize, slices int }{{50, 0, 50}, {51, 0, 1}, {2001, 0, 2}, {50, 20, 3}} {
 		r := newRig(t)
-		r.export(harness.Catalogue(c.items), config.Flags{BatchSize: c.batchSize})
+		r.export(harness.Catalogue(c.items), config.Flags{})
+		r.once.BatchSize = c.batchSize
 		assert.Len(t, r.plan().Slices, c.slices, c)
 	}
 }
@@ -49,8 +50,10 @@ func TestAVanishedRowIsHeldUnlessTheRunIsPartial(t *testing.T) {
 	r.export("sku,stock_units\nA,4\nB,50\nC,\n", config.Flags{})
 	r.sweep()
 
-	r.export("sku,stock_units\nA,5\n", config.Flags{Partial: true})
+	r.export("sku,stock_units\nA,5\n", config.Flags{})
+	r.once.Partial = true
 	r.sweep()
+	r.once.Partial = false
 	r.timer()
 	assert.Equal(t, reasons{"A": schemas.BelowReorderPoint, "B": schemas.StockSufficient, "C": schemas.QuantityMissing}, r.current())
 
@@ -66,8 +69,6 @@ func TestPreflightStopsWhatWouldSpoilARun(t *testing.T) {
 	r.sweep()
 	for text, want := range map[string]string{
 		"":                                       "--partial",
-		"sku,stock_units\n":                      "--source",
-		"sku,location,stock_units\nB,n,1\n":      "lacks 2 of the 3 items",
 		"sku,location,stock_units\nA,n,1\nA,s,1": "--scope",
 	} {
 		_, err := r.Preflight(r.ctx, r.export(text, config.Flags{PolicyFile: r.file("policy.csv", "sku,min\nA,5\n")}))
@@ -137,7 +138,9 @@ func TestASweepReadsOneVersionOfAFile(t *testing.T) {
 	assert.Equal(t, reasons{"A": schemas.BelowReorderPoint, "B": schemas.StockSufficient}, r.current())
 
 	r.restart()
-	assert.True(t, r.fetch(sliceBatch(slices[2])).Obsolete, "another process no longer has that version")
+	r.finish(r.fetch(sliceBatch(slices[2])), holder)
+	assert.Equal(t, schemas.BelowReorderPoint, r.decision("C").Reason, "another process finishes the same version")
+	r.verified()
 }
 
 func TestANewerRunSupersedesAnUnfinishedOne(t *testing.T) {

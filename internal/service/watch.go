@@ -154,39 +154,44 @@ func (w *watcher) watchResource(ctx context.Context) {
 	client.Watch(ctx, w.note)
 }
 
+// sweepOnChange lets a sweep finish what it read before the next takes the newest. A file that is
+// rewritten all the time, or a busy system, would otherwise never be read to its end.
 func (w *watcher) sweepOnChange(ctx context.Context) {
-	log := w.app.Log.With("source", w.settings.Name)
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-w.changed:
 		}
-		id, err := w.starter.Start(ctx, w.settings.Name)
-		if err != nil {
-			log.WarnContext(ctx, "a change was seen, but a sweep could not be started; trying again", "error", err)
+		if err := w.sweep(ctx); err != nil && ctx.Err() == nil {
+			w.app.Log.WarnContext(ctx, "a change was seen, but a sweep could not be started; trying again", "source", w.settings.Name, "error", err)
 			w.note()
-		} else {
-			log.InfoContext(ctx, "a change started a sweep", "workflow", id)
-			w.report(ctx, id)
 		}
 		pause(ctx, sweepGap)
 	}
 }
 
-// report logs how a sweep ends. A newer file cancels the sweep of an older one, so only a live
-// source's sweep is waited for: a busy system would otherwise never be read to its end.
-func (w *watcher) report(ctx context.Context, id schemas.WorkflowID) {
-	wait := func() {
-		if _, err := w.starter.Wait(ctx, id); err != nil && ctx.Err() == nil {
-			w.app.Log.WarnContext(ctx, "the sweep stopped", "workflow", id, "error", err)
-		}
+func (w *watcher) sweep(ctx context.Context) error {
+	runs, err := w.app.Ledger.Runs(ctx, w.settings.Name, 1)
+	if err != nil {
+		return err
 	}
-	if w.settings.IsFile() {
-		w.done.Go(wait)
-	} else {
-		wait()
+	if len(runs) > 0 && runs[0].State == ledger.Running {
+		_, _ = w.starter.Wait(ctx, runs[0].WorkflowID) // however it ends, the change is still to be read
 	}
+	select {
+	case <-w.changed: // this sweep will read that too
+	default:
+	}
+	id, err := w.starter.Start(ctx, w.settings.Name)
+	if err != nil {
+		return err
+	}
+	w.app.Log.InfoContext(ctx, "a change started a sweep", "source", w.settings.Name, "workflow", id)
+	if _, err := w.starter.Wait(ctx, id); err != nil && ctx.Err() == nil {
+		w.app.Log.WarnContext(ctx, "the sweep stopped", "workflow", id, "error", err)
+	}
+	return nil
 }
 
 // pause reports whether ctx is still alive afterwards.

@@ -37,7 +37,7 @@ func plainLoop(b *testing.B, f *harness.Folder) usage {
 	require.NoError(b, a.Ledger.SaveSettings(ctx, settings))
 
 	p, decided := a.Pipeline, 0
-	at, err := p.BeginRun(ctx, "run", settings.Name, "loop")
+	at, err := p.BeginRun(ctx, "run", settings.Name, config.Once{}, "loop")
 	require.NoError(b, err)
 	for at.Reading != "" {
 		plan, err := p.PlanBatches(ctx, at)

@@ -163,7 +163,7 @@ func TestAHalfWrittenFileIsNotDecidedOn(t *testing.T) {
 	// Two later changes to another file, each decided, show that the half was there to be noticed.
 	f.Write("other.csv", "sku,stock_units\nC,3\n")
 	s.Await("C", schemas.BelowReorderPoint)
-	f.Write("other.csv", "sku,stock_units\nC,30\n")
+	f.Write("other.csv", "sku,stock_units\nC,31\n")
 	s.Await("C", schemas.StockSufficient)
 	require.Empty(t, s.Decisions("source=shop&outcome=accept_for_preparation"))
 	require.Len(t, l.AllRuns(), 1)
@@ -174,6 +174,39 @@ func TestAHalfWrittenFileIsNotDecidedOn(t *testing.T) {
 	s.Await("B", schemas.BelowReorderPoint)
 	s.Await("A", schemas.StockSufficient)
 	require.NotContains(t, f.OK("explain", "A"), "below_reorder_point")
+}
+
+func TestAFileThatIsRewrittenAllTheTimeIsDecidedToItsEnd(t *testing.T) {
+	t.Parallel()
+	const items = 10_000
+	f := harness.NewFolder(t)
+	f.Write("replenish.yaml", "sources: {shop: {file: stock.csv, as_of: saved}}\n")
+	version := 0
+	rewrite := func() {
+		version++
+		f.Write("stock.csv", harness.Catalogue(items)+fmt.Sprintf("LAST,,%d,10,60\n", 100+version))
+	}
+	rewrite()
+	s := f.Serve()
+	s.Until("the last item was decided", func() bool {
+		rewrite()
+		return len(s.Decisions("sku=LAST")) > 0
+	})
+	s.Until("the newest version was decided", func() bool {
+		return s.Decisions("sku=LAST")[0].Snapshot.StockUnits == schemas.Number(fmt.Sprint(100+version))
+	})
+}
+
+func TestAPartialRunLeavesTheSourceOnItsOwnFile(t *testing.T) {
+	t.Parallel()
+	f := harness.NewFolder(t)
+	f.OK("run", f.Write("stock.csv", "sku,stock_units\nA,30\nB,30\nC,30\n"), "--as-of", "saved", "--reorder-point", "10")
+	require.Len(t, f.Decisions("run", f.Write("part.csv", "sku,stock_units\nA,3\n"), "--partial", "--as-of", "now"), 1)
+
+	s := f.Serve()
+	f.Write("stock.csv", "sku,stock_units\nA,31\nB,4\n")
+	s.Await("B", schemas.BelowReorderPoint)
+	s.Await("C", schemas.ItemMissing)
 }
 
 func TestABurstIsMergedAndNothingInItIsLost(t *testing.T) {

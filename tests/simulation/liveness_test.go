@@ -70,7 +70,10 @@ func (r *review) lastValues(item schemas.Item) (values, bool) {
 
 func (r *review) heldForItsData(standing *ledger.Standing) bool {
 	v, stocked := r.lastValues(standing.Item)
-	return stocked && r.dataReason(v) == standing.Reason
+	if !stocked {
+		return standing.Reason == schemas.SourceToolError // all that a get tool says of an unknown SKU
+	}
+	return r.dataReason(v) == standing.Reason
 }
 
 // heldForItsAnswer reports whether the model answered badly about the stock as it still is. No

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"sync"
@@ -141,7 +142,7 @@ func (w *world) inventValues(item, step int) values {
 	point := 1 + d.IntN(30)
 	v := values{
 		stock:   number(oneOf(d, 0, point-1, point, point+1, d.IntN(point), d.IntN(3*point))),
-		onOrder: maybe(0.3, d.IntN(8)), committed: maybe(0.3, d.IntN(8)),
+		onOrder: cmp.Or(maybe(0.3, d.IntN(8)), "0"), committed: maybe(0.3, d.IntN(8)),
 		point: number(point), minimum: maybe(0.3, d.IntN(20)), multiple: maybe(0.4, d.IntN(7)),
 		inclusive: chance(d, 0.3), roundDown: chance(d, 0.3),
 	}

@@ -70,7 +70,7 @@ func (d *Desk) Export(age time.Duration, lines ...string) {
 	settled := time.Now().Add(-time.Hour)
 	require.NoError(d.t, os.Chtimes(path, settled, settled))
 	settings, err := d.Config.Resolve(d.Source, config.Flags{
-		File: path, AsOf: d.Now().Add(-age).Format(time.RFC3339), AsOfDigest: schemas.DigestOf(data), BatchSize: config.DefaultBatchSize,
+		File: path, AsOf: d.Now().Add(-age).Format(time.RFC3339), AsOfDigest: schemas.DigestOf(data),
 	})
 	require.NoError(d.t, err)
 	require.NoError(d.t, d.Ledger.SaveSettings(d.t.Context(), settings))
@@ -83,11 +83,11 @@ func (d *Desk) Run(lines ...string) {
 	d.Sweep()
 }
 
-// Sweep does what the Sweep workflow does, a batch at a time.
+// Sweep does what the Sweep workflow does, a batch at a time. It believes whatever it reads.
 func (d *Desk) Sweep() {
 	d.t.Helper()
 	ctx := d.t.Context()
-	at, err := d.pipeline.BeginRun(ctx, rand.Text(), d.Source, "sweep")
+	at, err := d.pipeline.BeginRun(ctx, rand.Text(), d.Source, config.Once{BatchSize: config.DefaultBatchSize, Confirm: true}, "sweep")
 	require.NoError(d.t, err)
 	for at.Reading != "" {
 		plan, err := d.pipeline.PlanBatches(ctx, at)

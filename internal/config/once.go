@@ -1,0 +1,48 @@
+package config
+
+import (
+	"cmp"
+
+	"github.com/replenish/replenish/schemas"
+)
+
+// Once is what the user said for one run alone. It travels with that sweep, and is not remembered.
+type Once struct {
+	// Partial leaves the items that the source omits alone.
+	Partial bool `json:"partial,omitempty"`
+	// Confirm believes a reading that looks wrong as a whole.
+	Confirm   bool `json:"confirm,omitempty"`
+	BatchSize int  `json:"batch_size,omitempty"`
+	// Part is a file with part of the stock, which is read in place of the source's own.
+	Part *Export `json:"part,omitempty"`
+}
+
+// Export is a stock file, and what has been said about it.
+type Export struct {
+	File       string         `json:"file"`
+	AsOf       string         `json:"as_of,omitempty"`
+	AsOfDigest schemas.Digest `json:"as_of_digest,omitempty"`
+	FileFormat
+}
+
+// Export returns the file that the source reads.
+func (s Settings) Export() Export {
+	return Export{s.Source.File, s.Source.AsOf, s.Flags.AsOfDigest, s.Source.FileFormat}
+}
+
+// With gives the settings of one run.
+func (s Settings) With(o Once) Settings {
+	s.Source.Partial, s.Confirmed = s.Source.Partial || o.Partial, o.Confirm
+	s.Source.BatchSize = cmp.Or(o.BatchSize, s.Source.BatchSize)
+	if part := o.Part; part != nil {
+		s.Source.File, s.Source.AsOf, s.Flags.AsOfDigest, s.Source.FileFormat = part.File, part.AsOf, part.AsOfDigest, part.FileFormat
+	}
+	return s
+}
+
+// WithFileOf keeps the source on the file that it had in other settings.
+func (s Settings) WithFileOf(other Settings) Settings {
+	s.Source.File, s.Source.AsOf, s.Source.FileFormat = other.Source.File, other.Source.AsOf, other.Source.FileFormat
+	s.Flags.File, s.Flags.AsOf, s.Flags.AsOfDigest, s.Flags.FileFormat = other.Flags.File, other.Flags.AsOf, other.Flags.AsOfDigest, other.Flags.FileFormat
+	return s
+}

@@ -1,0 +1,61 @@
+package ledger
+
+import (
+	"context"
+	"iter"
+
+	"github.com/replenish/replenish/internal/gate"
+	"github.com/replenish/replenish/schemas"
+)
+
+// expected picks the items that the next reading of a source should have.
+const expected = `SELECT sku, location, last_on_hand, last_on_order, last_committed, last_position, last_locations, quantity
+	FROM items WHERE source = ? AND tier < 4 AND listed AND NOT absent`
+
+func scanBefore(row scanner) (b gate.Before, err error) {
+	err = row.Scan((*text)(&b.SKU), &b.Location, (*text)(&b.OnHand), (*text)(&b.OnOrder), (*text)(&b.Committed), (*text)(&b.Position),
+		(*storedLocations)(&b.Locations), (*text)(&b.Recommended))
+	return b, err
+}
+
+// Before returns the item as it last stood.
+func (s *Standing) Before() gate.Before {
+	return gate.Before{
+		Item: s.Item, OnHand: s.Last.OnHand, OnOrder: s.Last.OnOrder, Committed: s.Last.Committed, Position: s.Last.Position,
+		Locations: s.Last.Locations, Recommended: s.Quantity,
+	}
+}
+
+// Expected yields the items that the next reading of a source should have, as they last stood.
+func (r reader) Expected(ctx context.Context, source schemas.SourceName) iter.Seq2[gate.Before, error] {
+	return stream(ctx, r, scanBefore, expected, source)
+}
+
+// Expects reports whether there is any such item.
+func (r reader) Expects(ctx context.Context, source schemas.SourceName) (bool, error) {
+	return scanOne[bool](r.row(ctx, `SELECT EXISTS (`+expected+`)`, source))
+}
+
+// Sample returns up to limit of those items, from all over the catalogue, preferring those with stock.
+func (r reader) Sample(ctx context.Context, source schemas.SourceName, limit int) ([]gate.Before, error) {
+	return Collect(stream(ctx, r, scanBefore, expected+` ORDER BY last_on_hand IN ('', '0'), stock_values LIMIT ?`, source, limit))
+}
+
+// storedLocations is a set of locations as a JSON array, or no text for none.
+type storedLocations schemas.Locations
+
+func (l storedLocations) text() string {
+	if l == "" {
+		return ""
+	}
+	encoded, _ := schemas.Locations(l).MarshalJSON() // names always encode
+	return string(encoded)
+}
+
+func (l *storedLocations) Scan(value any) error {
+	*l = ""
+	if encoded, _ := value.(string); encoded != "" {
+		return (*schemas.Locations)(l).UnmarshalJSON([]byte(encoded))
+	}
+	return nil
+}
