@@ -25,7 +25,7 @@ func (f *Feeds) Policies(ctx context.Context, s config.Settings) (*stockfile.Pol
 	}
 	readKey := keyOf(s.Policy.File, s.PolicyFormat())
 	if last := feed.policies; last == nil || last.readKey != readKey || !last.Version.Equal(onDisk) {
-		read, err := stockfile.ReadPolicy(ctx, s.Policy.File, s.PolicyFormat())
+		read, err := stockfile.ReadPolicy(ctx, s.Policy.File, s.PolicyFormat(), config.Memory{})
 		if err != nil {
 			return nil, err
 		}

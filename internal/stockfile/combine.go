@@ -9,20 +9,44 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/policy"
+	"github.com/replenish/replenish/internal/stockfile/layout"
 	"github.com/replenish/replenish/schemas"
 )
 
 // atLocation reads the rows of one SKU at one location. Only lots may have several.
 func (t *Table) atLocation(members []int32) schemas.Snapshot {
 	s := t.rows.snapshot(&t.rows.all[members[0]])
-	if len(members) > 1 && !t.rows.layout.Lots {
-		conflict := schemas.Faultf(schemas.EvidenceConflict, "The item is on %s. Keep one row for it, or give each its own location.", t.rows.lines(members))
+	if advice := t.rows.notLots(members); advice != "" {
+		conflict := schemas.Faultf(schemas.EvidenceConflict, "The item is on %s. %s", t.rows.lines(members), advice)
 		return schemas.Snapshot{Item: s.Item, Name: s.Name, Supplier: s.Supplier, AsOf: s.AsOf, AsOfFrom: s.AsOfFrom, Line: s.Line, Problem: conflict}
 	}
 	for _, r := range members[1:] {
 		s = policy.Add(s, t.rows.snapshot(&t.rows.all[r]))
 	}
 	return policy.WithinDigits(s)
+}
+
+// notLots says what to do about an item's rows, unless they are parts that can be summed.
+func (t *rows) notLots(members []int32) (advice string) {
+	if len(members) == 1 {
+		return ""
+	}
+	lots := map[string]bool{}
+	for _, r := range members {
+		lot := t.text(&t.all[r], layout.Lot)
+		if !t.layout.Lots && (lot == "" || lots[lot] || isTotal(lot)) {
+			return "Keep one row for it, or give each its own location or lot."
+		}
+		lots[lot] = true
+	}
+	// What is on order belongs to no lot, and a sheet may well repeat it beside each.
+	for _, field := range [...]layout.Field{layout.OnOrder, layout.Position} {
+		first := t.text(&t.all[members[0]], field)
+		if !t.layout.Lots && strings.ContainsAny(first, "123456789") && !slices.ContainsFunc(members, func(r int32) bool { return t.text(&t.all[r], field) != first }) {
+			return fmt.Sprintf("Each of its lots has %s for %s, which may be the item's figure repeated. Give it on one row only.", first, field)
+		}
+	}
+	return ""
 }
 
 // total sums the rows of one SKU, which come sorted by location, in the file's order.

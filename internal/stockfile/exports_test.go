@@ -1,6 +1,8 @@
 package stockfile
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -30,7 +32,7 @@ cap,Cap,,Shop,0,0,0,1,1,
 2,simple,W-2,Card,1,,,1
 3,variation,W-3,Red mug,1,parent,,2
 4,simple,W-4,Pen,1,-,,3
-`, []string{"W-1=-42 min 5", "W-2= untracked", "W-3= untracked", "W-4= !snapshot_invalid"}},
+`, []string{"W-1=-42 min 5 at_or_below", "W-2= untracked", "W-3= untracked", "W-4= !snapshot_invalid"}},
 	{"Odoo quants", `Product,Location,Lot/Serial Number,Quantity,Reserved Quantity,Incoming Date
 [D-1] Desk (3),,,12.5,3,
 [D-1] Desk,WH/Stock,L1,4,1,2020-01-01 10:00:00
@@ -45,8 +47,8 @@ E-2,Nut,A nut,Stores,0,0,0,0,0,0,0,0
 E-3,Pin,A pin,Stores,0,0,0,0,0,0,0,10
 Total,,,,10,1,2,3,4,12,15,60
 `, []string{
-		"E-1 at Stores=10 +3 -4 position 12 min 15 lot 50 at_or_below", "E-2 at Stores=0 +0 -0 position 0",
-		"E-3 at Stores=0 +0 -0 position 0 min 0 lot 10 at_or_below",
+		"E-1 at Stores=10 +3 -4 position 12 min 15 moq 50 at_or_below", "E-2 at Stores=0 +0 -0 position 0",
+		"E-3 at Stores=0 +0 -0 position 0 min 0 moq 10 at_or_below",
 	}},
 	{"ERPNext Stock Balance", "Item,Item Name,Warehouse,Balance Qty,Opening Qty,Reserved Stock\nE-1,Bolt,Stores,8,100,2\n", []string{"E-1 at Stores=8 -2"}},
 	{"Amazon FBA inventory", "sku\tproduct-name\tafn-fulfillable-quantity\tafn-total-quantity\tafn-inbound-working-quantity\tafn-inbound-shipped-quantity\tafn-inbound-receiving-quantity\n" +
@@ -65,7 +67,83 @@ b,Jam,S-2,Y,Y,0,,,Y,2
 	{"Odoo quants", "Internal Reference,Product,Location,Quantity,Reserved Quantity\nD-1,Desk,WH,4,1\n", []string{"D-1 at WH=4 -1"}},
 	{"plain", "SKU,Available,Reserved\nA,7,3\n", []string{"A=7"}},
 	{"plain", "SKU,Available,Reserved,On hand\nA,7,3,10\n", []string{"A=10 -3"}},
-	{"plain", "Product,On hand,Min,Max,Forecast\nA,7,3,10,500\n", []string{"A=7 min 3 max 10"}},
+	{"plain", "Product,On hand,Min,Max,Sales forecast\nA,7,3,10,500\n", []string{"A=7 min 3 max 10"}},
+	{"plain", "SKU,Qty,On PO,Reserved stock,Reorder qty\nA,7,3,1,12\n", []string{"A=7 +3 -1 lot 12"}},
+	{"plain", "SKU,Qty,Status,Is active,Discontinued?,Track stock\nA,1,Backordered,yes,-,1\nB,1,end-of-life,yes,no,1\nC,1,,N,,1\nD,1,Active,,x,\nE,1,,,,FALSE\nF,1,,,soon,\n",
+		[]string{"A=1", "B=1 discontinued", "C=1 discontinued", "D=1 discontinued", "E=1 untracked", "F=1 !snapshot_invalid"}},
+	{"plain", "SKU,Batch,On hand,On order,Min\nA,1,2,6,9\nA,2,2,,9\nB,1,2,,9\nB,1,2,,9\nC,1,2,,9\nC,,2,,9\nD,1,2,6,9\nD,2,3,6,9\nE,1,2,,9\nE,Total,2,,9\n",
+		[]string{"A=4 +6 min 9", "B= !evidence_conflict", "C= !evidence_conflict", "D= !evidence_conflict", "E= !evidence_conflict"}},
+
+	{"Shopify inventory", "Handle,SKU,Committed,Available,On hand\ntee,'012,2,7,10\n", []string{"012=10 -3"}},
+	{"Shopify inventory by location", `Handle,Title,Option1 Name,Option1 Value,SKU,HS Code,COO,Warehouse,Pier 39,Cost,Shelf,Buyer,Min
+cap,Cap,Size,7,'04,650500,VN,8,not stocked,3.5,12,Kim,5
+cap,Cap,Size,8,05,650500,VN,0,-1,3.5,12,Kim,5
+`, []string{"04 at Warehouse=8 min 5", "04 at Pier 39= min 5 untracked", "05 at Warehouse=0 min 5", "05 at Pier 39=-1 min 5"}},
+	{"Shopify products", `Handle,Title,Variant SKU,Variant Inventory Tracker,Variant Inventory Qty,Image Position,Status
+rug,,RUG-2,shopify,2,,
+rug,Rug,'001,shopify,1,1,archived
+rug,,,,,2,
+mat,Mat,MAT-1,,0,,active
+mat,,MAT-2,shopify,4,,
+`, []string{"RUG-2=2 discontinued", "001=1 discontinued", "MAT-1=0 untracked", "MAT-2=4"}},
+	{"Shopify products", "Title,URL handle,Status,SKU,Inventory tracker,Inventory quantity\nRug,rug,Draft,R-1,shopify,3\n", []string{"R-1=3"}},
+	{"WooCommerce products", `ID,SKU,Stock,Low stock amount,Parent
+2,T-S,1,,id:1
+1,,,6,
+3,T-M,1,0,id:1
+4,HAT,9,4,
+5,HAT-S,2,,HAT
+6,LOST,2,,id:99
+`, []string{"T-S=1 min 6 at_or_below", "T-M=1 min 0 at_or_below", "HAT=9 min 4 at_or_below", "HAT-S=2 min 4 at_or_below", "LOST=2"}},
+	{"WooCommerce products", "SKU,In stock?,Stock,Min\nA,1,4,4\n", []string{"A=4 min 4"}},
+	{"Odoo quants", "Product,Location,Lot/Serial Number,Inventoried Quantity,Available Quantity,Counted Quantity\n[D] Desk,WH,1,4,3,0\n[D] Desk,WH,2,4,4,0\n", []string{"D at WH=8 -1"}},
+	{"Odoo products", "Internal Reference,Product Type,Quantity On Hand,Incoming,Outgoing,Forecasted Quantity,Active\nD,Goods,4,5,2,7,True\nS,Service,0,0,0,0,True\nO,Goods,1,0,0,1,False\n",
+		[]string{"D=4 +5 -2 position 7", "S=0 +0 -0 position 0 untracked", "O=1 +0 -0 position 1 discontinued"}},
+	{"Odoo list", "Product,On Hand,Forecast,Min,Max,To Order\n[D] Desk,4,1,2,9,8\n", []string{"D=4 position 1 min 2 max 9"}},
+	{"Odoo reordering rules", `Product,Forecast,Trigger,Multiple,Unit
+A,1,Auto,Carton of 24,Units
+B,1,Auto,Units,Units
+C,1,Auto,Dozens,Units
+D,1,Auto,Dozens,Dozens
+E,1,Auto,Sack of 2.5 kg,kg
+F,1,Auto,4-pack,Units
+G,1,Auto,Pallet,Units
+H,1,Auto,Carton of 24,Dozens
+I,1,Auto,Sack of 25 kg,g
+`, []string{
+		"A= position 1 x24", "B= position 1", "C= position 1 x12", "D= position 1", "E= position 1 x2.5", "F= position 1 x4",
+		"G= position 1 !policy_invalid", "H= position 1 !policy_invalid", "I= position 1 !policy_invalid",
+	}},
+	{"ERPNext Stock Projected Qty", "Item Code,Actual Qty,Requested Qty,Ordered Qty,Reserved Qty,Reserved for Production,Reorder Level,Reorder Qty\nE,9,1,2,3,4,5,0\n",
+		[]string{"E=9 +3 -7 min 5 at_or_below"}},
+	{"Amazon FBA inventory", "sku,afn-listing-exists,afn-fulfillable-quantity,afn-reserved-quantity\nA,Yes,0,3\nB,No,0,0\n", []string{"A=0", "B=0 untracked"}},
+	{"Amazon restock inventory", "Merchant SKU,Inbound,Available,FC transfer,FC Processing,Customer Order,Working,Shipped,Recommended replenishment qty\nA,9,1,2,3,7,4,5,80\nB,0,,2,3,0,0,0,0\nC,0,1,,,0,0,0,0\n",
+		[]string{"A=6 +9", "B= +0", "C=1 +0"}},
+	{"Amazon restock inventory", "Merchant SKU,Available,Working,Shipped,Receiving\nA,1,2,3,4\n", []string{"A=1 +9"}},
+	{"Zoho items", "Item Name,SKU,Item Type,Stock On Hand\nInk,A,Inventory,1\nPost,B,Sales and Purchases,0\nPen,C,Hardware,0\n", []string{"A=1", "B=0 untracked", "C=0"}},
+	{"InvenTree parts", "IPN,Active,Virtual,In Stock,Variant Stock,Total Stock\nA,True,False,1,9,10\nB,False,False,1,0,1\nC,True,True,0,0,0\n", []string{"A=10", "B=1 discontinued", "C=0 untracked"}},
+	{"InvenTree parts", "IPN,In Stock,Variant Stock,On Order,Building,Allocated to Build Orders,Required for Build Orders\nA,1,9,2,3,1,4\n", []string{"A=10 +5 -4"}},
+	{"QuickBooks stock status", `,,,Reorder Pt (Min),On Hand,On Sales Order,For Assemblies,Available,Order,On PO,Reorder Qty,Next Deliv
+,Assembly,,,,,,,,,,
+,,K-1 (Kit (large)),5,9,2,1,6,,4,30,03/04/2027
+,,Total Care (Shampoo),5,0,0,0,0,1,0,5,
+,Total Assembly,,,9,2,1,6,,4,,
+TOTAL,,,,9,2,1,6,,4,,
+`, []string{"K-1=9 +4 -3 min 5", "Total Care=0 +0 -0 min 5"}},
+	{"QuickBooks stock status", ",On Hand,On Sales Order,Available,On PO\nK-1 (Kit),2,3,-4,0\n", []string{"K-1=2 +0 -6"}},
+	{"QuickBooks item listing", ",Item,Type,Quantity On Hand,Quantity On Sales Order,Quantity On Purchase Order,Reorder Pt (Min)\n,Bolt (M8),Inventory Part,4,1,2,9\n,Freight,Other Charge,0,0,0,\n",
+		[]string{"Bolt (M8)=4 +2 -1 min 9", "Freight=0 +0 -0 untracked"}},
+	{"Lightspeed R-Series items", "System ID,Custom SKU,Manufact. SKU,Item,Qty.,Reorder Point,Desired Inventory Level\n21,C-1,M,Cable,3,4,8\n22,,M,Cable,1,4,8\n",
+		[]string{"C-1=3 min 4 max 8", "22=1 min 4 max 8"}},
+	{"Lightspeed X-Series products", "sku,active,track_inventory,inventory_Old_Town,reorder_point_Old_Town,restock_level_Old_Town,inventory_Van\nA,1,1,2,5,3,7\nB,0,1,0,,,0\nC,1,0,,,,\n",
+		[]string{"A at Old_Town=2 min 5 lot 3", "A at Van=7", "B at Old_Town=0 discontinued", "B at Van=0 discontinued", "C at Old_Town= untracked", "C at Van= untracked"}},
+	{"SAP MB52", `Material,Plant,Storage Location,Batch,Unrestricted,Transit and Transfer,Quality Inspection,Blocked,Value in Transit
+7,10,01,a,5,1,2,9,3
+7,10,01,b,5,0,0,0,0
+7,20,01,a,4,0,0,0,0
+7,20,02,,3,0,0,0,0
+,,,,,,,,3
+`, []string{"7 at 10/01=10 +3", "7 at 20/01=4 +0", "7 at 02=3 +0"}},
 }
 
 func TestExports(t *testing.T) {
@@ -75,6 +153,19 @@ func TestExports(t *testing.T) {
 			assert.Equal(t, export.layout, table.Layout)
 			assert.Equal(t, export.want, brief(t, table))
 			assert.False(t, table.HasTime)
+			if strings.Contains(export.text, `"`) || export.text[0] == ',' {
+				return
+			}
+			// Neither the separator nor the order of the columns matters, though Odoo heads groups in its first.
+			var turned string
+			for line := range strings.Lines(export.text) {
+				cells := strings.Split(strings.TrimSuffix(line, "\n"), ",")
+				if export.layout != "Odoo quants" {
+					slices.Reverse(cells)
+				}
+				turned += strings.Join(cells, ";") + "\n"
+			}
+			assert.ElementsMatch(t, export.want, brief(t, mustRead(t, turned, Options{})))
 		})
 	}
 }
@@ -90,7 +181,7 @@ func TestSaysWhichColumnsWereUsed(t *testing.T) {
 func TestLookalikesAreNotQuantities(t *testing.T) {
 	for _, header := range []string{"In stock?", "Stock %", "Stock $", "On hand (new)", "Opening Stock"} {
 		_, err := Read(t.Context(), saved(t, "SKU,"+header+"\nA,1\n"), Options{})
-		assert.ErrorContains(t, err, "no column was recognised as the quantity on hand", header)
+		assert.ErrorContains(t, err, "No column was recognised as the quantity on hand", header)
 	}
 }
 
@@ -99,4 +190,18 @@ func TestOwnLevelBesideTheSystems(t *testing.T) {
 	_, err := Read(t.Context(), saved(t, text), Options{})
 	assert.ErrorContains(t, err, `"Low stock amount" and "Min" could both be reorder_point`)
 	assert.Equal(t, []string{"A=4 min 9"}, brief(t, mustRead(t, text, format(config.FileFormat{Columns: config.Columns{"reorder_point": {"Min"}}}))))
+}
+
+func TestRowsWithNothingToReadAreNotMissingASKU(t *testing.T) {
+	table := mustRead(t, "Handle,Variant SKU,Variant Inventory Qty,Image Src\nrug,R,1,a.jpg\nrug,,,b.jpg\nmat,,4,\n", Options{})
+	assert.Equal(t, []int{3}, table.Skipped)
+	assert.Equal(t, []int{4}, table.NoSKU)
+}
+
+func TestALevelRepeatedAtEachWarehouse(t *testing.T) {
+	const header = "Item ID,Item Name,SKU,Reorder Level,Warehouse Name,Stock On Hand\n"
+	const shared = header + "1,Ink,A,9,N,4\n1,Ink,A,9,S,6\n"
+	assert.True(t, mustRead(t, shared, Options{}).LevelsOfItem)
+	assert.False(t, mustRead(t, header+"1,Ink,A,9,N,4\n2,Nib,B,9,S,6\n", Options{}).LevelsOfItem)
+	assert.Equal(t, []string{"A=10 min 9"}, brief(t, mustRead(t, shared, Options{Total: true})))
 }

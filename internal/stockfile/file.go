@@ -36,6 +36,8 @@ type File struct {
 	// Layout names the export that was recognised, or is "plain". Caveat, if set, is a sentence or
 	// two that a planner should read about that export.
 	Layout, Caveat string
+	// Shape is the same for files with the same header and separator.
+	Shape schemas.Digest
 	// Columns were used; Unread are the other headers.
 	Columns []Column
 	Unread  []string

@@ -1,6 +1,7 @@
 package stockfile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,8 +14,12 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// maxTitleRows is how many rows may stand above the header.
-const maxTitleRows = 100
+const (
+	// maxTitleRows is how many rows may stand above the header.
+	maxTitleRows = 100
+	// sampleRows is how many rows under a header help to tell what it means.
+	sampleRows = 50
+)
 
 // header is a row that may head a table.
 type header struct {
@@ -26,7 +31,8 @@ type header struct {
 	match       *layout.Match
 }
 
-// findHeader looks for the one table in a file. It returns nil for an empty JSON list.
+// findHeader looks for the one table in a file, or else the row most like its header. It returns nil
+// for an empty JSON list.
 func findHeader(ctx context.Context, sheets []grid.Sheet, name string, matcher *layout.Matcher) (*header, error) {
 	sheets, err := chooseSheets(sheets, name)
 	if err != nil {
@@ -40,9 +46,9 @@ func findHeader(ctx context.Context, sheets []grid.Sheet, name string, matcher *
 		case err != nil:
 			return nil, err
 		case found == nil:
-		case matcher.Complete(found.match):
+		case found.match.Complete():
 			if best, tables = found, append(tables, sheet); sheet.Format == grid.Delimited {
-				return found, found.doubt()
+				return found, nil
 			}
 		case tables == nil && found.likelier(best):
 			best = found
@@ -52,13 +58,13 @@ func findHeader(ctx context.Context, sheets []grid.Sheet, name string, matcher *
 	case len(tables) > 1:
 		return nil, fmt.Errorf("there is a table in each of %s; choose one with --sheet, or save it as a file of its own", sheetNames(tables))
 	case len(tables) == 1:
-		return best, best.doubt()
+		return best, nil
 	case slices.ContainsFunc(sheets, func(s grid.Sheet) bool { return s.EmptyList }) && (best == nil || best.sheet.Name == "" && !best.match.Has(layout.SKU)):
 		return nil, nil
 	case best == nil:
 		return nil, ErrEmpty
 	}
-	return nil, fmt.Errorf("on line %d, %w", best.line, matcher.Lacks(best.names))
+	return best, nil
 }
 
 // chooseSheets keeps the named sheet, or else the visible ones. Text has no sheets to choose from.
@@ -76,30 +82,38 @@ func chooseSheets(sheets []grid.Sheet, name string) ([]grid.Sheet, error) {
 
 // headerOf returns the first row that makes a table, or else the one most like a header.
 func headerOf(ctx context.Context, sheet grid.Sheet, matcher *layout.Matcher) (best *header, _ error) {
-	index, seen := -1, 0
-	for row, err := range sheet.Rows {
-		if err != nil {
-			return nil, err
-		}
-		h := &header{sheet: sheet, line: row.Line}
-		index++
-		if h.index, h.filled = index, filled(row.Cells); h.filled == 0 {
-			continue
-		}
+	top, indexes, err := topOf(sheet)
+	for n, row := range top[:min(len(top), maxTitleRows+1)] {
+		h := &header{sheet: sheet, index: indexes[n], line: row.Line, filled: filled(row.Cells)}
 		for _, cell := range row.Cells {
 			h.names = append(h.names, strings.Clone(schemas.Clip(trim(cell.Text), 300)))
 		}
-		if h.match = matcher.Match(h.names); matcher.Complete(h.match) {
+		if h.match = matcher.Match(h.names, top[n+1:min(len(top), n+1+sampleRows)]); h.match.Complete() {
 			return h, nil
 		}
 		if h.likelier(best) {
 			best = h
 		}
-		if seen++; seen > maxTitleRows {
-			break
+	}
+	if len(top) > maxTitleRows { // so the error is in no row that could be the header
+		err = nil
+	}
+	return best, cmp.Or(err, ctx.Err())
+}
+
+// topOf returns a sheet's first rows that are not empty, and how many rows are above each.
+func topOf(sheet grid.Sheet) (top []grid.Row, indexes []int, _ error) {
+	index := -1
+	for row, err := range sheet.Rows {
+		if err != nil || len(top) > maxTitleRows+sampleRows {
+			return top, indexes, err
+		}
+		if index++; filled(row.Cells) > 0 {
+			row.Cells = slices.Clone(row.Cells)
+			top, indexes = append(top, row), append(indexes, index)
 		}
 	}
-	return best, ctx.Err()
+	return top, indexes, nil
 }
 
 func (h *header) likelier(other *header) bool {
@@ -107,11 +121,9 @@ func (h *header) likelier(other *header) bool {
 	return other == nil || score(h) > score(other)
 }
 
-func (h *header) doubt() error {
-	if h.match.Doubt == nil {
-		return nil
-	}
-	return fmt.Errorf("on line %d, %w", h.line, h.match.Doubt)
+// shape tells one program's files from another's.
+func (h *header) shape() schemas.Digest {
+	return schemas.DigestOf(fmt.Appendf(nil, "%d %d %q", h.sheet.Format, h.sheet.Separator, h.names))[:16]
 }
 
 func sheetNames(sheets []grid.Sheet) string {

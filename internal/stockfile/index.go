@@ -92,3 +92,13 @@ func (x *index) find(sku schemas.SKU) (places []int) {
 	slices.Sort(places)
 	return places
 }
+
+// sharesSKU reports whether any SKU is in several items.
+func (x *index) sharesSKU() bool {
+	for g := 1; g < len(x.groups); g++ {
+		if x.item(x.groups[g]).SKU == x.item(x.groups[g-1]).SKU {
+			return true
+		}
+	}
+	return false
+}

@@ -49,33 +49,55 @@ func (r *row) checkKey(what, text string, cell grid.Cell) string {
 	return text
 }
 
-// splitDisplayName reads "[SKU] Name". Without a code, the name is all that tells the item.
-func splitDisplayName(text string) (sku, name string) {
-	if code, name, ok := strings.Cut(text, "] "); ok && len(code) > 1 && code[0] == '[' {
-		return code[1:], name
+// skuOf returns the first of a record's SKU cells that is not blank, and its column.
+func (s *scanner) skuOf(record grid.Row) (string, *layout.Column) {
+	for i := range s.skus {
+		if sku := key(record.At(s.skus[i].At[0])); sku != "" {
+			return sku, &s.skus[i]
+		}
 	}
-	return text, ""
+	return "", &s.skus[0]
 }
 
-// notAnItem reports whether a record is a total, a group's heading or the header again.
-func (s *scanner) notAnItem(record grid.Row, sku string) bool {
+// notAnItem reports whether a record is a total, a group's heading, the header again, or has nothing
+// in any column that is read.
+func (s *scanner) notAnItem(record grid.Row, sku string, from *layout.Column) bool {
 	if s.sheet.Format == grid.JSON {
 		return false
 	}
 	isName := func(c grid.Cell, name string) bool { return trim(c.Text) == name }
-	if sku == s.names[s.sku[0]] && (cellAt(record, s.sku[0]).Merged || slices.EqualFunc(record.Cells, s.names, isName)) {
+	if at := from.At[0]; sku == s.names[at] && (record.At(at).Merged || slices.EqualFunc(record.Cells, s.names, isName)) {
 		return true
 	}
-	unplaced := s.location != nil && key(cellAt(record, s.location[0])) == ""
-	if s.layout.DisplayNames && (sku == "" || unplaced) && groupHeading.MatchString(trim(record.Cells[0].Text)) {
+	unplaced := s.location != nil && key(record.At(s.location[0])) == ""
+	switch {
+	case s.layout.Headings == layout.Counted && (sku == "" || unplaced) && groupHeading.MatchString(trim(record.Cells[0].Text)):
 		return true
-	}
-	if sku == "" {
-		return slices.ContainsFunc(record.Cells, func(c grid.Cell) bool { return isTotal(trim(c.Text)) })
+	case s.layout.Headings == layout.Outlined && sku != "" && s.outlines(record, sku):
+		return true
+	case sku == "":
+		return slices.ContainsFunc(record.Cells, func(c grid.Cell) bool { return isTotal(trim(c.Text)) }) ||
+			!s.fills(record, func(field layout.Field) bool { return !field.Link() })
 	}
 	// An item that is really called TOTAL has a name or a location.
-	return isTotal(sku) && (s.location == nil || unplaced) &&
-		!slices.ContainsFunc(s.columns, func(c column) bool { return c.Field == layout.Name && key(cellAt(record, c.At[0])) != "" })
+	return isTotal(sku) && (s.location == nil || unplaced) && !s.fills(record, func(field layout.Field) bool { return field == layout.Name })
+}
+
+// fills reports whether a record has anything for such a field.
+func (s *scanner) fills(record grid.Row, such func(layout.Field) bool) bool {
+	return slices.ContainsFunc(s.columns, func(c column) bool {
+		return such(c.Field) && slices.ContainsFunc(c.At, func(at int) bool { return trim(record.At(at).Text) != "" })
+	})
+}
+
+// outlines reports whether a record opens or closes a group.
+func (s *scanner) outlines(record grid.Row, label string) bool {
+	if filled(record.Cells) == 1 {
+		s.headings[strings.Clone(label)] = true
+		return true
+	}
+	heading, total := strings.CutPrefix(label, "Total ")
+	return total && s.headings[heading]
 }
 
 // remark reports whether a record looks like a line of prose, or a rule, set apart from the items.

@@ -5,8 +5,10 @@ import (
 	"iter"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/internal/stockfile/layout"
 	"github.com/replenish/replenish/schemas"
 )
@@ -19,6 +21,8 @@ type Policies struct {
 
 	rows  *rows
 	index *index
+	// spellings is built when it is first needed.
+	spellings func() []spelling
 }
 
 // PolicyRow is what a policy file says about one SKU, at one location or at any.
@@ -33,29 +37,31 @@ type PolicyRow struct {
 }
 
 // ReadPolicy reads a policy file once it has settled. Any stock columns in it are ignored.
-func ReadPolicy(ctx context.Context, path string, f config.FileFormat) (*Policies, error) {
+func ReadPolicy(ctx context.Context, path string, f config.FileFormat, memory config.Memory) (*Policies, error) {
 	file, data, err := load(ctx, path)
 	if err != nil {
 		return nil, inFile(path, err)
 	}
-	policies, err := parsePolicies(ctx, file, data, f)
+	policies, err := parsePolicies(ctx, file, data, f, memory)
 	return policies, inFile(path, err)
 }
 
-func parsePolicies(ctx context.Context, file File, data string, f config.FileFormat) (*Policies, error) {
+func parsePolicies(ctx context.Context, file File, data string, f config.FileFormat, memory config.Memory) (*Policies, error) {
 	// The decimal mark was given for the export, so it counts only if this file does not show its own.
 	unread, own := file, f
 	own.Decimal = ""
-	rows, err := scan(ctx, &file, data, own, layout.Policy)
+	rows, err := scan(ctx, &file, data, own, memory, layout.Policy)
 	if err != nil && f.Decimal != "" {
 		file = unread
-		rows, err = scan(ctx, &file, data, f, layout.Policy)
+		rows, err = scan(ctx, &file, data, f, memory, layout.Policy)
 	}
 	if err != nil {
 		return nil, err
 	}
 	located := slices.ContainsFunc(rows.all, func(r row) bool { return r.Location != "" })
-	return &Policies{File: file, HasLocations: located, rows: rows, index: newIndex(rows.all, false)}, nil
+	p := &Policies{File: file, HasLocations: located, rows: rows, index: newIndex(rows.all, false)}
+	p.spellings = sync.OnceValue(p.sortSpellings)
+	return p, nil
 }
 
 // Len is the number of distinct items.
@@ -89,7 +95,7 @@ func (p *Policies) row(i int) PolicyRow {
 	s := p.rows.snapshot(&p.rows.all[members[0]])
 	for _, r := range members[1:] {
 		other := p.rows.snapshot(&p.rows.all[r])
-		if s.Problem = graver(s.Problem, other.Problem); !s.Problem.Found() && other.Values() != s.Values() {
+		if s.Problem = policy.Graver(s.Problem, other.Problem); !s.Problem.Found() && other.Values() != s.Values() {
 			conflict := schemas.Faultf(schemas.PolicyInvalid, "The item is on %s, which differ. Keep one row for it.", p.rows.lines(members))
 			s = schemas.Snapshot{Item: s.Item, Line: s.Line, Problem: conflict}
 		}

@@ -35,6 +35,8 @@ type rows struct {
 	numbers *notation.Numbers
 	times   *notation.Times
 	hasTime bool
+	// heirlooms are the cells that other rows may inherit.
+	heirlooms map[heirloom]grid.Cell
 }
 
 // column is one that a row keeps, with what is asked of every cell worked out once.
@@ -43,13 +45,36 @@ type column struct {
 	numeric, quantity bool
 }
 
+// unpack takes the next cell from a row's.
+func unpack(cells string) (cell grid.Cell, rest string) {
+	end := strings.IndexByte(cells, 0)
+	return grid.Cell{Kind: grid.Kind(cells[0]), Text: cells[1:end]}, cells[end+1:]
+}
+
+// text returns a row's cell for a field, which is blank if there is no such column.
+func (t *rows) text(r *row, field layout.Field) string {
+	rest := r.cells
+	for i := range t.columns {
+		var cell grid.Cell
+		if cell, rest = unpack(rest); t.columns[i].Field == field {
+			return cell.Text
+		}
+	}
+	return ""
+}
+
 // scanner fills rows from the records under a header.
 type scanner struct {
 	*rows
 	*header
-	file          *File
-	sku, location []int // for each place
-	buffer        []byte
+	inquiry *layout.Inquiry
+	file    *File
+	// skus are tried in turn. location has a column for each place.
+	skus     []layout.Column
+	location []int
+	buffer   []byte
+	// headings are those of the groups so far, in an outline.
+	headings map[string]bool
 	// footer counts the last rows, in so far as they look like remarks under the table.
 	footer int
 	// next is the line that follows the last item.
@@ -57,11 +82,9 @@ type scanner struct {
 }
 
 // scan finds the table in a file's bytes, and records in file how it was read.
-func scan(ctx context.Context, file *File, data string, format config.FileFormat, purpose layout.Purpose) (*rows, error) {
-	matcher, badColumns := purpose.Matcher(format.Columns)
-	numbers, badDecimal := notation.NewNumbers(format.Decimal)
-	times, badTimes := notation.NewTimes(format.TimeZone, format.DateOrder)
-	if err := cmp.Or(badColumns, badDecimal, badTimes); err != nil {
+func scan(ctx context.Context, file *File, data string, format config.FileFormat, memory config.Memory, purpose layout.Purpose) (*rows, error) {
+	matcher, err := purpose.Matcher(format.Columns, memory.Columns)
+	if err != nil {
 		return nil, err
 	}
 	sheets, err := grid.Open(data, format.Encoding)
@@ -72,8 +95,15 @@ func scan(ctx context.Context, file *File, data string, format config.FileFormat
 	if err != nil || head == nil {
 		return &rows{}, err
 	}
-	s := scanner{rows: &rows{layout: head.match.Layout, numbers: numbers, times: times}, header: head, file: file, next: head.line + 1}
+	s := scanner{rows: &rows{layout: head.match.Layout}, header: head, file: file, next: head.line + 1, headings: map[string]bool{}}
 	s.describe()
+	var badHeader, badDecimal, badTimes error
+	s.inquiry, badHeader = head.match.Inquire(head.line)
+	s.numbers, badDecimal = notation.NewNumbers(file.ifFor(memory.DecimalFor, format.Decimal))
+	s.times, badTimes = notation.NewTimes(format.TimeZone, file.ifFor(memory.DateOrderFor, format.DateOrder))
+	if err := cmp.Or(badDecimal, badTimes, badHeader); err != nil {
+		return nil, err
+	}
 	if head.sheet.Format == grid.Delimited { // growing step by step would double the memory needed
 		s.all = make([]row, 0, min(strings.Count(data, "\n"), MaxRows))
 	}
@@ -82,23 +112,54 @@ func scan(ctx context.Context, file *File, data string, format config.FileFormat
 	}
 	s.dropFooter()
 	s.markRagged()
-	if err := errors.Join(numbers.Settle(), times.Settle()); err != nil {
-		return nil, errors.New(strings.ReplaceAll(err.Error(), "\n", ". Also, ")) // every flag at one go
+	s.separateSites()
+	if err := s.settle(); err != nil {
+		return nil, err
 	}
 	return s.rows, nil
 }
 
+// ifFor returns a setting, unless it was given for files of other shapes.
+func (f *File) ifFor(shapes []schemas.Digest, setting string) string {
+	if shapes != nil && !slices.Contains(shapes, f.Shape) {
+		return ""
+	}
+	return setting
+}
+
+// settle asks, at one go, for all that the rows have left open.
+func (s *scanner) settle() error {
+	if len(s.all) == 0 && len(s.file.NoSKU) > 0 {
+		return fmt.Errorf("the SKU is blank in every row, under %q. Fill it in, or name the column that tells the items apart with %s sku=HEADER", s.skus[0].Header, s.inquiry.Flag)
+	}
+	columns := s.inquiry.Conclude()
+	spelling := errors.Join(s.numbers.Settle(), s.times.Settle())
+	if _, refused := errors.AsType[*layout.OtherReport](columns); refused || spelling == nil {
+		return columns
+	}
+	text := strings.ReplaceAll(spelling.Error(), "\n", ". Also, ")
+	if columns == nil {
+		return errors.New(text)
+	}
+	return fmt.Errorf("%w\n  Also, %s", columns, text)
+}
+
 func (s *scanner) describe() {
-	s.file.Sheet, s.file.Layout, s.file.Caveat, s.file.Unread = s.sheet.Name, s.layout.Name, s.layout.Caveat, s.match.Unread
+	s.file.Sheet, s.file.Layout, s.file.Caveat, s.file.Unread, s.file.Shape = s.sheet.Name, s.layout.Name, s.layout.Caveat, s.match.Unread, s.shape()
 	for _, c := range s.match.Columns {
-		s.file.Columns = append(s.file.Columns, Column{Field: string(c.Field), Header: c.Header})
+		if used := (Column{Field: string(c.Field), Header: c.Header}); !c.Field.Link() && !slices.Contains(s.file.Columns, used) {
+			s.file.Columns = append(s.file.Columns, used)
+		}
 		switch c.Field {
 		case layout.SKU:
-			s.sku = c.At
+			s.skus = append(s.skus, c)
 		case layout.Location:
 			s.location = c.At
 		default:
 			s.columns = append(s.columns, column{c, c.Field.Numeric(), c.Field.Quantity()})
+		}
+		if c.Inherited {
+			s.heirlooms = map[heirloom]grid.Cell{}
 		}
 	}
 }
@@ -112,24 +173,8 @@ func (s *scanner) readRecords(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if index <= s.index || filled(record.Cells) == 0 {
-			continue
-		}
-		switch sku := key(cellAt(record, s.sku[0])); {
-		case s.notAnItem(record, sku):
-			s.file.Skipped = append(s.file.Skipped, record.Line)
-		case sku == "":
-			s.file.NoSKU = append(s.file.NoSKU, record.Line)
-		default:
-			if s.remark(record, sku) {
-				s.footer += len(s.match.Places)
-			} else {
-				s.footer = 0
-			}
-			for place := range s.match.Places {
-				s.add(record, sku, place)
-			}
-			s.next = record.Line + record.Breaks + 1
+		if index > s.index && filled(record.Cells) > 0 {
+			s.readRecord(record)
 		}
 		if len(s.all)+len(s.file.NoSKU)+len(s.file.Skipped) > MaxRows {
 			return fmt.Errorf("the file has more than %d million rows, which is the limit; split it into several sources", MaxRows/1_000_000)
@@ -138,19 +183,43 @@ func (s *scanner) readRecords(ctx context.Context) error {
 	return nil
 }
 
+func (s *scanner) readRecord(record grid.Row) {
+	sku, from := s.skuOf(record)
+	if s.heirlooms != nil {
+		s.bequeath(record, sku)
+	}
+	switch {
+	case s.notAnItem(record, sku, from):
+		s.file.Skipped = append(s.file.Skipped, record.Line)
+		return
+	case sku == "":
+		s.file.NoSKU = append(s.file.NoSKU, record.Line)
+		return
+	case s.remark(record, sku):
+		s.footer += len(s.match.Places)
+	default:
+		s.footer = 0
+	}
+	s.inquiry.See(record)
+	for place := range s.match.Places {
+		s.add(record, sku, from, place)
+	}
+	s.next = record.Line + record.Breaks + 1
+}
+
 // add keeps a record's cells for one place, in a single allocation.
-func (s *scanner) add(record grid.Row, sku string, place int) {
+func (s *scanner) add(record grid.Row, sku string, from *layout.Column, place int) {
 	r := row{line: int32(record.Line), width: int32(len(record.Cells))}
-	location, skuCell, locationCell := s.match.Places[place], cellAt(record, s.sku[0]), grid.Cell{}
+	location, locationCell := s.match.Places[place], grid.Cell{}
 	if location == "" && s.location != nil {
-		locationCell = cellAt(record, s.location[0])
+		locationCell = record.At(s.location[0])
 		location = key(locationCell)
 	}
 	var name string
-	if s.layout.DisplayNames {
-		sku, name = splitDisplayName(sku)
+	if from.Spelling != nil {
+		sku, name = from.Spelling(sku)
 	}
-	sku, location = r.checkKey("SKU", sku, skuCell), r.checkKey("location", location, locationCell)
+	sku, location = r.checkKey("SKU", sku, record.At(from.At[0])), r.checkKey("location", location, locationCell)
 	if s.sheet.Format == grid.Delimited && filled(record.Cells[min(len(s.names), len(record.Cells)):]) > 0 {
 		s.ragged(&r)
 	}
@@ -158,7 +227,7 @@ func (s *scanner) add(record grid.Row, sku string, place int) {
 	s.buffer = append(append(s.buffer[:0], sku...), location...)
 	for i := range s.columns {
 		c := &s.columns[i]
-		cell := c.keep(cellAt(record, c.At[place]))
+		cell := c.keep(record.At(c.At[place]))
 		if r.fault == nil {
 			s.survey(c, cell, record.Line)
 		}
@@ -236,13 +305,6 @@ func (r *row) fail(format string, args ...any) {
 	if r.fault == nil {
 		r.fault = new(schemas.Faultf(schemas.SnapshotInvalid, format, args...))
 	}
-}
-
-func cellAt(record grid.Row, index int) grid.Cell {
-	if index < 0 || index >= len(record.Cells) {
-		return grid.Cell{}
-	}
-	return record.Cells[index]
 }
 
 // clean bounds a cell's text and replaces NULs, which no ledger stores.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
+	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/internal/stockfile/grid"
 	"github.com/replenish/replenish/internal/stockfile/layout"
 	"github.com/replenish/replenish/schemas"
@@ -20,52 +20,64 @@ const (
 
 // The words that a cell may hold, folded.
 var (
-	answers = map[string]bool{
-		"1": true, "true": true, "t": true, "yes": true, "y": true, "x": true, "discontinued": true,
-		"wahr": true, "ja": true, "vrai": true, "oui": true, "verdadero": true, "sí": true,
-		"0": false, "false": false, "f": false, "no": false, "n": false,
-		"falsch": false, "nein": false, "faux": false, "non": false, "falso": false,
-	}
 	triggers  = map[string]schemas.Trigger{"below": schemas.Below, "atorbelow": schemas.AtOrBelow}
 	roundings = map[string]schemas.Rounding{"up": schemas.RoundUp, "down": schemas.RoundDown}
 )
 
+// reading is a snapshot, and what else its row says that bears on it.
+type reading struct {
+	schemas.Snapshot
+	row       *row
+	available schemas.Number
+	// uncounted means that a part of the stock is blank, and atLevel that the row's level is inclusive.
+	uncounted, atLevel bool
+}
+
 // snapshot reads one row's cells.
 func (t *rows) snapshot(r *row) schemas.Snapshot {
-	s := schemas.Snapshot{Item: r.Item, Line: int(r.line)}
+	s := reading{Snapshot: schemas.Snapshot{Item: r.Item, Line: int(r.line)}, row: r}
 	if r.fault != nil {
 		s.Problem = *r.fault
-		return s
+		return s.Snapshot
 	}
 	rest := r.cells
 	for i := range t.columns {
-		c, end := &t.columns[i], strings.IndexByte(rest, 0)
-		if err := t.read(&s, c, grid.Cell{Kind: grid.Kind(rest[0]), Text: rest[1:end]}); err != nil {
+		c := &t.columns[i]
+		var cell grid.Cell
+		if cell, rest = unpack(rest); c.Inherited && cell.Text == "" {
+			cell = t.inherit(r, i)
+		}
+		if err := t.read(&s, c, cell); err != nil {
 			reason := schemas.SnapshotInvalid
 			if c.Field.Level() {
 				reason = schemas.PolicyInvalid
 			}
-			s.Problem = graver(s.Problem, schemas.Faultf(reason, "On line %d, %s is %s.", r.line, schemas.Clip(c.Header, 60), err))
+			s.Problem = policy.Graver(s.Problem, schemas.Faultf(reason, "On line %d, %s is %s.", r.line, schemas.Clip(c.Header, 60), err))
 		}
-		rest = rest[end+1:]
 	}
-	s.Name = schemas.Clip(cmp.Or(s.Name, rest), maxNameLength) // what is left came from a display name
-	if t.layout.ReorderAtLevel && s.ReorderPoint.Given() {
-		if s.ReorderPoint == "0" && cmp.Or(s.OrderQuantity, "0") == "0" {
+	s.Name = schemas.Clip(cmp.Or(s.Name, rest), maxNameLength) // what is left came with the SKU
+	if s.uncounted {
+		s.StockUnits = ""
+	}
+	if s.available.Given() && s.StockUnits.Given() {
+		s.Committed = schemas.NumberOf(s.StockUnits.Decimal().Sub(s.available.Decimal()))
+	}
+	if t.layout.ZeroIsNoRule && cmp.Or(s.MinimumOrder, "0") == "0" {
+		if s.MinimumOrder = ""; s.ReorderPoint == "0" && cmp.Or(s.OrderQuantity, "0") == "0" {
 			s.ReorderPoint, s.OrderQuantity = "", ""
-		} else {
-			s.Trigger = cmp.Or(s.Trigger, schemas.AtOrBelow)
 		}
 	}
-	return s
+	if s.atLevel && s.ReorderPoint.Given() {
+		s.Trigger = cmp.Or(s.Trigger, schemas.AtOrBelow)
+	}
+	return s.Snapshot
 }
 
 // read puts one cell in its field. An error completes the sentence "the cell is ...".
-func (t *rows) read(s *schemas.Snapshot, c *column, cell grid.Cell) (err error) {
+func (t *rows) read(s *reading, c *column, cell grid.Cell) (err error) {
 	field, text := c.Field, cell.Text
-	if c.Words != nil {
-		word := layout.Fold(text)
-		if flag, ok := c.Words[word]; ok && (word != "" || text == "") {
+	if c.Words != nil && cell.Kind != grid.Unreadable {
+		if flag, ok := c.Words.Meaning(text); ok {
 			s.Untracked = s.Untracked || flag == layout.Untracked
 			s.Discontinued = s.Discontinued || flag == layout.Discontinued
 			return nil
@@ -74,14 +86,20 @@ func (t *rows) read(s *schemas.Snapshot, c *column, cell grid.Cell) (err error) 
 	switch {
 	case text == "" && field == layout.AsOf && t.hasTime:
 		return errors.New("blank, so the age of the stock is unknown")
-	case text == "", cell.Kind == grid.Unreadable && (field == layout.Name || field == layout.Supplier || field == layout.Note):
+	case text == "":
+		s.uncounted = s.uncounted || field == layout.StockUnits
+		return nil
+	case cell.Kind == grid.Unreadable && (field == layout.Name || field == layout.Supplier || field == layout.Note):
 		return nil
 	case cell.Kind == grid.Unreadable:
 		return errors.New(text)
 	case c.numeric:
 		number, err := t.number(cell)
-		into := numberField(s, field)
-		*into = sum(*into, number)
+		if err != nil && c.Packs {
+			number, err = t.packSize(text, t.text(s.row, layout.Unit))
+		}
+		into := s.number(field)
+		*into, s.atLevel = policy.Plus(*into, number), s.atLevel || c.AtLevel
 		return err
 	}
 	switch field {
@@ -104,12 +122,10 @@ func (t *rows) read(s *schemas.Snapshot, c *column, cell grid.Cell) (err error) 
 		s.Trigger, err = oneOf(triggers, text, "below or at_or_below")
 	case layout.Rounding:
 		s.Rounding, err = oneOf(roundings, text, "up or down")
-	case layout.Discontinued:
-		s.Discontinued, err = oneOf(answers, text, "yes or no")
-	case layout.Untracked:
-		var untracked bool
-		untracked, err = oneOf(answers, text, "yes or no")
-		s.Untracked = s.Untracked || untracked
+	case layout.Discontinued, layout.Untracked:
+		if layout.Fold(text) != "" { // a dash is as good as a blank
+			err = fmt.Errorf("%q, not yes or no", schemas.Clip(text, 40))
+		}
 	}
 	return err
 }
@@ -128,8 +144,10 @@ func (t *rows) number(cell grid.Cell) (schemas.Number, error) {
 	return t.numbers.Read(cell.Text)
 }
 
-func numberField(s *schemas.Snapshot, field layout.Field) *schemas.Number {
+func (s *reading) number(field layout.Field) *schemas.Number {
 	switch field {
+	case layout.Available:
+		return &s.available
 	case layout.StockUnits:
 		return &s.StockUnits
 	case layout.OnOrder:
@@ -158,24 +176,8 @@ func numberField(s *schemas.Snapshot, field layout.Field) *schemas.Number {
 
 func oneOf[T any](words map[string]T, text, expected string) (T, error) {
 	value, ok := words[layout.Fold(text)]
-	if !ok || strings.ContainsAny(text, ".,") { // .1 would fold to 1
+	if !ok {
 		return value, fmt.Errorf("%q, not %s", schemas.Clip(text, 40), expected)
 	}
 	return value, nil
-}
-
-// sum adds two numbers, either of which may be absent.
-func sum(a, b schemas.Number) schemas.Number {
-	if !a.Given() || !b.Given() {
-		return a + b
-	}
-	return schemas.NumberOf(a.Decimal().Add(b.Decimal()))
-}
-
-// graver keeps the first fault, unless it concerns only the levels and the second the stock itself.
-func graver(first, second schemas.Fault) schemas.Fault {
-	if !first.Found() || first.Reason == schemas.PolicyInvalid && second.Found() && second.Reason != schemas.PolicyInvalid {
-		return second
-	}
-	return first
 }

@@ -13,6 +13,7 @@ import (
 // Options say how to read a stock file.
 type Options struct {
 	config.FileFormat
+	Memory config.Memory
 	// Total sums each SKU's locations into one item with no location.
 	Total bool
 	// Backorders lets a location's negative stock count towards a total. Otherwise the total, which
@@ -30,6 +31,8 @@ type Table struct {
 	HasTime bool
 	// SeveralLocations reports whether the items are at more than one location.
 	SeveralLocations bool
+	// LevelsOfItem reports whether, even so, the file's levels were set for each SKU as a whole.
+	LevelsOfItem bool
 
 	rows    *rows
 	index   *index
@@ -47,14 +50,16 @@ func Read(ctx context.Context, path string, o Options) (*Table, error) {
 }
 
 func parseTable(ctx context.Context, file File, data string, o Options) (*Table, error) {
-	rows, err := scan(ctx, &file, data, o.FileFormat, layout.Stock)
+	rows, err := scan(ctx, &file, data, o.FileFormat, o.Memory, layout.Stock)
 	if err != nil {
 		return nil, err
 	}
 	several := !o.Total && slices.ContainsFunc(rows.all, func(r row) bool { return r.Location != rows.all[0].Location })
+	index := newIndex(rows.all, o.Total)
 	return &Table{
 		File: file, HasTime: rows.hasTime, SeveralLocations: several,
-		rows: rows, index: newIndex(rows.all, o.Total), options: o,
+		LevelsOfItem: several && slices.ContainsFunc(rows.columns, func(c column) bool { return c.OfItem }) && index.sharesSKU(),
+		rows:         rows, index: index, options: o,
 	}, nil
 }
 

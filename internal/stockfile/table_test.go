@@ -49,7 +49,7 @@ func brief(t testing.TB, table *Table) []string {
 		line := s.String() + "=" + string(s.StockUnits)
 		for _, part := range [][2]string{
 			{"+", string(s.OnOrder)}, {"-", string(s.Committed)}, {"position ", string(s.Position)}, {"min ", string(s.ReorderPoint)},
-			{"max ", string(s.OrderUpTo)}, {"lot ", string(s.OrderQuantity)}, {"x", string(s.Multiple)}, {"", string(s.Trigger)},
+			{"max ", string(s.OrderUpTo)}, {"lot ", string(s.OrderQuantity)}, {"moq ", string(s.MinimumOrder)}, {"x", string(s.Multiple)}, {"", string(s.Trigger)},
 			{"", map[bool]string{true: "discontinued"}[s.Discontinued]}, {"", map[bool]string{true: "untracked"}[s.Untracked]},
 			{"!", string(s.Problem.Reason)},
 		} {
@@ -129,11 +129,16 @@ func TestDoubtNamesItsFlag(t *testing.T) {
 			config.FileFormat{Encoding: "utf-16le"}, []string{"A=1"}},
 		"date and zone": {"SKU,Qty,As of\nA,1,01/02/2026 10:00\n", `--date-order mdy. Also, "01/02/2026 10:00" on line 2 has no time zone; name it, as in --time-zone`,
 			config.FileFormat{DateOrder: "dmy", TimeZone: "UTC"}, []string{"A=1"}},
-		"unknown headers": {"Liste\nArtikel Nr;Bestand\nA;1\n", `on line 2, no column was recognised as the SKU or the quantity on hand. The headers are "Artikel Nr", "Bestand". Say which to use, as in --column sku='Artikel Nr' --column stock_units=Bestand`,
+		"unknown headers": {"Liste\nArtikel Nr;Bestand\nA;1\n", `say how to read the columns on line 2.
+  No column was recognised as the SKU.
+    if it is "Artikel Nr": --column sku='Artikel Nr'
+  No column was recognised as the quantity on hand. The headers are "Artikel Nr", "Bestand"; a file with no header row needs one.
+    if it is "Bestand": --column stock_units=Bestand`,
 			config.FileFormat{Columns: config.Columns{"sku": {"artikel nr"}, "stock_units": {"Bestand"}}}, []string{"A=1"}},
-		"two claims": {"SKU,On hand,Qty\nA,1,2\n", `the columns "On hand" and "Qty" could both be stock_units; choose one, as in --column stock_units='On hand'`,
+		"two claims": {"SKU,On hand,Qty\nA,1,2\n", `"On hand" and "Qty" could both be stock_units.
+    to read "On hand": --column stock_units='On hand'`,
 			config.FileFormat{Columns: config.Columns{"stock_units": {"Qty"}}}, []string{"A=2"}},
-		"two meanings": {"SKU,Qty,reorderQuantity\nA,1,20\n", "--column order_quantity=reorderQuantity or --column reorder_point=reorderQuantity",
+		"two meanings": {"SKU,Qty,reorderQuantity\nA,1,20\n", "--column order_quantity=reorderQuantity\n    if it is the level to reorder at: --column reorder_point=reorderQuantity",
 			config.FileFormat{Columns: config.Columns{"reorder_point": {"reorderQuantity"}}}, []string{"A=1 min 20"}},
 		"column left unread": {"SKU,Qty,Site,Store\nA,1,N,S\n", "could both be location",
 			config.FileFormat{Columns: config.Columns{"location": {""}}}, []string{"A=1"}},
@@ -155,6 +160,7 @@ func TestBadOptions(t *testing.T) {
 	for message, f := range map[string]config.FileFormat{
 		`--column names the field "stock"`:        {Columns: config.Columns{"stock": {"Qty"}}},
 		"--column reorder_point=Low names a head": {Columns: config.Columns{"reorder_point": {"Low"}}},
+		`gives sku the headers "A", "B"`:          {Columns: config.Columns{"sku": {"A", "B"}}},
 		`--encoding "klingon"`:                    {Encoding: "klingon"},
 		`--decimal is ";"`:                        {Decimal: ";"},
 		`--time-zone "Mars"`:                      {TimeZone: "Mars"},
@@ -255,7 +261,7 @@ func TestLimits(t *testing.T) {
 
 	assert.Equal(t, 1, mustRead(t, strings.Repeat("title\n", maxTitleRows)+"SKU,Qty\nA,1\n", Options{}).Len())
 	_, err = Read(t.Context(), saved(t, strings.Repeat("title\n", maxTitleRows+1)+"SKU,Qty\nA,1\n"), Options{})
-	assert.ErrorContains(t, err, "no column was recognised")
+	assert.ErrorContains(t, err, "No column was recognised")
 }
 
 func TestNorthwind(t *testing.T) {
@@ -278,7 +284,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(export.text, true)
 	}
 	f.Fuzz(func(t *testing.T, data string, total bool) {
-		if policies, err := parsePolicies(t.Context(), File{}, data, config.FileFormat{}); err == nil {
+		if policies, err := parsePolicies(t.Context(), File{}, data, config.FileFormat{}, config.Memory{}); err == nil {
 			for row := range policies.Rows() {
 				found, _ := policies.For(row.Item)
 				require.Equal(t, row, found)

@@ -72,7 +72,7 @@ func TestWorkbookSheets(t *testing.T) {
 	_, err = Read(t.Context(), path, format(config.FileFormat{Sheet: "Other"}))
 	assert.ErrorContains(t, err, `--sheet "Other" is not in the file, which has "Sheet1", "Levels"`)
 	assert.Equal(t, []string{"A=2"}, brief(t, mustRead(t, bytesOf(t, book), format(config.FileFormat{Sheet: "last week"}))))
-	policies, err := ReadPolicy(t.Context(), path, config.FileFormat{})
+	policies, err := ReadPolicy(t.Context(), path, config.FileFormat{}, config.Memory{})
 	require.NoError(t, err)
 	assert.Equal(t, "Levels", policies.Sheet)
 

@@ -52,6 +52,14 @@ type Row struct {
 	Cells  []Cell
 }
 
+// At returns a cell, which is blank if the row does not reach it.
+func (r Row) At(index int) Cell {
+	if index < 0 || index >= len(r.Cells) {
+		return Cell{}
+	}
+	return r.Cells[index]
+}
+
 // Format is the kind of file that a sheet is in.
 type Format int
 
@@ -70,6 +78,8 @@ type Sheet struct {
 	Name   string
 	Format Format
 	Hidden bool
+	// Separator is what delimited text is split at.
+	Separator byte
 	// EmptyList marks a JSON array with no records, and so no header.
 	EmptyList bool
 	// Rows may be ranged over more than once. It ends at the first error.
@@ -107,7 +117,7 @@ func Open(data, encoding string) ([]Sheet, error) {
 	}
 	var sheets []Sheet
 	for _, separator := range []byte(",;\t|") {
-		sheets = append(sheets, Sheet{Format: Delimited, Rows: delimited(text, separator)})
+		sheets = append(sheets, Sheet{Format: Delimited, Separator: separator, Rows: delimited(text, separator)})
 	}
 	return sheets, nil
 }

@@ -8,10 +8,10 @@ import (
 	"unicode"
 )
 
-// Field is a field of INVENTORY-v2 that a column can hold.
+// Field is what a column holds.
 type Field string
 
-// The fields.
+// The fields of INVENTORY-v2.
 const (
 	SKU           Field = "sku"
 	Location      Field = "location"
@@ -37,12 +37,30 @@ const (
 	DailyDemand   Field = "daily_demand"
 )
 
+// The fields that help to read the others.
+const (
+	// Available is on hand less what is committed, and so tells the latter.
+	Available Field = "available"
+	// Lot tells apart the rows that make up one item.
+	Lot Field = "lot"
+	// Unit is what the row's quantities count.
+	Unit Field = "unit"
+	// Site tells apart locations of the same name.
+	Site Field = "site"
+	// Group is shared by rows that inherit from the first of them to have a value.
+	Group Field = "group"
+	// Parent names the row to inherit from, by its SKU or as id: and its RowID.
+	Parent Field = "parent"
+	RowID  Field = "row_id"
+)
+
 var (
 	keys       = []Field{SKU, Location}
-	quantities = []Field{StockUnits, OnOrder, Committed, Position}
+	quantities = []Field{StockUnits, OnOrder, Committed, Position, Available}
 	sizes      = []Field{ReorderPoint, OrderUpTo, OrderQuantity, MinimumOrder, Multiple, LeadTimeDays, DailyDemand}
 	levels     = slices.Concat(sizes, []Field{Trigger, Rounding})
 	remarks    = []Field{Supplier, Note, Discontinued}
+	links      = []Field{Unit, Site, Group, Parent, RowID}
 )
 
 // Quantity reports whether the field counts stock.
@@ -54,7 +72,19 @@ func (f Field) Level() bool { return slices.Contains(levels, f) }
 // Numeric reports whether the field holds a number.
 func (f Field) Numeric() bool { return f.Quantity() || slices.Contains(sizes, f) }
 
-// Purpose is what a file is read for.
+// Flag reports whether the field is a yes or a no, which any of several columns may set.
+func (f Field) Flag() bool { return f == Discontinued || f == Untracked }
+
+// Link reports whether the field only ties a row to others, and is no concern of the user's.
+func (f Field) Link() bool { return slices.Contains(links, f) }
+
+// adds reports whether several columns may hold the field between them.
+func (f Field) adds() bool { return f == StockUnits || f == OnOrder || f == Committed || f.Flag() }
+
+// decides reports whether losing the field could change what is ordered.
+func (f Field) decides() bool { return f != Name && f != Supplier && f != Note && f != EvidenceID }
+
+// Purpose is what a file is read for, and all that is known of such files.
 type Purpose struct {
 	// Flag maps a field to a header.
 	Flag   string
@@ -62,21 +92,30 @@ type Purpose struct {
 	// A table has a SKU and one of needs, which a message calls needed.
 	needs  []Field
 	needed string
+	// layouts are tried in order, and the last fits any file. The plain rules hold in each of them.
+	layouts []Layout
+	plain   []Rule
+	// topics are what makes an unknown header worth a question.
+	topics []topic
+	// others are the reports that may be given by mistake.
+	others []report
 }
 
 // The purposes.
 var (
 	Stock = Purpose{
-		Flag:   "--column",
-		fields: slices.Concat(keys, quantities, []Field{AsOf, EvidenceID, Name, Untracked}, levels, remarks),
-		needs:  []Field{StockUnits, Position},
-		needed: "the quantity on hand",
+		Flag:    "--column",
+		fields:  slices.Concat(keys, quantities, []Field{Lot, AsOf, EvidenceID, Name, Untracked}, levels, remarks),
+		needs:   []Field{StockUnits, Position},
+		needed:  "the quantity on hand",
+		layouts: layouts, plain: plain, topics: topics, others: notStock,
 	}
 	Policy = Purpose{
-		Flag:   "--policy-column",
-		fields: slices.Concat(keys, levels, remarks),
-		needs:  slices.Concat(levels, remarks),
-		needed: "the reorder point",
+		Flag:    "--policy-column",
+		fields:  slices.Concat(keys, levels, remarks),
+		needs:   slices.Concat(levels, remarks),
+		needed:  "the reorder point",
+		layouts: layouts, plain: plain, topics: topics,
 	}
 )
 

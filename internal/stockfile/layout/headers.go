@@ -4,31 +4,44 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/replenish/replenish/internal/stockfile/grid"
 )
 
 // headerRow tracks which headers have been given to a field.
 type headerRow struct {
 	headers, folded []string
 	taken           []bool
+	// sample has the first rows under the headers.
+	sample []grid.Row
 }
 
-func newHeaderRow(headers []string) *headerRow {
-	h := &headerRow{headers: headers, taken: make([]bool, len(headers))}
+func newHeaderRow(headers []string, sample []grid.Row) *headerRow {
+	h := &headerRow{headers: slices.Clone(headers), taken: make([]bool, len(headers)), sample: sample}
 	for _, header := range headers {
 		h.folded = append(h.folded, Fold(header))
+	}
+	// A column with no header can be taken for the SKU only when nothing else could.
+	if !h.has(itemCode + "|" + itemName) {
+		for i := 0; i < len(headers) && headers[i] == ""; i++ {
+			h.headers[i], h.folded[i] = unnamed, Fold(unnamed)
+		}
 	}
 	return h
 }
 
+// has reports whether the row has one of a list, taken or not.
+func (h *headerRow) has(list string) bool { return slices.ContainsFunc(h.folded, listOf(list).has) }
+
 // free finds the headers of a list that are not yet taken.
-func (h *headerRow) free(list string) (at []int) {
-	names := folded(list)
-	for i, header := range h.folded {
-		fits := func(name string) bool {
-			prefix, open := strings.CutSuffix(name, "*")
-			return header == name || open && len(header) > len(prefix) && strings.HasPrefix(header, prefix)
-		}
-		if header != "" && !h.taken[i] && slices.ContainsFunc(names, fits) {
+func (h *headerRow) free(list string) []int {
+	names := listOf(list)
+	return h.freeWhere(func(i int) bool { return names.has(h.folded[i]) })
+}
+
+func (h *headerRow) freeWhere(fits func(i int) bool) (at []int) {
+	for i, header := range h.headers {
+		if header != "" && !h.taken[i] && fits(i) {
 			at = append(at, i)
 		}
 	}
@@ -52,53 +65,54 @@ func (h *headerRow) named(header string) []int {
 	return alike
 }
 
-func (h *headerRow) take(at []int) {
+func (h *headerRow) take(at ...int) {
 	for _, i := range at {
 		h.taken[i] = true
 	}
 }
 
-// byPlace takes a set of columns that each name a location. The first set says which there are.
-func (h *headerRow) byPlace(match *Match, rule Rule, at []int) Column {
-	prefix := Fold(rule.Headers)
-	places := make([]string, len(at))
+func (h *headerRow) names(at []int) []string {
+	names := make([]string, len(at))
 	for n, i := range at {
-		header := h.headers[i]
-		for end := range header {
-			if Fold(header[:end]) == prefix {
-				places[n] = strings.TrimLeft(header[end:], " _")
-				break
-			}
-		}
+		names[n] = h.headers[i]
 	}
-	column := Column{Field: rule.Field, Header: strings.Replace(rule.Headers, "*", "<location>", 1), Words: rule.Words, At: at}
-	if match.Places[0] == "" {
-		match.Places = places
-	} else {
-		column.At = slices.Repeat([]int{-1}, len(match.Places))
-		for n, place := range places {
-			if p := slices.Index(match.Places, place); p >= 0 {
-				column.At[p] = at[n]
-			}
-		}
-	}
-	h.take(at)
-	return column
+	return names
 }
 
-var foldedLists sync.Map
+// shows reports whether one of a column's first cells fits.
+func (h *headerRow) shows(i int, fits func(cell grid.Cell) bool) bool {
+	return slices.ContainsFunc(h.sample, func(row grid.Row) bool { return fits(row.At(i)) })
+}
 
-// folded splits and folds one of the table's lists of headers, once.
-func folded(list string) []string {
-	if names, ok := foldedLists.Load(list); ok {
-		return names.([]string)
+// list is one of the tables' lists of headers, folded.
+type list struct {
+	names    map[string]bool
+	prefixes []string
+}
+
+func (l *list) has(folded string) bool {
+	return l.names[folded] || slices.ContainsFunc(l.prefixes, func(prefix string) bool {
+		return len(folded) > len(prefix) && strings.HasPrefix(folded, prefix)
+	})
+}
+
+var lists sync.Map
+
+// listOf splits and folds a list, once.
+func listOf(text string) *list {
+	if known, ok := lists.Load(text); ok {
+		return known.(*list)
 	}
-	names := strings.Split(list, "|")
-	for i, name := range names {
-		if names[i] = Fold(name); strings.HasSuffix(name, "*") {
-			names[i] += "*"
+	l := &list{names: map[string]bool{}}
+	for name := range strings.SplitSeq(text, "|") {
+		switch folded := Fold(name); {
+		case folded == "":
+		case strings.HasSuffix(name, "*"):
+			l.prefixes = append(l.prefixes, folded)
+		default:
+			l.names[folded] = true
 		}
 	}
-	foldedLists.Store(list, names)
-	return names
+	lists.Store(text, l)
+	return l
 }

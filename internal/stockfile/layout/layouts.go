@@ -1,91 +1,161 @@
 package layout
 
-// Layout is one system's export. A list of headers separates its alternatives with |. A header
-// that ends in * goes on with the name of a location.
-type Layout struct {
-	Name string
-	// Marks tell the layout from the others. The file has one header of each.
-	Marks []string
-	// Columns add to the plain names. Several for one field are summed.
-	Columns []Rule
-	// Caveat is what a planner should know, and no reading of the file can put right.
-	Caveat string
+import "slices"
 
-	// Lots means that an item may have several rows, to be summed.
-	Lots bool
-	// DisplayNames means that an item is written "[SKU] Name", and a group's total "Heading (3)".
-	DisplayNames bool
-	// ReorderAtLevel means that the system reorders at its level as well as below, and writes a
-	// level of 0 with a quantity of 0 for no rule.
-	ReorderAtLevel bool
-}
+var (
+	notStocked = Words{"notstocked": Untracked}
+	// orNothing is for a further part of the stock, which unlike the first may be left blank.
+	orNothing = Words{"": ""}
 
-// Rule says which header holds a field.
-type Rule struct {
-	Field   Field
-	Headers string
-	// Words are folded values with a meaning of their own, and the flag, if any, that each sets.
-	Words map[string]Field
-}
+	shopifySKU = Rule{Field: SKU, Headers: "SKU|Variant SKU", Spelling: guarded}
 
-var notStocked = map[string]Field{"notstocked": Untracked}
+	odoo = []Rule{
+		{Field: SKU, Headers: "default_code|Product/Internal Reference"},
+		{Field: SKU, Headers: odooProduct, Unless: itemCode + "|default_code|Product/Internal Reference", Spelling: bracketed},
+		{Field: Location, Headers: "Location"},
+		{Field: StockUnits, Headers: "On Hand|Quantity On Hand|On Hand Quantity|Quantity|Inventoried Quantity|qty_available"},
+		{Field: Available, Headers: "Available Quantity|Available|Free To Use Quantity|Free To Use"},
+		{Field: Position, Headers: "Forecast|" + odooForecast},
+		{Field: ReorderPoint, Headers: "Reordering Min Qty|Reordering Rules/Min Quantity"},
+		{Field: OrderUpTo, Headers: "Reordering Max Qty|Reordering Rules/Max Quantity"},
+		{Field: Multiple, Headers: odooMultiple, Packs: true},
+		{Field: Unit, Headers: "Unit|Unit of Measure|UoM", If: odooMultiple},
+		{Field: Trigger, Headers: "Trigger", Words: Words{"auto": "", "manual": ""}},
+		{Field: Untracked, Headers: "Product Type", Words: wordsFor(Untracked, "Service|Consumable|Combo", anyOther)},
+	}
+)
 
-// layouts are tried in order. The last fits any file.
+const (
+	odooProduct  = "Product|Product Variant|Display Name"
+	odooForecast = "Forecasted Quantity|Forecast Quantity|Forecasted|virtual_available"
+	odooMultiple = "Multiple Quantity|Multiple|Replenishment Multiple"
+	odooHarmless = "To Order|Reordering Rules|Purchased|Activity State"
+
+	quickBooksStatus = "Pref Vendor|Reorder Pt (Min)|Reorder Pt|For Assemblies|Next Deliv|Sales/Week"
+	quickBooksItem   = "Item|Product/Service|Product/Service Name"
+	sapLocation      = "Storage Location|SLoc|Stor. Location|Stor. Loc."
+	sapStock         = "Unrestricted|Unrestr.|Unrestricted Stock|Unrestricted Use|Unrestricted-Use Stock"
+	amazonInbound    = "Inbound|inbound-quantity"
+)
+
 var layouts = []Layout{
 	{
-		Name:  "Shopify inventory",
-		Marks: []string{"Handle", "SKU", "On hand (current)|On hand|Available (not editable)|Available"},
-		Columns: []Rule{
-			{Field: Name, Headers: "Title"},
-			{StockUnits, "On hand (current)|On hand|Available (not editable)|Available", notStocked},
-			{OnOrder, "Incoming (not editable)|Incoming", notStocked},
-			{Committed, "Committed (not editable)|Committed", notStocked},
-			{Committed, "Unavailable (not editable)|Unavailable", notStocked},
+		Name: "Shopify products",
+		Marks: []string{
+			"Variant Inventory Qty", "Variant SKU + Handle|Variant Inventory Tracker",
+			"URL handle|Handle + SKU + Inventory quantity|Inventory tracker",
 		},
+		Columns: []Rule{
+			shopifySKU,
+			{Field: Group, Headers: "Handle|URL handle"},
+			{Field: StockUnits, Headers: "Variant Inventory Qty|Inventory quantity"},
+			{Field: Name, Headers: "Title", Inherited: true},
+			{Field: Supplier, Headers: "Vendor", Inherited: true},
+			{Field: Discontinued, Headers: "Status", Words: statuses(), Asks: true, Inherited: true},
+			{Field: Untracked, Headers: "Variant Inventory Tracker|Inventory tracker", Words: wordsFor(Untracked, "", anyOther)},
+		},
+		Lacking: "Shopify leaves quantities out of this export when a store has several locations, so export its inventory instead.",
+	},
+	{
+		Name:  "Shopify inventory",
+		Marks: []string{"Handle + SKU + On hand (current)|On hand|Available (not editable)|Available"},
+		Columns: []Rule{
+			shopifySKU,
+			{Field: Name, Headers: "Title"},
+			{Field: StockUnits, Headers: "On hand (current)|On hand", Words: notStocked},
+			{Field: StockUnits, Headers: "Available (not editable)|Available", Unless: "On hand (current)|On hand", Words: notStocked, Net: true},
+			{Field: OnOrder, Headers: "Incoming (not editable)|Incoming", Words: notStocked},
+			{Field: Committed, Headers: "Committed (not editable)|Committed", Words: notStocked},
+			{Field: Committed, Headers: "Unavailable (not editable)|Unavailable", Words: notStocked},
+			{Field: Available, Headers: "Available (not editable)|Available", Words: notStocked},
+		},
+	},
+	{
+		Name: "Lightspeed X-Series products",
+		Marks: []string{
+			"sku + inventory_* + reorder_point_*|restock_level_*|outlet_tax_*|supply_price",
+			"sku + inventory_* + handle + track_inventory|active|retail_price",
+		},
+		Columns: []Rule{
+			{Field: StockUnits, Headers: "inventory_*"},
+			{Field: ReorderPoint, Headers: "reorder_point_*|min_quantity_*"},
+			{Field: OrderUpTo, Headers: "max_quantity_*"},
+			{Field: OrderQuantity, Headers: "restock_level_*|reorder_quantity_*"},
+		},
+	},
+	{
+		Name:  "Shopify inventory by location",
+		Marks: []string{"Handle + SKU + Title|Option1 Name|Option1 Value|HS Code|COO"},
+		Columns: []Rule{
+			shopifySKU,
+			{Field: Name, Headers: "Title"},
+			{Field: StockUnits, Headers: "*", Unless: "Location", Words: notStocked, Net: true},
+		},
+		Harmless: "Handle|Option1 Name|Option1 Value|Option2 Name|Option2 Value|Option3 Name|Option3 Value|HS Code|COO|On hand (new)",
 	},
 	{
 		Name:  "WooCommerce products",
-		Marks: []string{"SKU", "Stock", "In stock?|Low stock amount"},
+		Marks: []string{"SKU + Stock + In stock?|Low stock amount|Backorders allowed?"},
 		Columns: []Rule{
-			{StockUnits, "Stock", map[string]Field{"": Untracked, "parent": Untracked}},
-			{Field: ReorderPoint, Headers: "Low stock amount"},
+			{Field: StockUnits, Headers: "Stock", Words: Words{"": Untracked, "parent": Untracked}},
+			{Field: ReorderPoint, Headers: "Low stock amount", AtLevel: true, Inherited: true},
+			{Field: Parent, Headers: "Parent"},
+			{Field: RowID, Headers: "ID", If: "Parent"},
 		},
 	},
 	{
-		Name:  "Odoo reordering rules",
-		Marks: []string{"Product", "Min Quantity", "Max Quantity", "Forecast|Trigger|Multiple Quantity|To Order|Route"},
-		Columns: []Rule{
-			{Field: Location, Headers: "Location"},
-			{Field: StockUnits, Headers: "On Hand"},
-			{Field: Position, Headers: "Forecast"},
-			{Field: Multiple, Headers: "Multiple Quantity"},
-			{Trigger, "Trigger", map[string]Field{"auto": "", "manual": ""}},
+		Name: "Odoo reordering rules",
+		Marks: []string{
+			"Product + Min Quantity + Max Quantity + Forecast|Trigger|Multiple Quantity|To Order|Route",
+			"Product + Forecast + Trigger",
 		},
-		DisplayNames: true,
+		Columns: odoo, Harmless: odooHarmless, Headings: Counted,
 	},
 	{
-		Name:  "Odoo quants",
-		Marks: []string{"Product", "Location", "Quantity", "Lot/Serial Number|Reserved Quantity"},
-		Columns: []Rule{
-			{Field: Location, Headers: "Location"},
-			{Field: StockUnits, Headers: "Quantity"},
+		Name: "Odoo quants",
+		Marks: []string{
+			"Product + Location + Quantity + Lot/Serial Number|Reserved Quantity|Available Quantity",
+			"Product + Location + Lot/Serial Number",
+			"Inventoried Quantity",
 		},
-		Lots:         true,
-		DisplayNames: true,
+		Columns: odoo, Harmless: odooHarmless, Headings: Counted, Lots: true,
 	},
 	{
-		Name:  "ERPNext Stock Projected Qty",
-		Marks: []string{"Item Code", "Actual Qty", "Projected Qty"},
-		Columns: []Rule{
+		Name: "Odoo products",
+		Marks: []string{
+			"Internal Reference + Forecast|Free To Use Quantity|Free To Use|Reordering Min Qty|" + odooForecast,
+			"Internal Reference + Quantity On Hand", "Quantity On Hand + Forecasted Quantity", "default_code + qty_available|virtual_available",
+		},
+		Columns: odoo, Harmless: odooHarmless, Headings: Counted,
+	},
+	{
+		Name:  "Odoo list",
+		Marks: []string{odooProduct}, Spelled: true,
+		Columns: odoo, Harmless: odooHarmless, Headings: Counted,
+	},
+	{
+		Name: "ERPNext Stock Projected Qty",
+		Marks: []string{
+			"Item Code|Item + Actual Qty + Projected Qty|Ordered Qty|Reserved Qty|Reorder Level",
+			"Item Code + Projected Qty + Warehouse + Reorder Level|Shortage Qty|UOM",
+		},
+		Columns: slices.Concat([]Rule{
 			{Field: StockUnits, Headers: "Actual Qty"},
 			{Field: OnOrder, Headers: "Ordered Qty"},
+			{Field: Committed, Headers: "Reserved Qty"},
 			{Field: Position, Headers: "Projected Qty"},
+			{Field: ReorderPoint, Headers: "Reorder Level", AtLevel: true},
+			// ERPNext orders this or the shortfall, whichever is more.
+			{Field: MinimumOrder, Headers: "Reorder Qty"},
 		},
-		ReorderAtLevel: true,
+			partsOf("Projected Qty", OnOrder, "Planned Qty", "Requested Qty"),
+			partsOf("Projected Qty", Committed, "Reserved for Production", "Reserved for Production Plan", "Reserved for Sub Contracting", "Reserved for POS Transactions"),
+		),
+		ZeroIsNoRule: true,
 	},
 	{
 		Name:  "ERPNext Stock Balance",
-		Marks: []string{"Item", "Warehouse", "Balance Qty"},
+		Marks: []string{"Item + Warehouse + Balance Qty"},
 		Columns: []Rule{
 			{Field: StockUnits, Headers: "Balance Qty"},
 			{Field: Committed, Headers: "Reserved Stock"},
@@ -94,52 +164,139 @@ var layouts = []Layout{
 	},
 	{
 		Name:  "Amazon FBA inventory",
-		Marks: []string{"sku", "afn-fulfillable-quantity"},
+		Marks: []string{"sku|seller-sku + afn-fulfillable-quantity"},
 		Columns: []Rule{
-			{Field: StockUnits, Headers: "afn-fulfillable-quantity"},
+			{Field: StockUnits, Headers: "afn-fulfillable-quantity", Net: true},
 			{Field: OnOrder, Headers: "afn-inbound-working-quantity"},
 			{Field: OnOrder, Headers: "afn-inbound-shipped-quantity"},
 			{Field: OnOrder, Headers: "afn-inbound-receiving-quantity"},
+			{Field: Untracked, Headers: "afn-listing-exists", Words: wordsFor(Untracked, no, yes)},
 		},
-		Caveat: "Amazon's report can be 4 hours older than the moment it was downloaded.",
+		Harmless: "afn-reserved-quantity|afn-reserved-future-supply",
+		Caveat:   "Amazon's report can be 4 hours older than the moment it was downloaded.",
+	},
+	{
+		Name:  "Amazon restock inventory",
+		Marks: []string{"Merchant SKU + Available", "SKU + Available + FC transfer|FC Processing|FNSKU"},
+		Columns: slices.Concat([]Rule{
+			{Field: SKU, Headers: "Merchant SKU"},
+			{Field: StockUnits, Headers: "Available", Net: true},
+			{Field: StockUnits, Headers: "FC transfer|Reserved FC Transfer", Words: orNothing},
+			{Field: StockUnits, Headers: "FC Processing|Reserved FC Processing", Words: orNothing},
+			{Field: OnOrder, Headers: amazonInbound},
+			{Field: Supplier, Headers: "Supplier", Words: Words{"unassigned": ""}},
+			{Field: Untracked, Headers: "Fulfilled by", Words: wordsFor(Untracked, "Merchant|Seller", anyOther)},
+		},
+			partsOf(amazonInbound, OnOrder, "Working|inbound-working", "Shipped|inbound-shipped", "Receiving|inbound-received"),
+		),
+		Harmless: "Customer Order|Reserved Customer Order|Total Reserved Quantity|Unfulfillable",
 	},
 	{
 		Name:  "Square item library",
-		Marks: []string{"SKU", "Current Quantity *", "Archived|Token|Stock Alert Count *"},
+		Marks: []string{"SKU + Current Quantity * + Archived|Token|Stock Alert Count *"},
 		Columns: []Rule{
 			{Field: StockUnits, Headers: "Current Quantity *"},
 			{Field: ReorderPoint, Headers: "Stock Alert Count *"},
-			{Untracked, "Enabled *", map[string]Field{"y": "", "n": Untracked}},
-			{Field: Discontinued, Headers: "Archived"},
+			{Field: Untracked, Headers: "Enabled *", Words: wordsFor(Untracked, no, yes)},
 		},
+		Harmless: "Stock Alert Enabled *|New Quantity *",
 	},
 	{
 		Name:  "Zoho items",
-		Marks: []string{"SKU", "Item Name", "Stock On Hand", "Status", "Opening Stock|Vendor|Reorder Point"},
+		Marks: []string{"SKU + Item Name + Stock On Hand + Opening Stock|Item ID|Item Type|Track Inventory", "SKU + Item Name + Stock On Hand + Status + Vendor|Reorder Point|Reorder Level|Warehouse Name"},
 		Columns: []Rule{
 			{Field: StockUnits, Headers: "Stock On Hand"},
+			{Field: Available, Headers: "Available for Sale"},
 			{Field: Name, Headers: "Item Name"},
-			{Discontinued, "Status", map[string]Field{"active": "", "inactive": Discontinued}},
+			{Field: ReorderPoint, Headers: "Reorder Level|Reorder Point", OfItem: true},
+			{Field: Untracked, Headers: "Item Type", Words: wordsFor(Untracked, "Sales|Purchases|Sales and Purchases|Service|Non-inventory", anyOther)},
 		},
 	},
 	{
 		Name:  "InvenTree parts",
-		Marks: []string{"IPN", "In Stock|Minimum Stock"},
+		Marks: []string{"IPN + In Stock|Total Stock|Minimum Stock"},
 		Columns: []Rule{
 			{Field: SKU, Headers: "IPN"},
-			{Field: StockUnits, Headers: "In Stock"},
+			// Its variants' stock counts towards a template's minimum.
+			{Field: StockUnits, Headers: "Total Stock|In Stock"},
+			{Field: StockUnits, Headers: "Variant Stock", Unless: "Total Stock", Words: orNothing},
+			{Field: OnOrder, Headers: "On Order|Ordering"},
+			{Field: OnOrder, Headers: "Building|In Production"},
+			// What is required includes what is allocated.
+			{Field: Committed, Headers: "Required for Sales Orders|Allocated to Sales Orders"},
+			{Field: Committed, Headers: "Required for Build Orders|Allocated to Build Orders"},
+			{Field: Untracked, Headers: "Virtual", Words: wordsFor(Untracked, yes, no)},
+		},
+		Harmless: "Unallocated Stock|Purchaseable|Scheduled to Build",
+	},
+	{
+		Name: "QuickBooks item listing",
+		Marks: []string{
+			quickBooksItem + " + Type + Quantity On Hand|Qty On Hand",
+			"Product/Service|Product/Service Name + Quantity On Hand|Qty On Hand",
+		},
+		Columns: []Rule{
+			{Field: SKU, Headers: quickBooksItem, Unless: itemCode},
+			{Field: Name, Headers: "Description|Sales Description|" + quickBooksItem, Unless: "Name|Item name|Product name"},
+			{Field: Committed, Headers: "Quantity On Sales Order"},
+			{Field: Committed, Headers: "Quantity For Assemblies|For Assemblies"},
+			{Field: Untracked, Headers: "Type", Words: wordsFor(Untracked,
+				"Service|Non-inventory|Non-inventory Part|Other Charge|Subtotal|Group|Bundle|Discount|Payment|Sales Tax Item|Sales Tax Group|Fixed Asset", anyOther)},
 		},
 	},
 	{
+		Name: "QuickBooks stock status",
+		Marks: []string{
+			unnamed + " + On Hand|Available + On PO|On Sales Order|" + quickBooksStatus,
+			"Item + On Hand|Available + " + quickBooksStatus,
+		},
+		Columns: []Rule{
+			{Field: SKU, Headers: "Item|" + unnamed, Unless: itemCode, Spelling: described},
+			{Field: Committed, Headers: "On Sales Order"},
+			{Field: Committed, Headers: "For Assemblies"},
+			{Field: Available, Headers: "Available"},
+		},
+		// Reorder Qty is QuickBooks' own suggestion for today.
+		Harmless: "Reorder Qty|Order",
+		Headings: Outlined,
+	},
+	{
+		Name:  "Lightspeed R-Series items",
+		Marks: []string{"Custom SKU", "System ID + Manufact. SKU|UPC|EAN|Item"},
+		Columns: []Rule{
+			{Field: SKU, Headers: "Custom SKU"},
+			{Field: SKU, Headers: "System ID"},
+			{Field: OrderUpTo, Headers: "Desired Inventory Level|Desired Inventory"},
+		},
+	},
+	{
+		Name:  "SAP MB52",
+		Marks: []string{"Material|Material Number + " + sapStock},
+		Columns: []Rule{
+			{Field: SKU, Headers: "Material|Material Number"},
+			{Field: Name, Headers: "Material Description"},
+			{Field: Location, Headers: sapLocation + "|Plant|Plnt"},
+			{Field: Site, Headers: "Plant|Plnt"},
+			{Field: StockUnits, Headers: sapStock},
+			// These will be usable with no new order.
+			{Field: OnOrder, Headers: "Transit and Transfer|Transit/Transf."},
+			{Field: OnOrder, Headers: "Stock in Transit", Unless: "Transit and Transfer|Transit/Transf."},
+			{Field: OnOrder, Headers: "Stock in Transfer|In transfer (plant)", Unless: "Transit and Transfer|Transit/Transf."},
+			{Field: OnOrder, Headers: "Quality Inspection|In Quality Insp."},
+		},
+		Harmless: "Blocked|Blocked Stock|Restricted-Use Stock|Returns",
+		Lots:     true,
+	},
+	{
 		Name:  "Northwind products",
-		Marks: []string{"ProductID", "UnitsInStock"},
+		Marks: []string{"ProductID + UnitsInStock"},
 		Columns: []Rule{
 			{Field: Supplier, Headers: "Supplier|SupplierID"},
 		},
 	},
 	{
 		Name:  "WideWorldImporters holdings",
-		Marks: []string{"StockItemID", "QuantityOnHand|TargetStockLevel"},
+		Marks: []string{"StockItemID + QuantityOnHand|TargetStockLevel"},
 		Columns: []Rule{
 			{Field: SKU, Headers: "StockItemID"},
 		},
@@ -147,45 +304,10 @@ var layouts = []Layout{
 	{Name: "plain"},
 }
 
-// plain are the everyday names, which hold in every layout. The second list of a field serves only
-// when the file has none of the first.
-var plain = map[Field][2]string{
-	SKU: {
-		"SKU|SKU code|Item code|Item number|Item no|Product code|Stock code|Part number|Part no|Article number|Internal reference",
-		"Item|Item ID|Product|Product ID|Code|Part|Article",
-	},
-	Location: {"Location|Location name|Location code|Location ID|Warehouse|Warehouse name|Warehouse code", "Site|Store|Depot|Branch"},
-	StockUnits: {
-		"stock_units|On hand|On hand qty|On hand quantity|Qty on hand|Quantity on hand|Stock on hand|Units on hand|QOH|SOH|" +
-			"Qty|Quantity|Stock|Stock qty|Stock quantity|Stock level|In stock|Qty in stock|Quantity in stock|Units in stock|Current stock|Current quantity",
-		available,
-	},
-	OnOrder:   {"On order|On order qty|Qty on order|Quantity on order|Units on order|Incoming|Incoming qty|Inbound"},
-	Committed: {"Committed|Committed qty|Qty committed|Reserved|Reserved qty|Reserved quantity|Qty reserved|Allocated|Allocated qty|Qty allocated"},
-	// A column called Position is as often a shelf or a sort order.
-	Position:     {"Inventory position"},
-	AsOf:         {"As of|As of date|As of time|As at|Observed at|Snapshot time|Snapshot date"},
-	EvidenceID:   {"evidence_id"},
-	Name:         {"Name|Item name|Product name", "Description|Item description|Product description|Title|Item|Product"},
-	Untracked:    {"Untracked"},
-	Supplier:     {"Supplier|Supplier name|Vendor|Vendor name", "Preferred supplier|Preferred vendor"},
-	Note:         {"Note|Notes", "Comment|Comments|Remarks"},
-	Discontinued: {"Discontinued|Discontinued?"},
-
-	ReorderPoint:  {"Reorder point|Reorder level|ROP|Min|Minimum|Min qty|Min quantity|Minimum quantity|Min stock|Minimum stock|Min level|Minimum level"},
-	OrderUpTo:     {"Order up to|Order up to level|Max|Maximum|Max qty|Max quantity|Maximum quantity|Max stock|Maximum stock|Max level|Maximum level|Target stock|Target stock level"},
-	OrderQuantity: {"Order quantity|Order qty|Reorder qty|Lot size|EOQ"},
-	MinimumOrder:  {"Minimum order|Min order|Minimum order quantity|Minimum order qty|Min order quantity|Min order qty|MOQ"},
-	Multiple:      {"Multiple|Order multiple|Case pack"},
-	Trigger:       {"Trigger"},
-	Rounding:      {"Rounding"},
-	LeadTimeDays:  {"Lead time days|Lead time|Lead days"},
-	DailyDemand:   {"Daily demand|Daily usage|Daily sales|Average daily demand|Average daily sales|Demand per day"},
+// partsOf reads the columns that a system's own total includes, when the file lacks that total.
+func partsOf(total string, field Field, parts ...string) (rules []Rule) {
+	for _, part := range parts {
+		rules = append(rules, Rule{Field: field, Headers: part, Unless: total})
+	}
+	return rules
 }
-
-const (
-	// available stock has had what is committed taken off already.
-	available = "Available|Available (not editable)|Available qty|Available quantity|Available stock|Qty available|Quantity available|Free stock"
-	// twoFaced is a threshold in some systems and an order's size in others.
-	twoFaced = "Reorder quantity"
-)

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/stockfile/grid"
 )
 
 // Column is a rule and the header that met it.
 type Column struct {
-	Field  Field
+	Rule
 	Header string
-	Words  map[string]Field
 	// At is the column's index for each of the match's places, or -1 where it has none.
 	At []int
 }
@@ -21,130 +21,284 @@ type Column struct {
 // Match is what a header row means.
 type Match struct {
 	*Layout
-	// Columns start with the SKU's.
 	Columns []Column
 	// Places are the locations that the headers name, each of which makes an item of every row.
 	// Most layouts have the one place "".
 	Places []string
 	// Unread are the other headers.
 	Unread []string
-	// Doubt says what the user must settle before the table can be read.
-	Doubt error
+
+	state *matching
 }
 
 // Has reports whether a column holds the field.
-func (m *Match) Has(field Field) bool {
-	return slices.ContainsFunc(m.Columns, func(c Column) bool { return c.Field == field })
+func (m *Match) Has(field Field) bool { return m.column(field) != nil }
+
+func (m *Match) column(field Field) *Column {
+	if i := slices.IndexFunc(m.Columns, func(c Column) bool { return c.Field == field }); i >= 0 {
+		return &m.Columns[i]
+	}
+	return nil
 }
+
+// Complete reports whether the match has the columns that make a table.
+func (m *Match) Complete() bool { return m.Has(SKU) && slices.ContainsFunc(m.state.needs, m.Has) }
 
 // Matcher matches header rows for one purpose.
 type Matcher struct {
 	Purpose
-	chosen map[Field]config.Headers
+	// chosen has the user's own headers for some fields. A field with none is left unread.
+	chosen  map[Field][]string
+	ignored []string
+	// earlier are the fields whose headers were chosen for another file, which this one may lack.
+	earlier []string
 }
 
-// Matcher takes the user's own choice of header for some fields. An empty header leaves its field unread.
-func (p Purpose) Matcher(columns config.Columns) (*Matcher, error) {
-	m := &Matcher{Purpose: p, chosen: map[Field]config.Headers{}}
+// Matcher takes the user's own choice of headers, and the fields for which it was made earlier.
+func (p Purpose) Matcher(columns config.Columns, earlier []string) (*Matcher, error) {
+	m := &Matcher{Purpose: p, chosen: map[Field][]string{}, earlier: earlier}
 	for _, name := range slices.Sorted(maps.Keys(columns)) {
-		if !slices.Contains(p.fields, Field(name)) {
-			return nil, fmt.Errorf("%s names the field %q, which is not one of %s", p.Flag, name, strings.Trim(fmt.Sprint(p.fields), "[]"))
+		var headers []string
+		for _, header := range columns[name] {
+			if header = strings.TrimSpace(header); header != "" && !slices.Contains(headers, header) {
+				headers = append(headers, header)
+			}
 		}
-		m.chosen[Field(name)] = slices.DeleteFunc(slices.Clone(columns[name]), func(header string) bool { return header == "" })
+		switch field := Field(name); {
+		case name == config.IgnoreField:
+			m.ignored = headers
+		case !slices.Contains(p.fields, field):
+			return nil, fmt.Errorf("%s names the field %q, which is not %s or one of %s", p.Flag, name, config.IgnoreField, strings.Trim(fmt.Sprint(p.fields), "[]"))
+		case len(headers) > 1 && !field.adds():
+			return nil, fmt.Errorf("%s gives %s the headers %s, and it takes only one", p.Flag, name, quoted(headers))
+		default:
+			m.chosen[field] = headers
+		}
 	}
 	return m, nil
 }
 
-// Complete reports whether a match has the columns that make a table.
-func (m *Matcher) Complete(match *Match) bool {
-	return match.Has(SKU) && slices.ContainsFunc(m.needs, match.Has)
+// matching is one row on its way to being a Match.
+type matching struct {
+	*Matcher
+	*headerRow
+	*Match
+	doubts []Doubt
+	// settled has the fields that the user's choice stands for in this file.
+	settled map[Field]bool
+	// displaced has the columns that would have been read, but for that choice.
+	displaced map[int]Field
 }
 
-// Match reads a row as headers. They match exactly once folded, never loosely.
-func (m *Matcher) Match(headers []string) *Match {
-	h := newHeaderRow(headers)
-	match := &Match{Places: []string{""}}
-	for i := range layouts {
-		if match.Layout = &layouts[i]; !slices.ContainsFunc(match.Marks, func(mark string) bool { return h.free(mark) == nil }) {
+// Match reads a row as headers, given some of the rows under it. They match exactly once folded,
+// never loosely.
+func (m *Matcher) Match(headers []string, sample []grid.Row) *Match {
+	s := &matching{Matcher: m, headerRow: newHeaderRow(headers, sample), settled: map[Field]bool{}, displaced: map[int]Field{}}
+	s.Match = &Match{Places: []string{""}, state: s}
+	for i := range m.layouts {
+		if s.Layout = &m.layouts[i]; s.fits() {
 			break
 		}
 	}
-	found := map[Field][]Column{}
 	for _, field := range m.fields {
-		for _, header := range m.chosen[field] {
-			found[field] = append(found[field], m.claim(match, h, Rule{Field: field}, h.named(strings.TrimSpace(header)))...)
-		}
+		s.choose(field)
+	}
+	for _, header := range m.ignored {
+		s.take(s.named(header)...)
+	}
+	// The layout's own columns go first, since it may have another use for a plain name.
+	for _, field := range slices.Concat(m.fields, links) {
+		s.byLayout(field)
 	}
 	for _, field := range m.fields {
-		_, chosen := m.chosen[field]
-		net := field == Committed && len(found[StockUnits]) > 0 && slices.Contains(folded(available), Fold(found[StockUnits][0].Header))
-		if !chosen && !net {
-			found[field] = m.recognise(match, h, field)
-		}
-		match.Columns = append(match.Columns, found[field]...)
+		s.byPlain(field)
 	}
-	for i, column := range match.Columns {
-		if len(column.At) != len(match.Places) { // an ordinary column serves every place
-			match.Columns[i].At = slices.Repeat(column.At, len(match.Places))
+	s.deriveCommitted()
+
+	slices.SortStableFunc(s.Match.Columns, func(a, b Column) int { return slices.Index(m.fields, a.Field) - slices.Index(m.fields, b.Field) })
+	read := make([]bool, len(headers))
+	for i, column := range s.Match.Columns {
+		if len(column.At) != len(s.Places) { // an ordinary column serves every place
+			s.Match.Columns[i].At = slices.Repeat(column.At, len(s.Places))
+		}
+		for _, at := range column.At {
+			read[max(at, 0)] = read[max(at, 0)] || at >= 0
 		}
 	}
 	for i, header := range headers {
-		if !h.taken[i] && header != "" {
-			match.Unread = append(match.Unread, header)
+		if !read[i] && header != "" {
+			s.Unread = append(s.Unread, header)
 		}
 	}
-	m.doubt(match, h)
-	return match
+	return s.Match
 }
 
-// recognise finds a field by the layout's own headers, or else by the plain ones.
-func (m *Matcher) recognise(match *Match, h *headerRow, field Field) (columns []Column) {
-	if literal := h.free("SKU"); field == SKU && literal != nil {
-		return m.claim(match, h, Rule{Field: SKU}, literal)
+// fits reports whether the row is in the layout being tried.
+func (m *matching) fits() bool {
+	marked := func(mark string) bool {
+		return !slices.ContainsFunc(strings.Split(mark, " + "), func(list string) bool { return !m.has(list) })
 	}
-	for _, rule := range match.Layout.Columns {
-		if rule.Field != field {
+	spelled := func(rule Rule) bool {
+		return rule.Spelling != nil && slices.ContainsFunc(m.free(rule.Headers), func(i int) bool {
+			return m.shows(i, func(cell grid.Cell) bool { _, name := rule.Spelling(cell.Text); return name != "" })
+		})
+	}
+	return m.Marks == nil || slices.ContainsFunc(m.Marks, marked) &&
+		(!m.Spelled || slices.ContainsFunc(m.Layout.Columns, spelled)) &&
+		(!m.wide() || !m.has(onHand+"|"+available+"|"+inventory))
+}
+
+// byLayout finds a field by the layout's own headers.
+func (m *matching) byLayout(field Field) {
+	if field == SKU && !m.settled[SKU] {
+		if literal := m.free("SKU"); literal != nil {
+			m.claim(m.ruleOf(SKU, literal[0]), literal)
+			return
+		}
+	}
+	for _, rule := range m.Layout.Columns {
+		if rule.Field != field || field == Available || !m.holds(rule) {
 			continue
 		}
 		for header := range strings.SplitSeq(rule.Headers, "|") {
-			at := h.free(header)
-			if at == nil {
-				continue
-			}
-			if strings.HasSuffix(header, "*") {
-				if len(m.chosen[StockUnits]) == 0 { // else the user has picked one location's column
-					columns = append(columns, h.byPlace(match, rule, at))
-				}
+			if m.byHeader(rule, header) {
 				break
 			}
-			if field.Level() { // a planner's own column may stand beside the system's
-				at = h.free(header + "|" + plain[field][0])
-			}
-			columns = append(columns, m.claim(match, h, rule, at)...)
-			break
 		}
 	}
-	for _, names := range plain[field] {
-		if columns == nil {
-			columns = m.claim(match, h, Rule{Field: field}, h.free(names))
-		}
-	}
-	return columns
 }
 
-// claim takes the one column at these indexes. More is a doubt, unless all they hold is a name.
-func (m *Matcher) claim(match *Match, h *headerRow, rule Rule, at []int) []Column {
-	if len(at) == 0 {
-		return nil
-	}
-	first := h.headers[at[0]]
-	if len(at) > 1 && rule.Field != Name && match.Doubt == nil {
-		advice := "choose one, as in " + m.flag(rule.Field, first)
-		if first == h.headers[at[1]] {
-			advice = "rename or remove one"
+// byHeader tries one of a rule's headers, and reports whether the row has it.
+func (m *matching) byHeader(rule Rule, header string) bool {
+	if strings.HasSuffix(header, "*") {
+		// The user may have picked one location's column.
+		at := m.placed(rule, header)
+		if at != nil && !m.settled[StockUnits] && m.wanted(rule.Field, at) {
+			m.Match.Columns = append(m.Match.Columns, m.byPlace(rule, header, at))
 		}
-		match.Doubt = fmt.Errorf("the columns %s and %s could both be %s; %s", quote(first), quote(h.headers[at[1]]), rule.Field, advice)
+		return at != nil
 	}
-	h.take(at[:1])
-	return []Column{{Field: rule.Field, Header: first, Words: rule.Words, At: at[:1]}}
+	at := m.free(header)
+	switch {
+	case at == nil:
+		return false
+	case !m.wanted(rule.Field, at):
+	case header == unnamed:
+		for _, i := range at { // an outline indents its items
+			m.claim(rule, []int{i})
+		}
+	case rule.Field.Level(): // a planner's own column may stand beside the system's
+		m.claim(rule, m.free(header+"|"+m.plainRules(rule.Field)[0].Headers))
+	default:
+		m.claim(rule, at)
+	}
+	return true
+}
+
+// byPlain finds a field by its everyday names, unless the layout has found it.
+func (m *matching) byPlain(field Field) {
+	for _, rule := range m.plainRules(field) {
+		if m.Has(field) && !field.Flag() && !m.settled[field] {
+			return
+		}
+		at := slices.DeleteFunc(m.free(rule.Headers), m.harmless)
+		moving := field == OnOrder || field == Committed
+		switch {
+		case len(at) == 0 || !m.wanted(field, at):
+		case field == Location && m.Places[0] != "", moving && len(m.Places) > 1:
+		case field.Flag():
+			for _, i := range at {
+				m.claim(rule, []int{i})
+			}
+		case moving: // whether the others add to it is asked only if they hold anything
+			m.claim(rule, at[:1])
+		default:
+			m.claim(rule, at)
+		}
+	}
+}
+
+// wanted reports whether columns that hold a field are to be read. It notes those that the user's
+// own choice has pushed aside.
+func (m *matching) wanted(field Field, at []int) bool {
+	switch {
+	case field == Committed && m.net():
+		return false
+	case !m.settled[field]:
+		return true
+	case m.unread(field):
+		return false
+	case field == OnOrder || field == Committed:
+		for _, i := range at {
+			m.displaced[i] = field
+		}
+	}
+	return field.Flag()
+}
+
+// deriveCommitted reads what is available in place of committed columns that the export left out.
+func (m *matching) deriveCommitted() {
+	if !slices.Contains(m.fields, Available) || m.settled[Available] || m.settled[Committed] || m.net() || m.Has(Position) {
+		return
+	}
+	whole := m.Has(Committed) && !slices.ContainsFunc(m.Layout.Columns, func(r Rule) bool { return r.Field == Committed && !m.has(r.Headers) })
+	for _, rule := range m.Layout.Columns {
+		if at := m.free(rule.Headers); rule.Field == Available && at != nil && !whole {
+			m.claim(rule, at[:1])
+		}
+	}
+}
+
+// claim takes the one column at these indexes. More is a doubt, unless they only describe the item.
+func (m *matching) claim(rule Rule, at []int) {
+	if len(at) > 1 && rule.Field != Name && rule.Field != Lot {
+		m.doubts = append(m.doubts, rivals(rule.Field, m.names(at)))
+	}
+	m.take(at[0])
+	m.Match.Columns = append(m.Match.Columns, Column{Rule: rule, Header: m.headers[at[0]], At: at[:1]})
+}
+
+func (m *matching) holds(rule Rule) bool {
+	return (rule.If == "" || m.has(rule.If)) && !m.has(rule.Unless)
+}
+
+// net reports whether the stock that is read has had what is committed taken off.
+func (m *matching) net() bool {
+	stock := m.column(StockUnits)
+	return stock != nil && stock.Net
+}
+
+// unread reports whether the user has said to read no such field.
+func (m *matching) unread(field Field) bool {
+	headers, chosen := m.chosen[field]
+	return chosen && len(headers) == 0
+}
+
+func (m *matching) harmless(i int) bool { return listOf(m.Harmless).has(m.folded[i]) }
+
+func (p Purpose) plainRules(field Field) []Rule {
+	return slices.DeleteFunc(slices.Clone(p.plain), func(r Rule) bool { return r.Field != field })
+}
+
+// ruleFor returns the first rule, of any field, that knows a header.
+func (m *matching) ruleFor(i int) (Rule, bool) {
+	for _, rule := range slices.Concat(m.Layout.Columns, m.plain) {
+		if listOf(rule.Headers).has(m.folded[i]) {
+			return rule, true
+		}
+	}
+	return Rule{}, false
+}
+
+// ruleOf returns what is known about reading a header as a field.
+func (m *matching) ruleOf(field Field, i int) Rule {
+	for _, rule := range slices.Concat(m.Layout.Columns, m.plain) {
+		if rule.Field == field && listOf(rule.Headers).has(m.folded[i]) {
+			return rule
+		}
+	}
+	if field.Flag() { // the first plain rule takes yes for an answer
+		return m.plainRules(field)[0]
+	}
+	return Rule{Field: field}
 }

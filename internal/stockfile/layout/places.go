@@ -1,0 +1,62 @@
+package layout
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/replenish/replenish/internal/stockfile/grid"
+)
+
+// wide reports whether a layout has a column of stock for each location.
+func (l *Layout) wide() bool {
+	return slices.ContainsFunc(l.Columns, func(r Rule) bool { return r.Field == StockUnits && strings.HasSuffix(r.Headers, "*") })
+}
+
+// notAPlace has words of headers that a planner adds beside the locations.
+var notAPlace = regexp.MustCompile(`\b(barcode|upc|ean|gtin|grams|size|sold|sales|safety|total|sum|bin|shelf|year|type|policy|tracker)\b`)
+
+// placed finds the columns of a header that ends in *.
+func (m *matching) placed(rule Rule, header string) []int {
+	if header != "*" {
+		return m.free(header)
+	}
+	return m.freeWhere(func(i int) bool {
+		// Locations are often called Warehouse or Store.
+		if known, ok := m.ruleFor(i); ok && known.Field != Location || m.harmless(i) {
+			return false
+		}
+		said := words(m.headers[i])
+		return !harmless(said) && !notAPlace.MatchString(said) && m.topicOf(i) == nil && m.shows(i, func(cell grid.Cell) bool {
+			_, meant := rule.Words.Meaning(cell.Text)
+			return meant || isNumber(cell)
+		})
+	})
+}
+
+// byPlace takes a set of columns that each name a location. The first set says which there are.
+func (m *matching) byPlace(rule Rule, header string, at []int) Column {
+	prefix := Fold(header)
+	places := make([]string, len(at))
+	for n, i := range at {
+		for end := range m.headers[i] {
+			if Fold(m.headers[i][:end]) == prefix {
+				places[n] = strings.TrimLeft(m.headers[i][end:], " _")
+				break
+			}
+		}
+	}
+	column := Column{Rule: rule, Header: strings.Replace(header, "*", "<location>", 1), At: at}
+	if m.Places[0] == "" {
+		m.Places = places
+	} else {
+		column.At = slices.Repeat([]int{-1}, len(m.Places))
+		for n, place := range places {
+			if p := slices.IndexFunc(m.Places, func(known string) bool { return Fold(known) == Fold(place) }); p >= 0 {
+				column.At[p] = at[n]
+			}
+		}
+	}
+	m.take(at...)
+	return column
+}

@@ -1,0 +1,105 @@
+package layout
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/replenish/replenish/internal/config"
+)
+
+// report is a kind of file that may be given by mistake.
+type report struct {
+	name string
+	// signs are the words of headers that such a file has. Hints count only where no column is stock.
+	signs, hints *regexp.Regexp
+}
+
+func looksLike(name, signs, hints string) report {
+	whole := func(pattern string) *regexp.Regexp {
+		return regexp.MustCompile(`^(` + strings.ReplaceAll(pattern, " ID", ` (number|no|nr|num|#|id|ref|reference|date|status|type|line)`) + `)$`)
+	}
+	return report{name, whole(signs), whole(hints)}
+}
+
+var notStock = []report{
+	looksLike("a list of purchase orders",
+		`(purchase order|po|p o|purchasing document|purch doc|requisition|material request)( ID)?|required by|rcv d|(qty|quantity) (received|billed)|(received|billed) (qty|quantity)|`+
+			`expected (arrival|delivery)( date)?|(deliv|delivery|due|expected) date|due|eta`,
+		`(qty|quantity) ordered|(ordered|open|pending|outstanding) (qty|quantity)`),
+	looksLike("a list of sales",
+		`(sales order|so|invoice|sale|receipt|customer|customer order)( ID)?|customer name|amazon order id|transaction id|line ?item \w+|(financial|fulfill?ment|payment) status|payment method|`+
+			`(billing|shipping) name|(ship|sold|bill) to|ship (city|country)|sales channel|(net|gross|total) sales|sales amount|revenue|discounts|refunds|% of sales|`+
+			`(qty|quantity) (delivered|invoiced|shipped)|(delivered|delivery|invoiced|shipped) (qty|quantity)`,
+		`((net )?(qty|quantity|units|items) )?sold( qty| quantity)?|units ordered|\d{4} \d\d( \d\d)?`),
+	looksLike("a list of stock movements",
+		`voucher( ID)?|(movement|transaction)( ID)?|posting date|(source|destination|from|to) (location|warehouse)|from`, `-`),
+	looksLike("a list of orders or sales", `order( ID)?|(document|doc) ID|num`, `-`),
+}
+
+const (
+	// vague headers count whatever a file is about.
+	vague = "Qty|Quantity|Stock qty|Stock quantity|Balance Qty"
+	// dated headers give the day of each row's event.
+	dated = "Date|Day|Week|Month|Period|Date/time|Created at"
+)
+
+// OtherReport says that a file is not what it was given as.
+type OtherReport struct {
+	// Looks is what it seems to be, going by the headers in Signs.
+	Looks string
+	Signs []string
+	// Quantity is the header that would have been read as stock, if any. Ignoring the signs reads it.
+	Quantity string
+	flag     string
+}
+
+func (r *OtherReport) Error() string {
+	text := fmt.Sprintf("this looks like %s, not stock: it has %s. Export what is on hand instead", r.Looks, quoted(r.Signs))
+	if r.Quantity == "" {
+		return text
+	}
+	return fmt.Sprintf("%s. Only if %s is what is on hand after all, add %s", text, quote(r.Quantity), spell(r.flag, config.Columns{config.IgnoreField: r.Signs}))
+}
+
+// unsure reports whether the file's quantity is one that another report could have too.
+func (m *matching) unsure() bool {
+	if stock := m.column(StockUnits); stock != nil {
+		return m.others != nil && listOf(vague).has(Fold(stock.Header)) && !m.Has(OnOrder) && !m.Has(Position)
+	}
+	return !m.Has(Position) && m.guess(StockUnits, surely) == nil
+}
+
+// otherReport returns what the headers make the file look like, if that is not what was wanted.
+func (m *matching) otherReport() *OtherReport {
+	if !m.unsure() {
+		return nil
+	}
+	var name string
+	var most int
+	signed := map[int]bool{}
+	for _, other := range m.others {
+		at := m.freeWhere(func(i int) bool {
+			said := words(m.headers[i])
+			return other.signs.MatchString(said) || !m.Has(StockUnits) && other.hints.MatchString(said)
+		})
+		if len(at) > most {
+			name, most = other.name, len(at)
+		}
+		for _, i := range at {
+			signed[i] = true
+		}
+	}
+	if most == 0 {
+		return nil
+	}
+	return m.refuse(name, m.freeWhere(func(i int) bool { return signed[i] || listOf(dated).has(m.folded[i]) }))
+}
+
+func (m *matching) refuse(looks string, signs []int) *OtherReport {
+	refusal := &OtherReport{Looks: looks, Signs: m.names(signs), flag: m.Flag}
+	if m.Complete() {
+		refusal.Quantity = m.column(StockUnits).Header
+	}
+	return refusal
+}

@@ -1,0 +1,34 @@
+package stockfile
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/replenish/replenish/internal/stockfile/layout"
+	"github.com/replenish/replenish/schemas"
+)
+
+var (
+	// pack matches "Box of 12", "Pack 6", "6-pack" and "Bag of 25 kg", as the count and the word after it.
+	pack = regexp.MustCompile(`^(?:\pL[\pL ]* \(?(\d[\d.,]*) ?(\pL*)\)?|(\d+)[ -]?(?i:pack|pk|box|case|units|pcs))$`)
+	// single matches the units that count things one by one, and measure those of weight and size.
+	single  = regexp.MustCompile(`^(units?|pcs?|pieces?|each|ea|)$`)
+	measure = regexp.MustCompile(`^(k?g|lbs?|oz|m?l|[cm]?m|ft)$`)
+	named   = map[string]schemas.Number{"pair": "2", "pairs": "2", "dozen": "12", "dozens": "12"}
+)
+
+// packSize reads a multiple that names a pack, in the row's own unit. That unit itself is no multiple.
+func (t *rows) packSize(text, unit string) (schemas.Number, error) {
+	name, own := layout.Fold(text), layout.Fold(unit)
+	switch parts := pack.FindStringSubmatch(text); {
+	case name == own, single.MatchString(name) && single.MatchString(own), own == "" && measure.MatchString(name):
+		return "", nil
+	case named[name] != "" && single.MatchString(own):
+		return named[name], nil
+	case parts != nil:
+		if of := layout.Fold(parts[2]); of == own || single.MatchString(of) && single.MatchString(own) {
+			return t.numbers.Read(parts[1] + parts[3])
+		}
+	}
+	return "", fmt.Errorf("%q, which does not say how many of the item's own unit it holds. Put that number in its place", schemas.Clip(text, 40))
+}
