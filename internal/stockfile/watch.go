@@ -32,6 +32,7 @@ func WatchFrom(ctx context.Context, path string, known Version, changed func(Ver
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
 	for {
+		followWriters(path)
 		if version, err := stat(path); err == nil && !version.Equal(known) {
 			if version, err = Settle(ctx, path); err == nil && !version.Equal(known) {
 				known = version

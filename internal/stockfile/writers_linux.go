@@ -7,7 +7,7 @@ import (
 )
 
 // openForWriting asks for a read lease, which the kernel refuses while any process can write to the
-// file. It reports false when it cannot tell, as for another user's file.
+// file. Only the file's owner may ask, so another user's file is judged by its trail.
 func openForWriting(path string) bool {
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -17,6 +17,9 @@ func openForWriting(path string) bool {
 	if _, err = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_RDLCK); err == nil {
 		// Closing would not end the lease if a child process had just been forked.
 		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK)
+	}
+	if errors.Is(err, unix.EACCES) {
+		return unfinished(path)
 	}
 	return errors.Is(err, unix.EAGAIN) && !onNetwork(fd)
 }

@@ -4,3 +4,5 @@ package stockfile
 
 // openForWriting cannot tell on this system, which leaves the quiet period as the only guard.
 func openForWriting(string) bool { return false }
+
+func followWriters(string) {}
