@@ -66,14 +66,22 @@ func (c *cli) remarkOnFile(file stockfile.File, items int, columnFlag string) {
 	if file.Sheet != "" {
 		name += " (" + file.Sheet + ")"
 	}
-	used := make([]string, len(file.Columns))
+	var used []string
 	for i, column := range file.Columns {
-		if used[i] = column.Field; column.Header != column.Field {
-			used[i] = fmt.Sprintf("%s from %q", column.Field, column.Header)
+		switch {
+		case i > 0 && column.Field == file.Columns[i-1].Field:
+			used[len(used)-1] += fmt.Sprintf(" and %q", column.Header)
+		case column.Header == column.Field:
+			used = append(used, column.Field)
+		default:
+			used = append(used, fmt.Sprintf("%s from %q", column.Field, column.Header))
 		}
 	}
 	c.say("%s: %s, %s layout.", name, schemas.Count(items, "item"), file.Layout)
 	c.say("  Columns: %s.", strings.Join(used, ", "))
+	if file.Places != nil {
+		c.say("  Locations, from the headers: %s.", some(file.Places, len(file.Places)))
+	}
 	if len(file.Unread) > 0 && file.Layout == "plain" {
 		c.say("  Not read: %s. To read one, give %s FIELD=HEADER.", some(file.Unread, len(file.Unread)), columnFlag)
 	}

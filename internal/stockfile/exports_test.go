@@ -75,10 +75,10 @@ b,Jam,S-2,Y,Y,0,,,Y,2
 		[]string{"A=4 +6 min 9", "B= !evidence_conflict", "C= !evidence_conflict", "D= !evidence_conflict", "E= !evidence_conflict"}},
 
 	{"Shopify inventory", "Handle,SKU,Committed,Available,On hand\ntee,'012,2,7,10\n", []string{"012=10 -3"}},
-	{"Shopify inventory by location", `Handle,Title,Option1 Name,Option1 Value,SKU,HS Code,COO,Warehouse,Pier 39,Cost,Shelf,Buyer,Min
+	{"Shopify inventory by location", `Handle,Title,Option1 Name,Option1 Value,SKU,HS Code,COO,Warehouse,Sales Floor 2,Cost,Shelf,Buyer,Min
 cap,Cap,Size,7,'04,650500,VN,8,not stocked,3.5,12,Kim,5
 cap,Cap,Size,8,05,650500,VN,0,-1,3.5,12,Kim,5
-`, []string{"04 at Warehouse=8 min 5", "04 at Pier 39= min 5 untracked", "05 at Warehouse=0 min 5", "05 at Pier 39=-1 min 5"}},
+`, []string{"04 at Warehouse=8 min 5", "04 at Sales Floor 2= min 5 untracked", "05 at Warehouse=0 min 5", "05 at Sales Floor 2=-1 min 5"}},
 	{"Shopify products", `Handle,Title,Variant SKU,Variant Inventory Tracker,Variant Inventory Qty,Image Position,Status
 rug,,RUG-2,shopify,2,,
 rug,Rug,'001,shopify,1,1,archived

@@ -51,21 +51,21 @@ func (t *rows) inherit(r *row, column int) grid.Cell {
 }
 
 // separateSites puts its site before the name of a location that several sites have.
-func (t *rows) separateSites() {
-	if !slices.ContainsFunc(t.columns, func(c column) bool { return c.Field == layout.Site }) {
+func (s *scanner) separateSites() {
+	if s.location == nil || !slices.ContainsFunc(s.columns, func(c column) bool { return c.Field == layout.Site }) {
 		return
 	}
 	siteOf, shared := map[string]string{}, map[string]bool{}
-	for i := range t.all {
-		r := &t.all[i]
-		if site := t.text(r, layout.Site); site != "" {
+	for i := range s.all {
+		r := &s.all[i]
+		if site := s.text(r, layout.Site); site != "" {
 			siteOf[r.Location] = cmp.Or(siteOf[r.Location], site)
 			shared[r.Location] = shared[r.Location] || siteOf[r.Location] != site
 		}
 	}
-	for i := range t.all {
-		if r := &t.all[i]; shared[r.Location] {
-			r.Location = r.checkKey("location", schemas.Clip(t.text(r, layout.Site), 100)+"/"+r.Location, grid.Cell{})
+	for i := range s.all {
+		if r := &s.all[i]; shared[r.Location] {
+			r.Location = r.checkKey("location", schemas.Clip(s.text(r, layout.Site), 100)+"/"+r.Location, grid.Cell{})
 		}
 	}
 }

@@ -41,6 +41,8 @@ type File struct {
 	// Columns were used; Unread are the other headers.
 	Columns []Column
 	Unread  []string
+	// Places are the locations that the headers name, if they do.
+	Places []string
 	// NoSKU has the lines of rows with no SKU. Skipped has those of totals, footers and repeated headers.
 	NoSKU, Skipped []int
 }

@@ -146,6 +146,9 @@ func (s *scanner) settle() error {
 
 func (s *scanner) describe() {
 	s.file.Sheet, s.file.Layout, s.file.Caveat, s.file.Unread, s.file.Shape = s.sheet.Name, s.layout.Name, s.layout.Caveat, s.match.Unread, s.shape()
+	if s.match.Places[0] != "" {
+		s.file.Places = s.match.Places
+	}
 	for _, c := range s.match.Columns {
 		if used := (Column{Field: string(c.Field), Header: c.Header}); !c.Field.Link() && !slices.Contains(s.file.Columns, used) {
 			s.file.Columns = append(s.file.Columns, used)

@@ -95,7 +95,7 @@ var layouts = []Layout{
 	},
 	{
 		Name:  "WooCommerce products",
-		Marks: []string{"SKU + Stock + In stock?|Low stock amount|Backorders allowed?"},
+		Marks: []string{"SKU + Stock + In stock?|Low stock amount|Backorders allowed?", "ID + Type + SKU + Stock + Parent|Published|Regular price"},
 		Columns: []Rule{
 			{Field: StockUnits, Headers: "Stock", Words: Words{"": Untracked, "parent": Untracked}},
 			{Field: ReorderPoint, Headers: "Low stock amount", AtLevel: true, Inherited: true},
@@ -202,14 +202,19 @@ var layouts = []Layout{
 		Harmless: "Stock Alert Enabled *|New Quantity *",
 	},
 	{
-		Name:  "Zoho items",
-		Marks: []string{"SKU + Item Name + Stock On Hand + Opening Stock|Item ID|Item Type|Track Inventory", "SKU + Item Name + Stock On Hand + Status + Vendor|Reorder Point|Reorder Level|Warehouse Name"},
+		Name: "Zoho items",
+		Marks: []string{
+			"SKU + Stock On Hand + Item Type",
+			"SKU + Item Name + Stock On Hand + Opening Stock|Item ID|Track Inventory",
+			"SKU + Item Name + Stock On Hand + Status + Vendor|Reorder Point",
+		},
 		Columns: []Rule{
 			{Field: StockUnits, Headers: "Stock On Hand"},
 			{Field: Available, Headers: "Available for Sale"},
 			{Field: Name, Headers: "Item Name"},
 			{Field: ReorderPoint, Headers: "Reorder Level|Reorder Point", OfItem: true},
 			{Field: Untracked, Headers: "Item Type", Words: wordsFor(Untracked, "Sales|Purchases|Sales and Purchases|Service|Non-inventory", anyOther)},
+			{Field: Untracked, Headers: "Product Type", Words: wordsFor(Untracked, "Service", anyOther)},
 		},
 	},
 	{
@@ -233,6 +238,7 @@ var layouts = []Layout{
 		Name: "QuickBooks item listing",
 		Marks: []string{
 			quickBooksItem + " + Type + Quantity On Hand|Qty On Hand",
+			quickBooksItem + " + Type + On Hand + Reorder Pt (Min)|Preferred Vendor",
 			"Product/Service|Product/Service Name + Quantity On Hand|Qty On Hand",
 		},
 		Columns: []Rule{

@@ -13,8 +13,10 @@ func (l *Layout) wide() bool {
 	return slices.ContainsFunc(l.Columns, func(r Rule) bool { return r.Field == StockUnits && strings.HasSuffix(r.Headers, "*") })
 }
 
-// notAPlace has words of headers that a planner adds beside the locations.
-var notAPlace = regexp.MustCompile(`\b(barcode|upc|ean|gtin|grams|size|sold|sales|safety|total|sum|bin|shelf|year|type|policy|tracker)\b`)
+// notAPlace matches the headers that a planner may add beside the locations. It is kept narrow, since
+// a location can be called anything.
+var notAPlace = regexp.MustCompile(`[\p{Sc}%#]|^(total|sum|safety|last|days|cost per)\b|` +
+	`\b(price|cost|value|margin|weight|grams|barcode|upc|ean|gtin|id|code|size|sold|sales|total|bin|shelf|year|date|days|multiple)$`)
 
 // placed finds the columns of a header that ends in *.
 func (m *matching) placed(rule Rule, header string) []int {
@@ -26,11 +28,8 @@ func (m *matching) placed(rule Rule, header string) []int {
 		if known, ok := m.ruleFor(i); ok && known.Field != Location || m.harmless(i) {
 			return false
 		}
-		said := words(m.headers[i])
-		return !harmless(said) && !notAPlace.MatchString(said) && m.topicOf(i) == nil && m.shows(i, func(cell grid.Cell) bool {
-			_, meant := rule.Words.Meaning(cell.Text)
-			return meant || isNumber(cell)
-		})
+		meant := func(cell grid.Cell) bool { _, ok := rule.Words.Meaning(cell.Text); return ok }
+		return m.shows(i, meant) || m.shows(i, isNumber) && !notAPlace.MatchString(words(m.headers[i])) && m.topicOf(i) == nil
 	})
 }
 

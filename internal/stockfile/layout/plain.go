@@ -70,11 +70,12 @@ const (
 func statuses() Words {
 	return Words{}.
 		with(Discontinued, "Discontinued|Inactive|Not active|Deactivated|Disabled|Archived|Obsolete|Retired|Delisted|Withdrawn|Deleted|"+
-			"EOL|End of life|Phased out|Do not order|Do not reorder").
+			"EOL|End of life|Phased out|Do not order|Do not reorder|No longer stocked|No longer sold|No longer available").
 		with(Untracked, "Untracked|Not tracked|Not stocked|Non-stock").
 		with("", "|Active|Current|Live|Enabled|In use|New|Normal|Regular|Standard|Seasonal|Approved|Released|Published|Draft|Unlisted|"+
 			"Available|Stocked|In stock|Low|Low stock|Critical|Out|Out of stock|No stock|Sold out|Overstock|Overstocked|OK|Good|Sufficient|"+
-			"Backorder|Backordered|On backorder|Preorder|On order|Ordered|Order|Order now|Reorder|Reorder now|Needs reorder|Restock")
+			"Backorder|Backordered|On backorder|Preorder|On order|Ordered|Order|Order now|Reorder|Reorder now|Needs reorder|Restock|"+
+			"Reorder needed|Reorder required|Below min|Below minimum|Running low|Limited stock|Awaiting stock|In transit|Coming soon|On sale")
 }
 
 // counted adds the ways of saying that each of a list is a quantity.

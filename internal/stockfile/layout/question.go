@@ -83,7 +83,7 @@ func quoted(texts []string) string {
 	const shown = 40
 	var all []string
 	for _, text := range texts {
-		if text != "" {
+		if text != "" && text != unnamed {
 			all = append(all, quote(text))
 		}
 	}

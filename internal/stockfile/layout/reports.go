@@ -3,6 +3,7 @@ package layout
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/replenish/replenish/internal/config"
@@ -24,17 +25,17 @@ func looksLike(name, signs, hints string) report {
 
 var notStock = []report{
 	looksLike("a list of purchase orders",
-		`(purchase order|po|p o|purchasing document|purch doc|requisition|material request)( ID)?|required by|rcv d|(qty|quantity) (received|billed)|(received|billed) (qty|quantity)|`+
+		`(purchase order|po|p o|purchasing document|purch doc|requisition|material request)( ID)?|required by|date ordered|ordered on|rcv d|(qty|quantity) (received|billed)|(received|billed) (qty|quantity)|`+
 			`expected (arrival|delivery)( date)?|(deliv|delivery|due|expected) date|due|eta`,
 		`(qty|quantity) ordered|(ordered|open|pending|outstanding) (qty|quantity)`),
 	looksLike("a list of sales",
-		`(sales order|so|invoice|sale|receipt|customer|customer order)( ID)?|customer name|amazon order id|transaction id|line ?item \w+|(financial|fulfill?ment|payment) status|payment method|`+
+		`(sales order|so|invoice|sale|receipt|customer|customer order)( ID)?|customer name|(sales|sold|ship) date|date (sold|shipped)|amazon order id|transaction id|line ?item \w+|(financial|fulfill?ment|payment) status|payment method|`+
 			`(billing|shipping) name|(ship|sold|bill) to|ship (city|country)|sales channel|(net|gross|total) sales|sales amount|revenue|discounts|refunds|% of sales|`+
 			`(qty|quantity) (delivered|invoiced|shipped)|(delivered|delivery|invoiced|shipped) (qty|quantity)`,
 		`((net )?(qty|quantity|units|items) )?sold( qty| quantity)?|units ordered|\d{4} \d\d( \d\d)?`),
 	looksLike("a list of stock movements",
-		`voucher( ID)?|(movement|transaction)( ID)?|posting date|(source|destination|from|to) (location|warehouse)|from`, `-`),
-	looksLike("a list of orders or sales", `order( ID)?|(document|doc) ID|num`, `-`),
+		`voucher( ID)?|(movement|transaction)( ID)?|(transfer|shipment|delivery note) ID|posting date|(source|destination|from|to) (location|warehouse)|from`, `-`),
+	looksLike("a list of orders or sales", `order( ID)?|(document|doc|bill|quote) ID|num`, `-`),
 }
 
 const (
@@ -42,6 +43,8 @@ const (
 	vague = "Qty|Quantity|Stock qty|Stock quantity|Balance Qty"
 	// dated headers give the day of each row's event.
 	dated = "Date|Day|Week|Month|Period|Date/time|Created at"
+	// fewSigns leave room for doubt, so that a refusal says how to overrule it.
+	fewSigns = 2
 )
 
 // OtherReport says that a file is not what it was given as.
@@ -56,7 +59,7 @@ type OtherReport struct {
 
 func (r *OtherReport) Error() string {
 	text := fmt.Sprintf("this looks like %s, not stock: it has %s. Export what is on hand instead", r.Looks, quoted(r.Signs))
-	if r.Quantity == "" {
+	if r.Quantity == "" || len(r.Signs) > fewSigns {
 		return text
 	}
 	return fmt.Sprintf("%s. Only if %s is what is on hand after all, add %s", text, quote(r.Quantity), spell(r.flag, config.Columns{config.IgnoreField: r.Signs}))
@@ -97,7 +100,7 @@ func (m *matching) otherReport() *OtherReport {
 }
 
 func (m *matching) refuse(looks string, signs []int) *OtherReport {
-	refusal := &OtherReport{Looks: looks, Signs: m.names(signs), flag: m.Flag}
+	refusal := &OtherReport{Looks: looks, Signs: slices.Compact(slices.Sorted(slices.Values(m.names(signs)))), flag: m.Flag}
 	if m.Complete() {
 		refusal.Quantity = m.column(StockUnits).Header
 	}
