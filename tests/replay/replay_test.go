@@ -3,6 +3,8 @@
 package replay
 
 import (
+	"compress/gzip"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -42,8 +44,14 @@ func TestHistoriesReplay(t *testing.T) {
 	replayer := worker.NewWorkflowReplayer()
 	workflows.Register(replayer)
 	types := map[string]bool{}
-	for _, path := range glob(t, "testdata/*/histories/*.json") {
-		history, err := client.HistoryFromJSON(strings.NewReader(read(t, path)), client.HistoryJSONOptions{})
+	for _, path := range glob(t, "testdata/*/histories/*.json*") {
+		var text io.Reader = strings.NewReader(read(t, path))
+		if strings.HasSuffix(path, ".gz") {
+			unzipped, err := gzip.NewReader(text)
+			require.NoError(t, err)
+			text = unzipped
+		}
+		history, err := client.HistoryFromJSON(text, client.HistoryJSONOptions{})
 		require.NoError(t, err)
 		started := history.GetEvents()[0].GetWorkflowExecutionStartedEventAttributes()
 		types[started.GetWorkflowType().GetName()] = true
