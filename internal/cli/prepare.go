@@ -12,27 +12,28 @@ import (
 
 // prepare works out a source's settings, and checks its files.
 func (c *cli) prepare(ctx context.Context, a *app.App, name schemas.SourceName, o runOptions) (source prepared, err error) {
-	flags := o.Flags
-	if _, configured := a.Config.Sources[name]; !configured {
-		remembered, err := a.Remembered(ctx, name)
-		if err != nil {
-			return source, err
-		}
-		if o.reset {
-			remembered = config.Flags{File: remembered.File}
-		}
-		c.remarkOnMemory(remembered, flags)
-		flags = flags.Over(remembered)
+	remembered, err := a.Remembered(ctx, name)
+	if err != nil {
+		return source, err
+	}
+	if o.reset {
+		remembered = config.Flags{File: remembered.File}
+	}
+	flags := o.Over(remembered)
+	if configured, ok := a.Config.Sources[name]; ok {
+		flags = o.WithAnswers(remembered, configured, a.Config.Policy)
 	}
 	if source, err = c.check(ctx, a, name, flags, o.Once); errors.Is(err, pipeline.ErrNoTime) {
 		if flags, err = c.askForTime(source, flags); err == nil {
 			source, err = c.check(ctx, a, name, flags, o.Once)
 		}
 	}
+	c.remarkOnMemory(flags, o.Flags, source.survey)
 	if err != nil {
 		return source, err
 	}
 	c.remarkOnFiles(source)
+	source.settings.Flags = source.settings.Flags.Tie(source.survey.Shapes()...)
 	if o.Partial && o.File != "" {
 		err = readBeside(ctx, a, &source)
 	}

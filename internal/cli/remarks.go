@@ -11,35 +11,35 @@ import (
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/schemas"
 )
 
-// remarkOnMemory names the flags from an earlier run that change how a file is read, since today's
-// file may be of another shape.
-func (c *cli) remarkOnMemory(remembered, given config.Flags) {
+// remarkOnMemory names the flags from an earlier run that bear on how today's file is read.
+func (c *cli) remarkOnMemory(all, given config.Flags, survey pipeline.Survey) {
 	var flags []string
-	add := func(flag, earlier, today string) {
-		if earlier != "" && today == "" {
-			flags = append(flags, flag+shellWord(earlier))
+	add := func(flag, value, today string, givenFor []schemas.Digest) {
+		if value != "" && today == "" && (givenFor == nil || survey.Export != nil && config.Reaches(givenFor, survey.Export.Table.Shape)) {
+			flags = append(flags, flag+shellWord(value))
 		}
 	}
-	addColumns := func(flag string, earlier, today config.Columns) {
-		for _, field := range slices.Sorted(maps.Keys(earlier)) {
-			if _, again := today[field]; !again {
-				for _, header := range earlier[field] {
-					add(flag, field+"="+header, "")
+	addColumns := func(flag string, columns, today config.Columns) {
+		for _, field := range slices.Sorted(maps.Keys(columns)) {
+			for _, header := range columns[field] {
+				if !slices.Contains(today[field], header) {
+					add(flag, field+"="+header, "", nil)
 				}
 			}
 		}
 	}
-	addColumns("--column ", remembered.Columns, given.Columns)
-	addColumns("--policy-column ", remembered.PolicyColumns, given.PolicyColumns)
-	add("--encoding ", remembered.Encoding, given.Encoding)
-	add("--decimal ", remembered.Decimal, given.Decimal)
-	add("--time-zone ", remembered.TimeZone, given.TimeZone)
-	add("--date-order ", remembered.DateOrder, given.DateOrder)
-	add("--sheet ", remembered.Sheet, given.Sheet)
+	addColumns("--column ", all.Columns, given.Columns)
+	addColumns("--policy-column ", all.PolicyColumns, given.PolicyColumns)
+	add("--encoding ", all.Encoding, given.Encoding, nil)
+	add("--decimal ", all.Decimal, given.Decimal, all.Memory.DecimalFor)
+	add("--time-zone ", all.TimeZone, given.TimeZone, nil)
+	add("--date-order ", all.DateOrder, given.DateOrder, all.Memory.DateOrderFor)
+	add("--sheet ", all.Sheet, given.Sheet, nil)
 	if len(flags) > 0 {
 		c.say("Remembered from an earlier run: %s (--reset drops every remembered flag).", strings.Join(flags, " "))
 	}

@@ -25,10 +25,16 @@ type Flags struct {
 	Scope         Scope            `json:"scope,omitempty"`
 	Model         string           `json:"model,omitempty"`
 	FileFormat
+	Memory Memory `json:"memory,omitzero"`
+	// These say how the policy file is written, once that may differ from today's export.
+	PolicyEncoding string `json:"policy_encoding,omitempty"`
+	PolicyDecimal  string `json:"policy_decimal,omitempty"`
+	PolicyMemory   Memory `json:"policy_memory,omitzero"`
 }
 
 // Over lays today's flags over those a source remembers.
 func (f Flags) Over(remembered Flags) Flags {
+	f = f.recallFormat(remembered)
 	if f.AsOf == "" {
 		f.AsOf, f.AsOfDigest = remembered.AsOf, remembered.AsOfDigest
 	}
@@ -36,10 +42,8 @@ func (f Flags) Over(remembered Flags) Flags {
 	f.ReorderPoint = cmp.Or(f.ReorderPoint, remembered.ReorderPoint)
 	f.MaxAge = cmp.Or(f.MaxAge, remembered.MaxAge)
 	f.PolicyFile = cmp.Or(f.PolicyFile, remembered.PolicyFile)
-	f.PolicyColumns = f.PolicyColumns.Over(remembered.PolicyColumns)
 	f.Scope = cmp.Or(f.Scope, remembered.Scope)
 	f.Model = cmp.Or(f.Model, remembered.Model)
-	f.FileFormat = f.over(remembered.FileFormat)
 	return f
 }
 
@@ -112,9 +116,9 @@ func (c *Config) Resolve(name schemas.SourceName, flags Flags) (Settings, error)
 // IsFile reports whether the source is an export.
 func (s Settings) IsFile() bool { return s.Source.File != "" }
 
-// PolicyFormat is how the policy file is read: as the export is, but with its own columns.
+// PolicyFormat is how the policy file is read: with its own columns, and otherwise as the export was.
 func (s Settings) PolicyFormat() FileFormat {
-	return FileFormat{Columns: s.Policy.Columns, Encoding: s.Source.Encoding, Decimal: s.Source.Decimal}
+	return FileFormat{Columns: s.Policy.Columns, Encoding: cmp.Or(s.Flags.PolicyEncoding, s.Source.Encoding), Decimal: cmp.Or(s.Flags.PolicyDecimal, s.Source.Decimal)}
 }
 
 // Applicable drops remembered flags about a file once the configuration has made the source live.

@@ -17,10 +17,9 @@ func TestTodaysFlagsLieOverRememberedOnes(t *testing.T) {
 		FileFormat: FileFormat{Columns: Columns{"sku": {"Code"}}},
 	}
 	tuesday := Flags{File: "/tuesday.csv", AsOf: AsOfSaved, FileFormat: FileFormat{Columns: Columns{"note": {""}}}}.Over(monday)
-	assert.Equal(t, Flags{
-		File: "/tuesday.csv", AsOf: AsOfSaved, ReorderPoint: "10", PolicyColumns: Columns{},
-		FileFormat: FileFormat{Columns: Columns{"sku": {"Code"}, "note": {""}}},
-	}, tuesday)
+	assert.Equal(t, []any{"/tuesday.csv", AsOfSaved, schemas.Digest(""), schemas.Number("10")}, []any{tuesday.File, tuesday.AsOf, tuesday.AsOfDigest, tuesday.ReorderPoint})
+	assert.Equal(t, Columns{"sku": {"Code"}, "note": {""}}, tuesday.Columns)
+	assert.Equal(t, []string{"sku"}, tuesday.Memory.Columns)
 }
 
 func TestFlagsOverrideTheConfiguration(t *testing.T) {

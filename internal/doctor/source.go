@@ -13,6 +13,7 @@ import (
 	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/internal/recommend"
 	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -27,10 +28,14 @@ func (e *exam) source(ctx context.Context, s config.Settings) {
 	if err != nil {
 		e.fix("%s", err)
 	}
+	var stock *stockfile.Table
+	if s.IsFile() {
+		stock, _ = e.feeds.Table(ctx, s) // connect has just read it
+	}
 	var first *schemas.Snapshot
 	told := map[schemas.Reason]bool{}
 	for _, o := range e.rows(ctx, s, client) {
-		facts := &schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Policy: pipeline.PolicyFor(s, o, policies), DecidedAt: time.Now()}
+		facts := &schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Policy: pipeline.PolicyFor(s, o, policies, stock), DecidedAt: time.Now()}
 		if o.Snapshot != nil {
 			first = cmp.Or(first, o.Snapshot)
 			e.note("%s: %s; reorder point %s; as of %s", o.Item, policy.Sum(o.Snapshot), cmp.Or(facts.Policy.ReorderPoint, "not set"), o.Snapshot.AsOf.Local().Format("2006-01-02 15:04 MST"))

@@ -82,7 +82,8 @@ func (f *Feeds) parse(ctx context.Context, feed *feed, s config.Settings, conten
 
 func (f *Feeds) options(s config.Settings) stockfile.Options {
 	return stockfile.Options{
-		FileFormat: s.Source.FileFormat, Total: s.Policy.Scope == config.ScopeTotal, Backorders: s.Policy.NegativeStock == schemas.NegativeIsBackorder,
+		FileFormat: s.Source.FileFormat, Memory: s.Flags.Memory,
+		Total: s.Policy.Scope == config.ScopeTotal, Backorders: s.Policy.NegativeStock == schemas.NegativeIsBackorder,
 		Now: f.now, ClockSkew: s.Source.ClockSkew,
 	}
 }

@@ -23,9 +23,9 @@ func (f *Feeds) Policies(ctx context.Context, s config.Settings) (*stockfile.Pol
 	if err != nil {
 		return nil, err
 	}
-	readKey := keyOf(s.Policy.File, s.PolicyFormat())
+	readKey := s.Policy.File + keyOf(s.PolicyFormat(), s.Flags.PolicyMemory)
 	if last := feed.policies; last == nil || last.readKey != readKey || !last.Version.Equal(onDisk) {
-		read, err := stockfile.ReadPolicy(ctx, s.Policy.File, s.PolicyFormat(), config.Memory{})
+		read, err := stockfile.ReadPolicy(ctx, s.Policy.File, s.PolicyFormat(), s.Flags.PolicyMemory)
 		if err != nil {
 			return nil, err
 		}

@@ -93,7 +93,7 @@ func (p *Pipeline) readFromFile(ctx context.Context, s config.Settings, items []
 	if err != nil {
 		return reading{}, err
 	}
-	return p.hold(ctx, s.Name, reading{Reading: got, partial: s.Source.Partial}, doubt)
+	return p.hold(ctx, s.Name, reading{Reading: got, partial: s.Source.Partial, table: table}, doubt)
 }
 
 // kept is the version of a file that a sweep reads. Its bytes stay in the ledger until the run ends,

@@ -179,7 +179,7 @@ func (p *Pipeline) fetch(ctx context.Context, id ledger.PassID, batch Batch, set
 	if draft.Failures > 0 {
 		f.Observations = distinct(f.Observations)
 	}
-	if err := p.joinPolicies(ctx, f); err != nil {
+	if err := p.joinPolicies(ctx, f, got.table); err != nil {
 		return nil, nil, err
 	}
 	evidence, err := retain(ledger.Evidence, replies)

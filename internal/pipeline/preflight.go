@@ -12,6 +12,7 @@ import (
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/schemas"
 )
 
 // ErrNoTime means that a file has no time column and nobody has said when its stock was counted.
@@ -27,6 +28,17 @@ type Survey struct {
 
 	contents stockfile.Contents
 	offered  offered
+}
+
+// Shapes tell the files that were read from those of other programs.
+func (s Survey) Shapes() (shapes []schemas.Digest) {
+	if s.Export != nil {
+		shapes = append(shapes, s.Export.Table.Shape)
+	}
+	if s.Policies != nil {
+		shapes = append(shapes, s.Policies.Shape)
+	}
+	return shapes
 }
 
 // Preflight finds the mistakes that would spoil a whole sweep, before anything is decided or
@@ -57,17 +69,16 @@ func (p *Pipeline) Preflight(ctx context.Context, s config.Settings) (survey Sur
 	if errors.Is(err, stockfile.ErrEmpty) || (table != nil && table.Len() == 0 && !survey.Doubt.Found() && !s.Confirmed) {
 		return mistake(fmt.Errorf("%s has no items, so nothing was decided. Export it again; if it is meant to be part of the stock use --partial, and if it is other stock name it with --source", name))
 	}
-	if err != nil {
-		return mistake(err)
-	}
-	if survey.Policies, err = p.Feeds.Policies(ctx, s); err != nil {
-		return mistake(err)
+	// What is in doubt about both files is asked at one go.
+	var policyErr error
+	if survey.Policies, policyErr = p.Feeds.Policies(ctx, s); err != nil || policyErr != nil {
+		return mistake(errors.Join(err, policyErr))
 	}
 	if err := p.checkTakes(ctx, s, survey.Export); err != nil || table == nil {
 		return survey, err
 	}
-	if file := survey.Policies; file != nil && !file.HasLocations && table.SeveralLocations && s.Policy.Scope == "" {
-		return mistake(fmt.Errorf(scopeQuestion, filepath.Base(file.Path)))
+	if question := scopeQuestion(s, table, survey.Policies); question != "" {
+		return mistake(errors.New(question))
 	}
 	if !table.HasTime && survey.Export.Stamp.AsOf.IsZero() {
 		return mistake(fmt.Errorf("%s %w; give --as-of", name, ErrNoTime))

@@ -19,6 +19,8 @@ type reading struct {
 	order ledger.Sequence
 	// partial means that the file is known to be only part of the stock.
 	partial bool
+	// table is the version of the file that was read, if one was.
+	table *stockfile.Table
 }
 
 // readBatch works out which items a batch means, and reads them.
@@ -88,7 +90,7 @@ func (p *Pipeline) readFileSlice(ctx context.Context, slice Slice, s config.Sett
 		}
 		page.Reading = page.Pick(items)
 	}
-	return reading{Reading: page.Reading, order: ledger.Sequence(slice.Run)}, nil
+	return reading{Reading: page.Reading, order: ledger.Sequence(slice.Run), table: export.Table}, nil
 }
 
 // readItems reads particular items, by whichever tool the source has, and holds them if the source

@@ -14,8 +14,8 @@ import (
 )
 
 // NearMiss returns a row that would be the item's, in place of what For gives, but for case, spaces
-// or leading zeros. A row that is spelled exactly as some other stock is belongs to that stock.
-func (p *Policies) NearMiss(item schemas.Item, stocked func(schemas.Item) bool) (PolicyRow, bool) {
+// or leading zeros. Given the stock file, it passes over a row that another item there matches exactly.
+func (p *Policies) NearMiss(item schemas.Item, stock *Table) (PolicyRow, bool) {
 	for _, wanted := range [...]schemas.Item{item, {SKU: item.SKU}} {
 		if _, exact := p.index.lookup(wanted); exact {
 			break
@@ -30,12 +30,21 @@ func (p *Policies) NearMiss(item schemas.Item, stocked func(schemas.Item) bool) 
 			if s.sum != sum {
 				break
 			}
-			if other := p.item(s.place); loosely(other) == loose && !stocked(other) {
+			if other := p.item(s.place); loosely(other) == loose && !stock.claims(other) {
 				return p.row(s.place), true
 			}
 		}
 	}
 	return PolicyRow{}, false
+}
+
+// claims reports whether the table, which may be nil, has an item that a policy row applies to.
+func (t *Table) claims(row schemas.Item) bool {
+	if t == nil {
+		return false
+	}
+	_, exact := t.Lookup(row)
+	return exact || row.Location == "" && t.Find(row.SKU) != nil
 }
 
 // spelling finds an item by the hash of its loose form, which is much smaller than the form itself.

@@ -81,7 +81,7 @@ func TestPolicyErrorsNameThePolicyFlag(t *testing.T) {
 func TestNearMisses(t *testing.T) {
 	policies, err := ReadPolicy(t.Context(), saved(t, "SKU,Location,Min\nab-1,,1\n77,,1\nÄ 5,,1\n'008,,1\nP-07,,1\nC,,1\nC,north,1\nD,1,1\n9,,1\nW1.05,,1\n"), config.FileFormat{}, config.Memory{})
 	require.NoError(t, err)
-	stocked := func(item schemas.Item) bool { return item.SKU == "9" }
+	stocked := mustRead(t, "SKU,Location,Qty\n9,North,1\n", Options{})
 	for item, line := range map[schemas.Item]int{
 		{SKU: "AB-1"}: 2, {SKU: "0077", Location: "North"}: 3, {SKU: "ä\u00a05"}: 4, {SKU: "ä5"}: 4, {SKU: "008"}: 5, {SKU: "P-7"}: 6,
 		{SKU: "C", Location: "North"}: 8, {SKU: "D", Location: "0001"}: 9,

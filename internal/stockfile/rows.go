@@ -121,7 +121,7 @@ func scan(ctx context.Context, file *File, data string, format config.FileFormat
 
 // ifFor returns a setting, unless it was given for files of other shapes.
 func (f *File) ifFor(shapes []schemas.Digest, setting string) string {
-	if shapes != nil && !slices.Contains(shapes, f.Shape) {
+	if !config.Reaches(shapes, f.Shape) {
 		return ""
 	}
 	return setting
