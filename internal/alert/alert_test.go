@@ -16,6 +16,7 @@ import (
 
 	"github.com/replenish/replenish/internal/alert"
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/internal/worklist/worklisttest"
 	"github.com/replenish/replenish/schemas"
 )
@@ -98,11 +99,25 @@ func TestAnOverdueTakeIsToldOnce(t *testing.T) {
 	c := newChannel(t)
 	c.Run(header, "A,,,8,10,30")
 	c.MustTake("A", "")
-	c.Wait(7 * schemas.Day)
+	c.Wait(8 * schemas.Day)
 	assert.Contains(t, c.digest(), "Overdue: 1 take\n• A: 22 taken by planner, due 2026-10-")
 	for _, stock := range []string{"", "8"} {
 		c.Run(header, "A,,,"+stock+",10,30")
 		assert.Empty(t, c.digest())
+	}
+
+	_, err := c.Correct(t.Context(), c.Entry("A"), worklist.Pick{}, worklist.Terms{Due: c.Now().Add(time.Hour)}, worklisttest.Planner)
+	require.NoError(t, err)
+	assert.Empty(t, c.digest())
+	c.Wait(time.Hour)
+	assert.Contains(t, c.digest(), "Overdue: 1 take", "it is late again")
+}
+
+func TestAStockOutIsToldEvenWithEnoughOnOrder(t *testing.T) {
+	c := newChannel(t)
+	for _, want := range []string{"Newly urgent: 1 item\n• A: none left and 15 owed; chase what is on order$", "^$"} {
+		c.Run("sku,on hand,on order,committed,min", "A,0,90,15,10")
+		assert.Regexp(t, want, c.digest())
 	}
 }
 
@@ -187,5 +202,5 @@ func TestADigestIsBounded(t *testing.T) {
 	c.Wait(31 * schemas.Day)
 	text := c.digest()
 	assert.Less(t, utf8.RuneCountInString(text), 4000)
-	assert.Regexp(t, `(?s)Newly urgent: 300 items.*and 29\d more: replenish list --open.*Overdue: 20 takes`, text)
+	assert.Regexp(t, `(?s)Newly urgent: 280 items.*and 27\d more: replenish list --open.*Overdue: 20 takes`, text)
 }

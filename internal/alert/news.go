@@ -10,7 +10,6 @@ import (
 
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/report"
-	"github.com/replenish/replenish/internal/worklist"
 )
 
 // news is what is true now, set against what has been told.
@@ -55,7 +54,7 @@ func (n *news) tell(topic ledger.Topic) bool {
 	if n.stands(topic) {
 		return false
 	}
-	n.fresh = append(n.fresh, topic)
+	n.fresh, n.told[topic] = append(n.fresh, topic), true
 	return true
 }
 
@@ -84,9 +83,16 @@ func urgentTopic(id ledger.ItemID) ledger.Topic {
 	return ledger.Topic(urgentPrefix + strconv.FormatInt(int64(id), 10))
 }
 
-// findUrgent reads whole rows only for the few items that get a line.
+// findUrgent tells of what is urgent to order, then of what has run out although enough is ordered.
 func (n *news) findUrgent(ctx context.Context) error {
-	filter := ledger.Filter{Open: true, Urgent: true, Now: n.now}
+	if err := n.findAmong(ctx, ledger.Filter{Open: true, Urgent: true, Now: n.now}); err != nil {
+		return err
+	}
+	return n.findAmong(ctx, ledger.Filter{Chase: true, Owed: true, Now: n.now})
+}
+
+// findAmong reads whole rows only for the few items that get a line.
+func (n *news) findAmong(ctx context.Context, filter ledger.Filter) error {
 	ids, err := n.Worklist.Ledger.IDs(ctx, filter)
 	fresh := map[ledger.ItemID]bool{}
 	for _, id := range ids {
@@ -94,11 +100,11 @@ func (n *news) findUrgent(ctx context.Context) error {
 			fresh[id] = true
 		}
 	}
-	if n.urgent.count = len(fresh); err != nil || len(fresh) == 0 {
+	if n.urgent.count += len(fresh); err != nil || len(fresh) == 0 {
 		return err
 	}
 	for e, err := range n.Worklist.List(ctx, filter) {
-		if err != nil || len(n.urgent.lines) == min(maxLines, len(fresh)) {
+		if err != nil || len(n.urgent.lines) == min(maxLines, n.urgent.count) {
 			return err
 		}
 		if fresh[e.ID] {
@@ -130,10 +136,14 @@ func (n *news) findOverdue(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if topic := ledger.Topic(fmt.Sprintf("overdue/%d", e.Take.ID)); e.State != worklist.Overdue {
-			n.stands(topic)
-		} else if n.tell(topic) {
-			n.overdue.add(1, overdueLine(e))
+		for _, take := range e.Takes {
+			switch topic := ledger.Topic(fmt.Sprintf("overdue/%d", take.ID)); {
+			case !take.Overdue(n.now):
+			case e.Snooze != nil || e.Dropped:
+				n.stands(topic)
+			case n.tell(topic):
+				n.overdue.add(1, overdueLine(e, take))
+			}
 		}
 	}
 	return nil

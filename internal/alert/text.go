@@ -60,7 +60,7 @@ func (n *news) text() string {
 	out.WriteString("replenish, " + report.When(n.now, nil))
 	n.silent.write(&out, "Silent", "source", "replenish status")
 	n.urgent.write(&out, "Newly urgent", "item", "replenish list --open")
-	n.overdue.write(&out, "Overdue", "take", "replenish list --open")
+	n.overdue.write(&out, "Overdue", "take", "replenish list --chase")
 	n.held.write(&out, "Still held", "item", "replenish status")
 	return out.String()
 }
@@ -71,16 +71,30 @@ func silentLine(status report.SourceStatus) string {
 
 func urgentLine(e worklist.Entry) string {
 	text := fmt.Sprintf("%s: prepare %s; position %s, reorder point %s", named(&e.Standing), e.ToOrder, e.Position, e.ReorderPoint)
+	switch {
+	case !e.ToOrder.Given():
+		text = fmt.Sprintf("%s: none left and %s owed; chase what is on order", named(&e.Standing), e.Owed)
+	case e.State == worklist.Unconfirmed:
+		text += "; unconfirmed, so check its take first"
+	case len(e.Closed) > 0:
+		text += "; taken before: " + inert(worklist.Describe(e.Closed[len(e.Closed)-1], time.Local), 100)
+	}
+	if e.Stale {
+		text += "; stale stock"
+	}
 	if e.Supplier != "" {
 		text += "; from " + inert(e.Supplier, 30)
 	}
 	return text
 }
 
-func overdueLine(e worklist.Entry) string {
-	text := fmt.Sprintf("%s: %s taken by %s, due %s", named(&e.Standing), e.Take.Quantity, inert(e.Take.Who, 30), report.Day(e.Take.Due, nil))
-	if e.Take.Ref != "" {
-		text += ", ref " + inert(e.Take.Ref, 30)
+func overdueLine(e worklist.Entry, take ledger.Take) string {
+	text := fmt.Sprintf("%s: %s taken by %s, due %s", named(&e.Standing), take.Quantity, inert(take.Who, 30), report.Day(take.Due, nil))
+	if take.Ref != "" {
+		text += ", ref " + inert(take.Ref, 30)
+	}
+	if take.Seen != "0" {
+		text += "; " + string(take.Seen) + " seen"
 	}
 	return text
 }

@@ -47,7 +47,7 @@ func (c *cli) snooze() *cobra.Command {
 				for _, entry := range entries {
 					done := "Snoozed " + entry.String() + " until " + until.Local().Format("2006-01-02 15:04 MST") + "."
 					if cancel {
-						done, err = entry.String()+" is no longer snoozed.", a.Worklist.CancelSnooze(ctx, entry, by)
+						done, err = entry.String()+" is no longer snoozed.", a.Worklist.CancelSnooze(ctx, entry, 0, by)
 					} else {
 						err = a.Worklist.Snooze(ctx, entry, until, by)
 					}

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/replenish/replenish/internal/app"
@@ -41,23 +43,31 @@ func (c *cli) list() *cobra.Command {
 					if err == nil && total == filter.Limit {
 						total, err = a.Worklist.Count(ctx, filter)
 					}
-					if err != nil {
+					switch {
+					case err != nil:
 						return err
+					case filter.Taken:
+						return t.Takes(entries, total)
+					case filter.Open && !filter.Chase:
+						chase, err := report.ToChase(ctx, a.Worklist, filter)
+						return cmp.Or(err, t.ToOrder(entries, total, chase))
+					default:
+						return t.Table(entries, total)
 					}
-					return t.Table(entries, total)
 				})
 			})
 		},
 	}
 	flags := command.Flags()
 	flags.BoolVar(&filter.Open, "open", false, "only what is left to order")
+	flags.BoolVar(&filter.Chase, "chase", false, "only overdue takes, and items that have run out with enough on order")
 	flags.BoolVar(&filter.Taken, "taken", false, "only items with an open take")
 	flags.BoolVar(&filter.Snoozed, "snoozed", false, "only snoozed items")
 	flags.Var(choice(&filter.Outcome, schemas.Outcomes...), "outcome", "accept_for_preparation, hold, no_replenishment or excluded")
 	flags.Var(choice(&filter.Reason, reasons()...), "reason", "only this reason, such as evidence_stale")
 	flags.Var(optional(&filter.Location), "location", "only this location")
 	flags.Var(optional(&filter.Supplier), "supplier", "only this supplier")
-	flags.StringVar(&filter.Search, "search", "", "only items with this `TEXT` in their SKU, name, supplier or location")
+	flags.StringVar(&filter.Search, "search", "", "only items with each of these `WORDS` in their SKU, name, supplier or location")
 	flags.IntVar(&filter.Limit, "limit", 0, "at most `N` rows; 0 for all (default 200 in a table, else all)")
 	return command
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/user"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -29,105 +30,189 @@ func signatureFlags(flags *pflag.FlagSet, into *worklist.Signature) {
 	flags.StringVar(&into.Why, "why", "", "a `REASON` to record")
 }
 
+// takeFlags are the flags of take.
+type takeFlags struct {
+	worklist.Taking
+	name                             worklist.Name
+	id                               ledger.TakeID
+	correct, cancel, shown, notShown bool
+
+	from       string
+	fileFormat config.FileFormat
+	dryRun     bool
+}
+
 func (c *cli) take() *cobra.Command {
-	var (
-		taking     worklist.Taking
-		name       worklist.Name
-		from       string
-		fileFormat config.FileFormat
-		cancel     bool
-	)
+	var f takeFlags
 	command := &cobra.Command{
 		Use:   "take SKU",
-		Short: "Mark a recommendation as taken into planning",
-		Long: `Keeps an item off "list --open" until the stock shows the order. The item comes back, marked, if the
-take is overdue or is no longer enough. A take places no order and changes no decision.`,
+		Short: "Record an order, so that it is not offered again",
+		Long: `Records an order line. It counts towards the item's position until the stock shows it. An item may have
+several takes, and a new one never changes another: --correct does. A take places no order and changes no decision.`,
 		Example: `  replenish take SKU-17 --quantity 48 --due 2026-10-20 --ref PO-1182
-  replenish take --from orders.xlsx
-  replenish take SKU-17 --cancel --why "the supplier declined"`,
+  replenish take --from orders.xlsx --dry-run
+  replenish take SKU-17 --correct --due 2026-10-27
+  replenish take SKU-17 --cancel --id t42 --why "the supplier declined"`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: c.completeSKUs,
 		RunE: func(command *cobra.Command, args []string) error {
-			if (len(args) == 0) == (from == "") {
+			switch settles := f.cancel || f.shown || f.notShown; {
+			case (len(args) == 0) == (f.from == ""):
 				return usagef("name one SKU, or a list with --from")
+			case f.id != 0 && !f.correct && !settles:
+				return usagef("--id picks a take for --correct, --cancel, --shown or --not-shown")
+			case settles && (f.Quantity.Given() || !f.Due.IsZero()):
+				return usagef("--quantity and --due are for a new take, or for --correct")
 			}
 			ctx := command.Context()
 			return c.withApp(ctx, existing, func(a *app.App) error {
-				if from != "" {
-					return c.takeList(ctx, a, from, fileFormat, taking)
+				if f.from != "" {
+					return c.takeList(ctx, a, f)
 				}
-				name.Source, name.SKU = c.sourceName(), schemas.SKU(args[0])
-				entry, err := a.Worklist.FindOne(ctx, name)
-				if err != nil {
-					return err
-				}
-				if !cancel {
-					take, err := a.Worklist.Take(ctx, entry, taking)
-					if err == nil {
-						c.printTake(entry, take)
-					}
-					return err
-				}
-				if err = a.Worklist.CancelTake(ctx, entry, taking.Signature); err == nil {
-					c.print("Cancelled the take of %s.", entry.Item)
+				f.name.Source, f.name.SKU = c.sourceName(), schemas.SKU(args[0])
+				said, err := f.act(ctx, a.Worklist)
+				if err == nil {
+					c.print("%s", said)
 				}
 				return err
 			})
 		},
 	}
 	flags := command.Flags()
-	flags.Var(optional(&name.Location), "location", "the item's location, if the SKU has several")
-	flags.Var(number(&taking.Quantity), "quantity", "what was ordered (default: what was recommended)")
-	flags.Var(endOfDay(&taking.Due, ahead), "due", "when it should show in the stock (default: the lead time, else 7d)")
-	flags.StringVar(&taking.Ref, "ref", "", "a purchase order's `NUMBER`")
-	flags.BoolVar(&cancel, "cancel", false, "put the item back on the list")
-	flags.StringVar(&from, "from", "", "take every row of an exported, edited `FILE`")
-	formatFlags(flags, &fileFormat)
-	signatureFlags(flags, &taking.Signature)
-	for _, other := range []string{"quantity", "cancel", "location"} {
+	flags.Var(optional(&f.name.Location), "location", "the item's location, if the SKU has several")
+	flags.Var(number(&f.Quantity), "quantity", "what was ordered (default: what is left to order)")
+	flags.Var(dueDay(&f.Due), "due", "when it should show in the stock (default: the lead time, else 7d)")
+	flags.StringVar(&f.Ref, "ref", "", "a purchase order's `NUMBER`; with --cancel, --shown or --not-shown, it picks the take")
+	flags.BoolVar(&f.correct, "correct", false, "change a take's --quantity, --due or --ref, and keep the rest")
+	flags.BoolVar(&f.cancel, "cancel", false, "close a take whose order will not come")
+	flags.BoolVar(&f.shown, "shown", false, "close a take: the stock already includes it, on order or on hand")
+	flags.BoolVar(&f.notShown, "not-shown", false, "count an unconfirmed take again: the stock does not include it yet")
+	flags.Var(&value{kind: "ID", set: func(text string) error { return f.id.UnmarshalText([]byte(text)) }}, "id", "which take, if the item has several")
+	flags.StringVar(&f.from, "from", "", "take every row of an exported, edited `FILE`")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "say what would be taken, and take nothing")
+	formatFlags(flags, &f.fileFormat)
+	signatureFlags(flags, &f.Signature)
+	for _, other := range []string{"quantity", "location", "id"} {
 		command.MarkFlagsMutuallyExclusive("from", other)
+	}
+	for _, one := range []string{"from", "dry-run"} {
+		command.MarkFlagsMutuallyExclusive(one, "correct", "cancel", "shown", "not-shown")
 	}
 	return command
 }
 
-func (c *cli) printTake(entry worklist.Entry, take *ledger.Mark) {
-	rest := ""
-	if take.Remainder.Given() {
-		rest = " That does not clear its reorder point, so " + string(take.Remainder) + " more stay open."
-	}
-	c.print("Took %s of %s, due %s.%s", take.Quantity, entry.Item, take.Due.Local().Format("2006-01-02 MST"), rest)
+// dueDay is endOfDay for a flag to which a number of days also means the whole of the last.
+func dueDay(into *time.Time) pflag.Value {
+	return &value{kind: "WHEN", set: func(text string) error {
+		err := endOfDay(into, ahead).Set(text)
+		if length := new(schemas.Duration); length.UnmarshalText([]byte(text)) == nil && length.Std()%schemas.Day == 0 {
+			*into = worklist.DueOn(*into)
+		}
+		return err
+	}}
 }
 
-// takeList takes each row that can be taken, and says why the others cannot. A row that is taken
-// already is no failure, so a list can be handed in again after one row has been put right.
-func (c *cli) takeList(ctx context.Context, a *app.App, path string, fileFormat config.FileFormat, shared worklist.Taking) error {
-	path, err := existingFile(path)
+// act makes or changes one take, and says what it did.
+func (f takeFlags) act(ctx context.Context, w *worklist.Worklist) (string, error) {
+	entry, err := w.FindOne(ctx, f.name)
+	if err != nil {
+		return "", err
+	}
+	var receipt worklist.Receipt
+	did, pick := ledger.Took, worklist.Pick{ID: f.id, Ref: f.Ref}
+	// With nothing left to order, a date alone can only be a take's new date.
+	redated := f.Terms == worklist.Terms{Due: f.Due} && !f.Due.IsZero() && len(entry.Takes) > 0 && !entry.Left(entry.At).Given()
+	switch {
+	case f.dryRun:
+		take, err := w.Rehearse(ctx, entry, f.Taking)
+		return wouldTake(entry, take), err
+	case f.correct || redated:
+		did = ledger.Corrected
+		receipt, err = w.Correct(ctx, entry, worklist.Pick{ID: f.id}, f.Terms, f.Signature)
+	case f.cancel:
+		did = ledger.Cancelled
+		receipt, err = w.Cancel(ctx, entry, pick, f.Signature)
+	case f.shown:
+		did = ledger.SaidShown
+		receipt, err = w.Settle(ctx, entry, pick, true, f.Signature)
+	case f.notShown:
+		did = ledger.SaidNot
+		receipt, err = w.Settle(ctx, entry, pick, false, f.Signature)
+	default:
+		if receipt, err = w.Take(ctx, entry, f.Taking); is[worklist.Conflict](err) {
+			err = fmt.Errorf("%w. To change that take, add --correct; for another order, give its --quantity and its own --ref", err)
+		}
+	}
+	return report.Done(did, receipt, time.Local), err
+}
+
+func wouldTake(entry worklist.Entry, take ledger.Take) string {
+	return fmt.Sprintf("Would take %s of %s, due %s.", take.Quantity, entry.Item, report.Day(take.Due, time.Local))
+}
+
+// takeList takes each row that can be taken, and says why the others cannot. Beside a row that is
+// taken, one that was taken before just as it stands is no failure: a list can be handed in again
+// after one row has been put right.
+func (c *cli) takeList(ctx context.Context, a *app.App, f takeFlags) error {
+	path, err := existingFile(f.from)
 	if err != nil {
 		return err
 	}
-	rows, err := report.ReadTakes(ctx, path, fileFormat)
+	list, err := report.ReadTakes(ctx, path, f.fileFormat)
 	if err != nil {
 		return usage(err)
 	}
-	if len(rows) == 0 {
+	plans, err := list.Plan(ctx, a.Worklist, c.sourceName(), f.Taking)
+	if err != nil {
+		return err
+	}
+	for _, sheet := range list.Sheets {
+		c.say("%s", sheet.Outline(plans))
+	}
+	if len(plans) == 0 {
 		return usagef("no row of the list has a quantity to take")
 	}
-	refused := 0
-	for _, row := range rows {
-		row.Source, row.Due, row.Ref = cmp.Or(row.Source, c.sourceName()), cmp.Or(row.Due, shared.Due), cmp.Or(row.Ref, shared.Ref)
-		switch entry, take, err := row.Take(ctx, a.Worklist, shared.Signature); {
+	refused, repeated := 0, 0
+	for _, p := range plans {
+		said, err := wouldTake(p.Entry, p.Take), p.Refusal
+		if err == nil && !f.dryRun {
+			var receipt worklist.Receipt
+			receipt, err = a.Worklist.Take(ctx, p.Entry, p.Taking)
+			said = report.Done(ledger.Took, receipt, time.Local)
+		}
+		switch {
 		case err == nil:
-			c.printTake(entry, take)
+			c.print("%s", said)
+			continue
 		case !worklist.Refused(err):
 			return err
+		case errors.Is(err, worklist.ErrRepeated):
+			repeated++
 		default:
-			if c.say("%s: %s", row.Where, err); !errors.Is(err, worklist.ErrAlreadyTaken) {
-				refused++
-			}
+			refused++
 		}
+		c.say("%s: %s%s", p.Where, err, remedy(p, err))
 	}
-	if refused > 0 {
-		return fmt.Errorf("%d of %s not taken. To record one that was ordered all the same: replenish take SKU --quantity N", refused, schemas.Count(len(rows), "row"))
+	switch {
+	case refused > 0:
+		return fmt.Errorf("%d of %s not taken. To record one that was ordered all the same: replenish take SKU --quantity N --ref REF", refused, schemas.Count(len(plans), "row"))
+	case repeated == len(plans):
+		return errors.New("this list has been taken already, so nothing was taken now")
 	}
 	return nil
+}
+
+// remedy says what to do about a row that differs from the take that it made, or that is meant as a new order.
+func remedy(p report.Plan, err error) string {
+	conflict, ok := errors.AsType[worklist.Conflict](err)
+	switch {
+	case ok && conflict.Correctable && p.Decision == 0:
+		return fmt.Sprintf(". If the row, for %s, is another order, give it its own ref; if it corrects this one: replenish take SKU --correct --id %s", p.Quantity, conflict.Take.ID)
+	case ok && conflict.Correctable:
+		return fmt.Sprintf(". The row, for %s, differs and was not applied; to apply it: replenish take SKU --correct --id %s, with the new --quantity, --due or --ref", p.Quantity, conflict.Take.ID)
+	case ok && p.Decision == 0:
+		return ". If this is another order, give it its own ref"
+	default:
+		return ""
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/replenish/replenish/schemas"
 )
@@ -45,10 +46,15 @@ func (tx *Tx) deriveBatch(ctx context.Context, after ItemID) (through ItemID, er
 	if err != nil {
 		return 0, err
 	}
+	takes, err := tx.OpenTakes(ctx, items, time.Time{})
+	if err != nil {
+		return 0, err
+	}
 	var unusable []*Standing
 	for _, item := range items {
 		if d := current[item.Decision]; d != nil {
 			item.Copy(d)
+			item.Cover(d, slices.DeleteFunc(takes[item.ID], func(t Take) bool { return !t.Open(d.DecidedAt) }))
 		}
 		if item.Last.Decision != item.Decision {
 			unusable = append(unusable, item)

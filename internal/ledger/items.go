@@ -21,6 +21,11 @@ type Standing struct {
 	Shown
 	// Last is the last usable reading, which a hold may not have.
 	Last Reading
+	// Carried stands in for on-order while Last does not supply it: what was last on order, less
+	// what has arrived since.
+	Carried schemas.Number
+	// LastTake is the item's newest take, open or closed.
+	LastTake TakeID
 	// ReadOrder is the sequence taken before the read that the decision rests on.
 	ReadOrder Sequence
 	// Run is the sweep that made the decision, or 0.
@@ -34,7 +39,8 @@ type Standing struct {
 	// Dropped items are in no list and have no hold, until the source lists them again.
 	Dropped bool
 
-	tier int
+	tier    int
+	outlook outlook
 }
 
 // Shown is the part of a Standing that is copied from its decision.
@@ -46,12 +52,15 @@ type Shown struct {
 	Quantity     schemas.Number
 	Position     schemas.Number
 	ReorderPoint schemas.Number
-	// Urgency ranks items, lowest first. Urgent marks an acceptance that should not wait.
+	// Urgency ranks items, lowest first. Urgent marks an acceptance that should not wait, or any
+	// decided item that has run out with customers waiting. Owed is what they wait for.
 	Urgency    float64
 	Urgent     bool
+	Owed       schemas.Number
 	Name       string
 	Supplier   string
 	AsOf       time.Time
+	MaxAge     schemas.Duration
 	DecidedAt  time.Time
 	EvidenceID schemas.EvidenceID
 	// Values is the snapshot's schemas.Snapshot.Values.
@@ -71,15 +80,21 @@ const unknownUrgency = 1e300
 func ShownOf(d *schemas.Decision, step Step) Shown {
 	shown := Shown{
 		Decision: d.ID, Reason: d.Reason, Quantity: d.Quantity, Position: step.Position, ReorderPoint: step.ReorderPoint,
-		Urgency: unknownUrgency, Supplier: d.Supplier(), DecidedAt: step.DecidedAt, EvidenceID: step.EvidenceID,
+		Urgency: unknownUrgency, Supplier: d.Supplier(), MaxAge: d.Policy.MaxAge, DecidedAt: step.DecidedAt, EvidenceID: step.EvidenceID,
 	}
 	if s := d.Snapshot; s != nil {
 		shown.Name, shown.AsOf, shown.Values = s.Name, s.AsOf.UTC(), s.Values()
 	}
 	if step.Position.Given() && step.ReorderPoint.Given() {
 		position := step.Position.Decimal()
+		if d.Outcome == schemas.Accept || d.Outcome == schemas.NoReplenishment {
+			shown.Owed = policy.Owed(d.Snapshot)
+		}
+		if shown.Owed.Given() {
+			position = shown.Owed.Decimal().Neg() // what is on order serves nobody until it comes
+		}
 		shown.Urgency = policy.Urgency(position, d.Policy.Levels)
-		shown.Urgent = d.Outcome == schemas.Accept && policy.Urgent(position, d.Policy.Levels)
+		shown.Urgent = shown.Owed.Given() || d.Outcome == schemas.Accept && policy.Urgent(position, d.Policy.Levels)
 	}
 	if d.HeldSince != nil {
 		shown.Detail, shown.Holder, shown.HeldSince = d.Detail, d.WorkflowID, d.HeldSince.UTC()
@@ -87,9 +102,10 @@ func ShownOf(d *schemas.Decision, step Step) Shown {
 	return shown
 }
 
-// Copy makes a decision the item's current one, as far as its copied columns go.
+// Copy makes a decision the item's current one, as far as its copied columns go. Cover must
+// follow for an item with open takes.
 func (s *Standing) Copy(d *schemas.Decision) {
-	s.Shown = ShownOf(d, StepOf(d, 0))
+	s.Shown, s.outlook = ShownOf(d, StepOf(d, 0)), nil
 	s.read(d)
 }
 
@@ -110,7 +126,11 @@ const droppedTier = 4
 
 const standingColumns = `id, source, sku, location, decision, read_order, run, tier, reason, detail, quantity, position,
 	reorder_point, urgency, urgent, name, supplier, as_of, decided_at, evidence_id, newest_seen, stock_values, listed, holder, held_since,
-	last_decision, last_as_of, last_on_hand, last_on_order, last_committed, last_position, last_locations, absent`
+	last_decision, last_as_of, last_on_hand, last_on_order, last_committed, last_position, last_locations, absent,
+	carried, owed, max_age, last_take, outlook`
+
+// queriedColumns follow from the rest, and are never read back.
+const queriedColumns = `, open_from, folded`
 
 func (s *Standing) appendValues(args []any) []any {
 	tier := slices.Index(tiers, s.Outcome())
@@ -122,7 +142,8 @@ func (s *Standing) appendValues(args []any) []any {
 		s.Name, s.Supplier, nanos(s.AsOf), nanos(s.DecidedAt), string(s.EvidenceID), nanos(s.NewestSeen), s.Values, s.Listed,
 		string(s.Holder), nanos(s.HeldSince),
 		int64(s.Last.Decision), nanos(s.Last.AsOf), string(s.Last.OnHand), string(s.Last.OnOrder), string(s.Last.Committed), string(s.Last.Position),
-		storedLocations(s.Last.Locations).text(), s.Absent)
+		storedLocations(s.Last.Locations).text(), s.Absent,
+		string(s.Carried), string(s.Owed), int64(s.MaxAge), int64(s.LastTake), s.outlook.String(), s.openFrom(), s.folded())
 }
 
 // storedTier scans a tier into its Standing.
@@ -145,6 +166,7 @@ func (s *Standing) targets() []any {
 		(*text)(&s.Holder), (*moment)(&s.HeldSince),
 		(*whole)(&s.Last.Decision), (*moment)(&s.Last.AsOf), (*text)(&s.Last.OnHand), (*text)(&s.Last.OnOrder), (*text)(&s.Last.Committed), (*text)(&s.Last.Position),
 		(*storedLocations)(&s.Last.Locations), &s.Absent,
+		(*text)(&s.Carried), (*text)(&s.Owed), (*whole)(&s.MaxAge), (*whole)(&s.LastTake), &s.outlook,
 	}
 }
 
@@ -160,7 +182,7 @@ func scanItem(row scanner) (item schemas.Item, err error) {
 
 // SaveStandings writes items' current decisions.
 func (tx *Tx) SaveStandings(ctx context.Context, standings []Standing) error {
-	return insertAll(ctx, tx, upsert("items", standingColumns, 4), standings, (*Standing).appendValues)
+	return insertAll(ctx, tx, upsert("items", standingColumns+queriedColumns, 4), standings, (*Standing).appendValues)
 }
 
 // Standings returns those of the items that the ledger knows, dropped ones included.

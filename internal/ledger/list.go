@@ -14,19 +14,26 @@ import (
 
 // Filter picks items. Its zero value picks every item that has not been dropped.
 type Filter struct {
-	Source   schemas.SourceName
-	Outcome  schemas.Outcome
-	Reason   schemas.Reason
-	SKU      schemas.SKU
+	Source  schemas.SourceName
+	Outcome schemas.Outcome
+	Reason  schemas.Reason
+	SKU     schemas.SKU
+	// Item is exact, where Location and Supplier match in any case.
+	Item     *schemas.Item
 	Location *string
 	Supplier *string
-	// Search matches part of a SKU, name, supplier or location, in any case.
+	// Search has words that must each be part of the SKU, name, supplier or location, in any case.
 	Search string
-	// Open picks what is left to order at Now: accepted, not snoozed, and not covered by a take.
+	// Open picks what is left to order at Now: accepted, not snoozed, and not covered by takes.
 	Open bool
-	// Taken and Snoozed pick items with such a mark in force at Now.
+	// Chase picks what is ordered and needed at Now, and not snoozed: an overdue take, or an item
+	// that has run out with customers waiting and has nothing left to order.
+	Chase bool
+	// Taken and Snoozed pick items with an open take, or a snooze in force, at Now. An order
+	// outlasts its item, so Taken includes forgotten ones.
 	Taken, Snoozed bool
-	Urgent         bool
+	// Owed picks items that have run out with customers waiting.
+	Urgent, Owed bool
 	// WithDropped includes forgotten items.
 	WithDropped bool
 	Now         time.Time
@@ -34,23 +41,25 @@ type Filter struct {
 	Offset, Limit int
 }
 
-// Row is an item with its open marks.
+// Row is an item with its takes and its snooze.
 type Row struct {
 	Standing
-	// Take and Snooze are nil when there is none. The snooze may have run out.
-	Take, Snooze *Mark
+	// Takes are open at the filter's time. Closed were closed ahead of a due time that is still to
+	// come. Both are oldest first.
+	Takes, Closed []Take
+	// Snooze is nil when there is none. It may have run out.
+	Snooze *Mark
 }
 
 const (
-	joinTake   = ` LEFT JOIN marks t ON t.item = i.id AND t.kind = 'take' AND t.closed_at = 0`
 	joinSnooze = ` LEFT JOIN marks s ON s.item = i.id AND s.kind = 'snooze' AND s.closed_at = 0`
-	fromItems  = ` FROM items i` + joinTake + joinSnooze
+	fromItems  = ` FROM items i` + joinSnooze
 )
 
 // tier returns the one tier that the filter can match, or -1.
 func (f Filter) tier() int {
 	switch {
-	case f.Open || f.Urgent:
+	case f.Open:
 		return 0
 	case f.Reason != "":
 		return slices.Index(tiers, f.Reason.Outcome())
@@ -67,24 +76,26 @@ func (f Filter) where() (clause string, args []any) {
 		}
 	}
 	when(f.tier() >= 0, "i.tier = "+strconv.Itoa(f.tier()))
-	when(f.tier() < 0 && !f.WithDropped, "i.tier < 4")
+	when(f.tier() < 0 && !f.WithDropped && !f.Taken, "i.tier < 4")
 	when(f.Outcome != "" && slices.Index(tiers, f.Outcome) != f.tier(), "FALSE")
 	when(f.Source != "", "i.source = ?", storable(string(f.Source)))
 	when(f.Reason != "", "i.reason = ?", storable(string(f.Reason)))
 	when(f.SKU != "", "i.sku = ?", storable(string(f.SKU)))
-	if f.Location != nil {
-		when(true, "i.location = ?", storable(*f.Location))
+	if f.Item != nil {
+		when(true, "i.sku = ? AND i.location = ?", storable(string(f.Item.SKU)), storable(f.Item.Location))
 	}
-	if f.Supplier != nil {
-		when(true, "i.supplier = ?", storable(*f.Supplier))
+	for _, pattern := range f.patterns() {
+		when(true, `i.folded LIKE ? ESCAPE '\'`, pattern)
 	}
-	pattern := "%" + strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(storable(f.Search)) + "%"
-	when(f.Search != "", `LOWER(i.sku || ' ' || i.name || ' ' || i.supplier || ' ' || i.location) LIKE LOWER(?) ESCAPE '\'`, pattern)
 	now := nanos(f.Now)
-	when(f.Open, "(s.id IS NULL OR s.due <= ?) AND (t.id IS NULL OR t.due <= ? OR t.remainder <> '')", now, now)
-	when(f.Taken, "t.id IS NOT NULL")
+	when(f.Open || f.Chase, "(s.id IS NULL OR s.due <= ?)", now)
+	when(f.Open, "i.open_from <= ?", now)
+	when(f.Chase, `i.id IN (SELECT item FROM takes WHERE closes_at > ? AND due <= ?
+		UNION SELECT id FROM items WHERE owed <> '' AND open_from > ?)`, now, now, now)
+	when(f.Taken, "i.id IN (SELECT item FROM takes WHERE closes_at > ?)", now)
 	when(f.Snoozed, "s.due > ?", now)
 	when(f.Urgent, "i.urgent")
+	when(f.Owed, "i.owed <> ''")
 	return " WHERE " + strings.Join(conditions, " AND "), args
 }
 
@@ -97,30 +108,59 @@ func storable(text string) string {
 // most urgent first.
 func (r reader) List(ctx context.Context, f Filter) iter.Seq2[Row, error] {
 	where, args := f.where()
-	order := " ORDER BY i.urgency, i.sku, i.location, i.id"
-	if f.tier() < 0 {
-		order = " ORDER BY i.tier, i.urgency, i.sku, i.location, i.id"
-	}
 	limit := f.Limit
 	if limit == 0 {
 		limit = math.MaxInt32
 	}
-	// Sorting bare IDs first is much cheaper than sorting whole rows.
-	return stream(ctx, r, scanRow, `SELECT `+prefixed("i", standingColumns)+`, `+prefixed("t", markColumns)+`, `+prefixed("s", markColumns)+`
-		FROM (SELECT i.id`+fromItems+where+order+` LIMIT ? OFFSET ?) AS page
-		JOIN items i ON i.id = page.id`+joinTake+joinSnooze+order, append(args, limit, f.Offset)...)
+	return r.rows(ctx, f, `SELECT i.id`+fromItems+where+` ORDER BY `+f.order()+` LIMIT ? OFFSET ?`, append(args, limit, f.Offset))
 }
 
-func scanRow(row scanner) (found Row, err error) {
-	var take, snooze Mark
-	err = row.Scan(slices.Concat(found.targets(), take.targets(), snooze.targets())...)
-	if take.ID != 0 {
-		found.Take = &take
+func (f Filter) order() string {
+	if f.tier() < 0 {
+		return "i.tier, i.urgency, i.sku, i.location, i.id"
 	}
-	if snooze.ID != 0 {
-		found.Snooze = &snooze
+	return "i.urgency, i.sku, i.location, i.id"
+}
+
+// rows yields the items whose IDs a query finds. Sorting bare IDs first is much cheaper than sorting
+// whole rows. An item comes from the database once for each of its takes.
+func (r reader) rows(ctx context.Context, f Filter, page string, args []any) iter.Seq2[Row, error] {
+	type joined struct {
+		Standing
+		take   Take
+		snooze Mark
 	}
-	return found, err
+	query := `SELECT ` + prefixed("i", standingColumns) + `, ` + prefixed("t", takeColumns) + `, ` + prefixed("s", markColumns) + `
+		FROM (` + page + `) AS page JOIN items i ON i.id = page.id` + joinSnooze + `
+		LEFT JOIN takes t ON t.item = i.id AND (t.closes_at > ? OR t.due > ?) ORDER BY ` + f.order() + `, t.id`
+	args = append(args, nanos(f.Now), nanos(f.Now))
+	return func(yield func(Row, error) bool) {
+		var row Row
+		var next joined
+		targets := slices.Concat(next.targets(), next.take.targets(), next.snooze.targets())
+		for _, err := range stream(ctx, r, func(found scanner) (struct{}, error) { return struct{}{}, found.Scan(targets...) }, query, args...) {
+			if err != nil {
+				yield(Row{}, err)
+				return
+			}
+			if next.ID != row.ID {
+				if row.ID != 0 && !yield(row, nil) {
+					return
+				}
+				if row = (Row{Standing: next.Standing}); next.snooze.ID != 0 {
+					row.Snooze = new(next.snooze)
+				}
+			}
+			if next.take.Open(f.Now) && next.take.ID != 0 {
+				row.Takes = append(row.Takes, next.take)
+			} else if next.take.ID != 0 {
+				row.Closed = append(row.Closed, next.take)
+			}
+		}
+		if row.ID != 0 {
+			yield(row, nil)
+		}
+	}
 }
 
 // Count counts the items that a filter picks, whatever its page.

@@ -13,25 +13,27 @@ type MarkID int64
 // MarkKind is what a planner did.
 type MarkKind string
 
-// The kinds of mark.
+// The kinds of mark. All but the last two are about a take.
 const (
-	Take   MarkKind = "take"
-	Snooze MarkKind = "snooze"
-	Forget MarkKind = "forget"
+	Took      MarkKind = "take"
+	Corrected MarkKind = "correct"
+	Cancelled MarkKind = "cancel"
+	SaidShown MarkKind = "shown"
+	SaidNot   MarkKind = "not_shown"
+	Snooze    MarkKind = "snooze"
+	Forget    MarkKind = "forget"
 )
 
-// Mark is something a planner did about an item. An item has at most one open mark of each kind.
+// Mark is something a planner did about an item. Only a snooze stays open, and an item has at most one.
 type Mark struct {
 	ID       MarkID             `json:"-"`
 	Item     ItemID             `json:"-"`
 	Kind     MarkKind           `json:"kind"`
 	Decision schemas.DecisionID `json:"decision"`
-	// Quantity is what was taken. Remainder is what is still to order on top of it, if anything.
-	Quantity  schemas.Number `json:"quantity,omitempty"`
-	Remainder schemas.Number `json:"remainder,omitempty"`
-	// OnOrder is the lowest quantity on order since the take. A rise from it is the take arriving.
-	OnOrder schemas.Number `json:"-"`
-	// Due is when a take is overdue or a snooze ends.
+	// Take is the take that the mark is about. Quantity, Due and Ref are as the mark left them.
+	Take     TakeID         `json:"-"`
+	Quantity schemas.Number `json:"quantity,omitempty"`
+	// Due is also when a snooze ends.
 	Due       time.Time `json:"due,omitzero"`
 	Ref       string    `json:"ref,omitempty"`
 	Who       string    `json:"who"`
@@ -41,17 +43,17 @@ type Mark struct {
 	ClosedWhy string    `json:"closed_why,omitempty"`
 }
 
-const markColumns = `id, item, kind, decision, quantity, remainder, on_order, due, ref, who, why, made_at, closed_at, closed_why`
+const markColumns = `id, item, kind, decision, take, quantity, due, ref, who, why, made_at, closed_at, closed_why`
 
 func (m *Mark) appendValues(args []any) []any {
-	return append(args, int64(m.ID), int64(m.Item), string(m.Kind), int64(m.Decision), string(m.Quantity), string(m.Remainder),
-		string(m.OnOrder), nanos(m.Due), m.Ref, m.Who, m.Why, nanos(m.MadeAt), nanos(m.ClosedAt), m.ClosedWhy)
+	return append(args, int64(m.ID), int64(m.Item), string(m.Kind), int64(m.Decision), int64(m.Take), string(m.Quantity),
+		nanos(m.Due), m.Ref, m.Who, m.Why, nanos(m.MadeAt), nanos(m.ClosedAt), m.ClosedWhy)
 }
 
 func (m *Mark) targets() []any {
 	return []any{
-		(*whole)(&m.ID), (*whole)(&m.Item), (*text)(&m.Kind), (*whole)(&m.Decision), (*text)(&m.Quantity), (*text)(&m.Remainder),
-		(*text)(&m.OnOrder), (*moment)(&m.Due), (*text)(&m.Ref), (*text)(&m.Who), (*text)(&m.Why), (*moment)(&m.MadeAt),
+		(*whole)(&m.ID), (*whole)(&m.Item), (*text)(&m.Kind), (*whole)(&m.Decision), (*whole)(&m.Take), (*text)(&m.Quantity),
+		(*moment)(&m.Due), (*text)(&m.Ref), (*text)(&m.Who), (*text)(&m.Why), (*moment)(&m.MadeAt),
 		(*moment)(&m.ClosedAt), (*text)(&m.ClosedWhy),
 	}
 }
@@ -76,15 +78,4 @@ func (tx *Tx) SaveMark(ctx context.Context, mark *Mark) error {
 // Marks returns everything planners did about an item, newest first.
 func (r reader) Marks(ctx context.Context, item ItemID) ([]Mark, error) {
 	return Collect(stream(ctx, r, scanMark, `SELECT `+markColumns+` FROM marks WHERE item = ? ORDER BY id DESC`, item))
-}
-
-// OpenTakes returns the open takes of the items whose IDs lie between two, by item.
-func (r reader) OpenTakes(ctx context.Context, first, last ItemID) (map[ItemID]Mark, error) {
-	marks, err := Collect(stream(ctx, r, scanMark, `SELECT `+markColumns+` FROM marks
-		WHERE closed_at = 0 AND kind = 'take' AND item BETWEEN ? AND ?`, first, last))
-	takes := make(map[ItemID]Mark, len(marks))
-	for _, mark := range marks {
-		takes[mark.Item] = mark
-	}
-	return takes, err
 }

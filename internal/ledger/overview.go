@@ -23,11 +23,14 @@ func (r reader) Census(ctx context.Context, source schemas.SourceName, now time.
 	return c, err
 }
 
-// CountMarked counts the items that have a take, and those that are snoozed. An empty source means all.
+// CountMarked counts the items that have an open take, and those that are snoozed. An empty source means all.
 func (r reader) CountMarked(ctx context.Context, source schemas.SourceName, now time.Time) (taken, snoozed int, err error) {
+	if taken, err = r.Count(ctx, Filter{Source: source, Taken: true, Now: now}); err != nil {
+		return 0, 0, err
+	}
 	where, args := Filter{Source: source}.where()
-	err = r.row(ctx, `SELECT COUNT(*) FILTER (WHERE m.kind = 'take'), COUNT(*) FILTER (WHERE m.kind = 'snooze' AND m.due > ?)
-		FROM marks m CROSS JOIN items i`+where+` AND m.closed_at = 0 AND i.id = m.item`, append([]any{nanos(now)}, args...)...).Scan(&taken, &snoozed)
+	snoozed, err = scanOne[int](r.row(ctx, `SELECT COUNT(*) FROM marks m CROSS JOIN items i`+where+`
+		AND m.closed_at = 0 AND m.kind = 'snooze' AND m.due > ? AND i.id = m.item`, append(args, nanos(now))...))
 	return taken, snoozed, err
 }
 
@@ -65,20 +68,9 @@ func (r reader) IDs(ctx context.Context, f Filter) ([]ItemID, error) {
 	return Collect(stream(ctx, r, scanOne[ItemID], `SELECT i.id`+fromItems+where, args...))
 }
 
-// HeldOrUrgent returns those of the items that are held, or accepted and urgent.
-func (r reader) HeldOrUrgent(ctx context.Context, ids []ItemID) (found []ItemID, err error) {
-	for chunk := range slices.Chunk(ids, r.dialect.argsAtOnce) {
-		args := make([]any, len(chunk))
-		for i, id := range chunk {
-			args[i] = int64(id)
-		}
-		some, err := Collect(stream(ctx, r, scanOne[ItemID], `SELECT id FROM items WHERE id IN `+tuples(1, len(chunk))+` AND tier < 2 AND (urgent OR tier > 0)`, args...))
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, some...)
-	}
-	return found, nil
+// HeldOrUrgent returns those of the items that are held, or urgent.
+func (r reader) HeldOrUrgent(ctx context.Context, ids []ItemID) ([]ItemID, error) {
+	return forIDs(ctx, r, scanOne[ItemID], `SELECT id FROM items WHERE id IN %s AND tier < 4 AND (urgent OR tier = 1)`, ids)
 }
 
 // Suppliers returns up to limit of the suppliers of accepted items, in order.

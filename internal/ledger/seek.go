@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/replenish/replenish/schemas"
@@ -19,17 +18,17 @@ type Place struct {
 
 // Place returns where the item stands in lists.
 func (s *Standing) Place() Place {
-	return Place{Tier: slices.Index(tiers, s.Outcome()), Urgency: s.Urgency, Item: s.Item, ID: s.ID}
+	return Place{Tier: s.tier, Urgency: s.Urgency, Item: s.Item, ID: s.ID}
 }
 
 // Seek returns, in the order of List, up to f.Limit of the items that come just after a place or,
 // backwards, just before it. The zero Place is the start.
 func (r reader) Seek(ctx context.Context, f Filter, from Place, backwards bool) ([]Row, error) {
 	where, args := f.where()
-	keys := "i.urgency, i.sku, i.location, i.id"
+	keys := f.order()
 	values := []any{from.Urgency, storable(string(from.SKU)), storable(from.Location), int64(from.ID)}
 	if f.tier() < 0 {
-		keys, values = "i.tier, "+keys, append([]any{from.Tier}, values...)
+		values = append([]any{from.Tier}, values...)
 	}
 	beyond, nearest := ">", keys
 	if backwards {
@@ -38,7 +37,5 @@ func (r reader) Seek(ctx context.Context, f Filter, from Place, backwards bool) 
 	if from != (Place{}) {
 		where, args = where+" AND ("+keys+") "+beyond+" "+tuples(1, len(values)), append(args, values...)
 	}
-	return Collect(stream(ctx, r, scanRow, `SELECT `+prefixed("i", standingColumns)+`, `+prefixed("t", markColumns)+`, `+prefixed("s", markColumns)+`
-		FROM (SELECT i.id`+fromItems+where+` ORDER BY `+nearest+` LIMIT ?) AS page
-		JOIN items i ON i.id = page.id`+joinTake+joinSnooze+` ORDER BY `+keys, append(args, f.Limit)...))
+	return Collect(r.rows(ctx, f, `SELECT i.id`+fromItems+where+` ORDER BY `+nearest+` LIMIT ?`, append(args, f.Limit)))
 }

@@ -126,15 +126,16 @@ func forItems[T any](ctx context.Context, r reader, scan func(scanner) (T, error
 	return all, nil
 }
 
-// forIDs runs a query for many rows. The query's %s becomes a list of their IDs.
-func forIDs[T any, ID ~int64](ctx context.Context, r reader, scan func(scanner) (T, error), query string, ids []ID) ([]T, error) {
+// forIDs runs a query for many rows. The query's %s becomes a list of their IDs, and any other
+// arguments follow it.
+func forIDs[T any, ID ~int64](ctx context.Context, r reader, scan func(scanner) (T, error), query string, ids []ID, more ...any) ([]T, error) {
 	var all []T
 	for chunk := range slices.Chunk(ids, 250) {
 		args := make([]any, len(chunk))
 		for i, id := range chunk {
 			args[i] = int64(id)
 		}
-		found, err := Collect(stream(ctx, r, scan, fmt.Sprintf(query, tuples(1, len(chunk))), args...))
+		found, err := Collect(stream(ctx, r, scan, fmt.Sprintf(query, tuples(1, len(chunk))), append(args, more...)...))
 		if err != nil {
 			return nil, err
 		}
@@ -264,5 +265,13 @@ type whole int64
 func (w *whole) Scan(value any) error {
 	number, _ := value.(int64)
 	*w = whole(number)
+	return nil
+}
+
+// truth scans either database's boolean, or NULL as false.
+type truth bool
+
+func (t *truth) Scan(value any) error {
+	*t = value == true || value == int64(1)
 	return nil
 }

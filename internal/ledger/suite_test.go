@@ -40,6 +40,7 @@ type fixture struct {
 // runSuite is what both databases must pass.
 func runSuite(t *testing.T, newPlace func(*testing.T) place) {
 	t.Run("many open a new ledger at once", func(t *testing.T) { openAtOnce(t, newPlace(t)) })
+	t.Run("a released ledger opens with its takes", func(t *testing.T) { releasedTakes(t, newPlace(t)) })
 	for name, test := range map[string]func(fixture){
 		"a newer schema is refused":          newerSchema,
 		"settings":                           settings,
@@ -53,6 +54,7 @@ func runSuite(t *testing.T, newPlace func(*testing.T) place) {
 		"signals' items":                     expand,
 		"answers and the budget":             answersAndBudget,
 		"topics":                             topics,
+		"search":                             search,
 		"columns are derived again":          derivedAgain,
 		"prune keeps current and taken ones": prune,
 	} {
@@ -260,7 +262,17 @@ func lists(f fixture) {
 		decision("enough", "", "50", schemas.StockSufficient), decision("held", "", "1", schemas.EvidenceStale),
 		decision("mild", "north", "9", schemas.BelowReorderPoint), decision("100%", "", "0", schemas.BelowReorderPoint),
 		decision("taken", "", "2", schemas.BelowReorderPoint), decision("snoozed", "", "3", schemas.BelowReorderPoint))
-	f.mark(Mark{Item: ItemID(d[4].ID), Kind: Take, Quantity: "8", Due: noon.Add(time.Hour)})
+	require.NoError(f, f.Update(f.ctx, erp, func(tx *Tx) error {
+		item := must(tx.Standings(f.ctx, erp, []schemas.Item{d[4].Item}))(f)[d[4].Item]
+		takes := []Take{
+			{ID: 1, Item: item.ID, Quantity: "10", Seen: "5", Due: noon.Add(time.Hour), ClosesAt: noon.Add(time.Hour)},
+			{ID: 2, Item: item.ID, Quantity: "3", Seen: "0", Due: noon.Add(time.Minute), ClosesAt: Never},
+		}
+		item.LastTake = 2
+		item.Cover(&d[4], takes)
+		require.NoError(f, tx.SaveTakes(f.ctx, takes...))
+		return tx.SaveStandings(f.ctx, []Standing{*item})
+	}))
 	f.mark(Mark{Item: ItemID(d[5].ID), Kind: Snooze, Due: noon.Add(time.Hour)})
 
 	for _, c := range []struct {
@@ -273,9 +285,11 @@ func lists(f fixture) {
 		{Filter{Open: true, Now: noon.Add(time.Hour)}, []string{"100%", "taken", "snoozed", "mild"}},
 		{Filter{Open: true, Outcome: schemas.Hold}, nil},
 		{Filter{Reason: schemas.EvidenceStale}, []string{"held"}},
-		{Filter{Location: new("north")}, []string{"mild"}},
+		{Filter{Chase: true, Now: noon}, nil},
+		{Filter{Chase: true, Now: noon.Add(time.Minute)}, []string{"taken"}},
+		{Filter{Location: new("NORTH")}, []string{"mild"}},
 		{Filter{Search: "%"}, []string{"100%"}},
-		{Filter{Search: "NAME OF H"}, []string{"held"}},
+		{Filter{Search: "HE name"}, []string{"held"}},
 		{Filter{Search: "\x00\xff"}, nil},
 		{Filter{Taken: true}, []string{"taken"}},
 		{Filter{Snoozed: true, Now: noon}, []string{"snoozed"}},
@@ -284,7 +298,7 @@ func lists(f fixture) {
 		var got []string
 		for _, row := range must(Collect(f.List(f.ctx, c.filter)))(f) {
 			got = append(got, string(row.SKU))
-			assert.Equal(f, row.SKU == "taken", row.Take != nil)
+			assert.Equal(f, row.SKU == "taken", len(row.Takes) > 0)
 		}
 		assert.Equal(f, c.want, got, "%+v", c.filter)
 		if c.filter.Limit == 0 {
@@ -292,7 +306,10 @@ func lists(f fixture) {
 		}
 	}
 	assert.Equal(f, 4, must(f.Tally(f.ctx, Filter{}))(f)[schemas.BelowReorderPoint])
-	assert.Len(f, must(f.OpenTakes(f.ctx, ItemID(d[0].ID), ItemID(d[5].ID)))(f), 1)
+	all := must(Collect(f.AllStandings(f.ctx)))(f)
+	assert.Len(f, must(f.OpenTakes(f.ctx, all, noon))(f)[ItemID(d[4].ID)], 2)
+	assert.Len(f, must(f.OpenTakes(f.ctx, all, noon.Add(time.Hour)))(f)[ItemID(d[4].ID)], 1)
+	assert.Equal(f, []schemas.Number{"", "5"}, []schemas.Number{all[4].Left(noon), all[4].Left(noon.Add(time.Hour))})
 }
 
 func holds(f fixture) {
@@ -344,7 +361,7 @@ func prune(f fixture) {
 	low := func(sku string) schemas.Decision { return decision(sku, "", "1", schemas.BelowReorderPoint) }
 	oldest := f.decide(noon.AddDate(0, 0, -9), 0, low("A"))
 	old := f.decide(noon.AddDate(0, 0, -8), 0, low("A"), low("taken"), low("current"))
-	f.mark(Mark{Item: ItemID(old[1].ID), Kind: Take, Decision: old[1].ID})
+	f.mark(Mark{Item: ItemID(old[1].ID), Kind: Took, Decision: old[1].ID})
 	recent := f.decide(noon.Add(-time.Hour), 0, low("A"), low("taken"))
 	f.decide(noon, 0, low("A"))
 	inFlight := must(f.BeginPass(f.ctx, "in flight", erp, 0, noon.AddDate(0, 0, -2)))(f)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/feed"
@@ -89,7 +90,7 @@ func (p *Pipeline) Preflight(ctx context.Context, s config.Settings) (survey Sur
 // checkTakes refuses to count a SKU another way, as a total or by location, while it has a take
 // that is not yet due. The take would stay with the old item, and the new one would be ordered again.
 func (p *Pipeline) checkTakes(ctx context.Context, s config.Settings, export *feed.Export) error {
-	for row, err := range p.Ledger.List(ctx, ledger.Filter{Source: s.Name, Taken: true}) {
+	for row, err := range p.Ledger.List(ctx, ledger.Filter{Source: s.Name, Taken: true, Now: p.Now()}) {
 		if err != nil {
 			return err
 		}
@@ -98,7 +99,7 @@ func (p *Pipeline) checkTakes(ctx context.Context, s config.Settings, export *fe
 			_, whole := export.Table.Lookup(row.Item)
 			regrouped = !whole && len(export.Table.Find(row.SKU)) > 0
 		}
-		if regrouped && row.Take.Due.After(p.Now()) {
+		if regrouped && slices.ContainsFunc(row.Takes, func(t ledger.Take) bool { return !t.Overdue(p.Now()) }) {
 			return InputError{fmt.Errorf("%s has an open take, and its SKU would now be counted another way (in total, or by location), so it would be ordered again. "+
 				"Keep --scope and the locations as they were, or cancel the takes in replenish list --taken and make them again afterwards", row.Item)}
 		}

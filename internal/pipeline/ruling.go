@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"math"
+	"maps"
 	"slices"
 	"time"
 
@@ -26,11 +26,13 @@ type ruling struct {
 	workflow schemas.WorkflowID
 	now      time.Time
 
-	takes     map[ledger.ItemID]ledger.Mark
+	takes     map[ledger.ItemID][]ledger.Take
 	decisions []schemas.Decision
 	steps     []ledger.Step
 	standings []ledger.Standing
-	marks     []ledger.Mark
+	followed  []ledger.Take
+	// orphaned are the items that this pass drops, and that have open takes.
+	orphaned  []ledger.Standing
 	displaced []schemas.WorkflowID
 }
 
@@ -83,11 +85,7 @@ func (r *ruling) load(ctx context.Context, facts []schemas.Facts) (map[schemas.I
 	if err != nil || len(priors) == 0 {
 		return priors, err
 	}
-	first, last := ledger.ItemID(math.MaxInt64), ledger.ItemID(0)
-	for _, prior := range priors {
-		first, last = min(first, prior.ID), max(last, prior.ID)
-	}
-	r.takes, err = r.tx.OpenTakes(ctx, first, last)
+	r.takes, err = r.tx.OpenTakes(ctx, slices.Collect(maps.Values(priors)), r.now)
 	return priors, err
 }
 
@@ -176,6 +174,7 @@ func (r *ruling) record(e *entry) {
 		ReadOrder: max(r.fetched.ReadOrder, prior.ReadOrder), Run: r.fetched.Batch.run(), NewestSeen: prior.NewestSeen,
 	}
 	standing.Copy(d)
+	r.followed = append(r.followed, worklist.Advance(&standing, &prior, d, r.takes[prior.ID])...)
 	// A snapshot that comes with a fault of the source counts for nothing.
 	read := d.Snapshot != nil && !d.SourceFault.Found()
 	if s := d.Snapshot; read && (!s.Problem.Found() || standing.Last.Decision == d.ID) && s.AsOf.After(prior.NewestSeen) && gate.Fresh(s.AsOf, r.now, d.Policy) {
@@ -189,11 +188,6 @@ func (r *ruling) record(e *entry) {
 	standing.Dropped = !standing.Listed && d.Reason == schemas.ItemMissing
 	r.steps, r.standings = append(r.steps, ledger.StepOf(d, prior.Decision)), append(r.standings, standing)
 	r.displace(prior)
-	if take, ok := r.takes[prior.ID]; ok {
-		if followed := worklist.Follow(take, d); followed != take {
-			r.marks = append(r.marks, followed)
-		}
-	}
 }
 
 // drop retires an item whose SKU has turned out to be counted another way.
@@ -202,6 +196,9 @@ func (r *ruling) drop(prior ledger.Standing) {
 		r.displace(prior)
 		prior.Dropped, prior.Listed, prior.ReadOrder = true, false, r.fetched.ReadOrder
 		r.standings = append(r.standings, prior)
+		if len(r.takes[prior.ID]) > 0 {
+			r.orphaned = append(r.orphaned, prior)
+		}
 	}
 }
 
@@ -220,8 +217,11 @@ func (r *ruling) commit(ctx context.Context) (summary Decided, err error) {
 	if err := r.tx.SaveStandings(ctx, r.standings); err != nil {
 		return summary, err
 	}
-	for i := range r.marks {
-		if err := r.tx.SaveMark(ctx, &r.marks[i]); err != nil {
+	if err := r.tx.SaveTakes(ctx, r.followed...); err != nil {
+		return summary, err
+	}
+	for _, item := range r.orphaned {
+		if err := worklist.Regroup(ctx, r.tx, item, r.takes[item.ID], r.now); err != nil {
 			return summary, err
 		}
 	}

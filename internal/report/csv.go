@@ -5,7 +5,6 @@ import (
 	"io"
 	"iter"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -41,12 +40,7 @@ var exportedColumns = []exported{
 	{fieldRef, textCell, 14, func(*worklist.Entry) string { return "" }},
 	{"position", numberCell, 10, func(e *worklist.Entry) string { return string(e.Position) }},
 	{"reorder_point", numberCell, 14, func(e *worklist.Entry) string { return string(e.ReorderPoint) }},
-	{"already_taken", numberCell, 14, func(e *worklist.Entry) string {
-		if e.Take == nil {
-			return ""
-		}
-		return string(e.Take.Quantity)
-	}},
+	{"already_taken", numberCell, 14, func(e *worklist.Entry) string { return string(AlreadyTaken(*e)) }},
 	{"state", textCell, 11, func(e *worklist.Entry) string { return string(e.State) }},
 	{"outcome", textCell, 23, func(e *worklist.Entry) string { return string(e.Outcome()) }},
 	{"reason", textCell, 22, func(e *worklist.Entry) string { return string(e.Reason) }},
@@ -60,11 +54,14 @@ var exportedColumns = []exported{
 	{fieldSource, textCell, 12, func(e *worklist.Entry) string { return string(e.Source) }},
 	{fieldDecision, textCell, 13, func(e *worklist.Entry) string { return e.Decision.String() }},
 	{fieldTake, textCell, 9, func(e *worklist.Entry) string {
-		if e.Take == nil {
+		if e.LastTake == 0 {
 			return ""
 		}
-		return "t" + strconv.FormatInt(int64(e.Take.ID), 10)
+		return e.LastTake.String()
 	}},
+	{"urgent", textCell, 8, func(e *worklist.Entry) string { return flag(Pressing(*e), "urgent") }},
+	{"stale", textCell, 8, func(e *worklist.Entry) string { return flag(e.Stale, "stale") }},
+	{"takes", textCell, 60, takesWords},
 }
 
 // WriteCSV writes a list that a spreadsheet opens as UTF-8, with no cell that it would run.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/replenish/replenish/internal/gate"
@@ -21,8 +22,9 @@ type Explanation struct {
 	Entry    worklist.Entry
 	Decision *schemas.Decision
 	Stages   []Stage
-	// History runs from the item's current decision back. Marks are newest first too.
+	// History runs from the item's current decision back. Takes and Marks are newest first too.
 	History []ledger.Step
+	Takes   []ledger.Take
 	Marks   []ledger.Mark
 	Links   Links
 	Now     time.Time
@@ -53,10 +55,12 @@ func Explain(ctx context.Context, w *worklist.Worklist, e worklist.Entry, id sch
 	}
 	history, historyErr := w.Ledger.History(ctx, e.Decision, historySteps)
 	marks, marksErr := w.Ledger.Marks(ctx, e.ID)
-	if err := cmp.Or(historyErr, marksErr); err != nil {
+	takes, takesErr := w.Ledger.Takes(ctx, e.ID)
+	slices.Reverse(takes)
+	if err := cmp.Or(historyErr, marksErr, takesErr); err != nil {
 		return nil, err
 	}
-	return &Explanation{Entry: e, Decision: d, Stages: stagesOf(d), History: history, Marks: marks, Links: links, Now: w.Now()}, nil
+	return &Explanation{Entry: e, Decision: d, Stages: stagesOf(d), History: history, Takes: takes, Marks: marks, Links: links, Now: w.Now()}, nil
 }
 
 // stagesOf shows the states that were recorded, not those that the gate would give today.
@@ -107,9 +111,17 @@ func CheckMark(state schemas.CheckState) string {
 // Deed says what a planner did, why, and how it ended.
 func Deed(m ledger.Mark, zone *time.Location) string {
 	var what, ending string
-	switch m.Kind {
-	case ledger.Take:
-		what = "took " + string(m.Quantity) + ", due " + Day(m.Due, zone) + labelled(", ref ", m.Ref)
+	switch terms := string(m.Quantity) + ", due " + Day(m.Due, zone) + labelled(", ref ", m.Ref); m.Kind {
+	case ledger.Took:
+		what = "took " + terms + flag(m.Take != 0, " ("+m.Take.String()+")")
+	case ledger.Corrected:
+		what = "corrected " + m.Take.String() + " to " + terms
+	case ledger.Cancelled:
+		what = "cancelled " + m.Take.String()
+	case ledger.SaidShown:
+		what = "said that the stock shows " + m.Take.String()
+	case ledger.SaidNot:
+		what = "said that the stock does not show " + m.Take.String() + " yet"
 	case ledger.Snooze:
 		what = "snoozed it until " + When(m.Due, zone)
 	default:

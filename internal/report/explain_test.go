@@ -42,7 +42,7 @@ func TestAnExplanationCanBeCheckedByHand(t *testing.T) {
 	d.Wait(time.Hour)
 	d.Export(5*time.Minute, header, "A,4,1,10,30,12", "B,1,0,10,30,12")
 	d.Sweep()
-	_, err := d.Take(t.Context(), d.Entry("A"), worklist.Taking{Ref: "PO-7", Signature: worklist.Signature{Who: "buyer", Why: "weekly order"}})
+	_, err := d.Take(t.Context(), d.Entry("A"), worklist.Taking{Terms: worklist.Terms{Ref: "PO-7"}, Signature: worklist.Signature{Who: "buyer", Why: "weekly order"}})
 	require.NoError(t, err)
 
 	e := d.Entry("A")
@@ -50,7 +50,7 @@ func TestAnExplanationCanBeCheckedByHand(t *testing.T) {
 	assertInOrder(t, text, "Prepare 36", "taken: 36", "As of 2026-10-12 08:55 EDT", "stated with --as-of", "5 minutes old when decided; the limit is 30m", "line 2",
 		"4 on hand + 1 on order - committed (not supplied) = 5", "Reorder point 10, order up to 30, multiples of 12", "From the stock row",
 		"less position 5: 25", "multiple of 12: 36", "by the rules", "FetchSnapshot", "Decide",
-		"buyer took 36, due 2026-10-19 EDT, ref PO-7: weekly order", "Earlier decisions", "Held: the stock is too old; position 30",
+		"buyer took 36, due 2026-10-19 EDT, ref PO-7 (t", "): weekly order", "Earlier decisions", "Held: the stock is too old; position 30",
 		"http://127.0.0.1:8233/namespaces/default/workflows/replenish%2Fdefault%2F", "replenish serve")
 	assert.Equal(t, len(gate.Rules), strings.Count(text, "✓ established"))
 

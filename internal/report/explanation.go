@@ -26,6 +26,7 @@ func (t Terminal) Explanation(x *Explanation) error {
 			s.field(point.Label, plain, point.Lines...)
 		}
 		s.checks(x)
+		s.takes(x)
 		s.marks(x)
 		s.earlier(x)
 		s.gap()
@@ -57,8 +58,8 @@ func (s screen) verdict(x *Explanation) {
 	if !x.Current() {
 		s.say(0, warn, "This is not the current decision. That is "+e.Decision.String()+": "+lowerFirst(Verdict(e.Reason, e.Quantity))+".")
 	}
-	if !slices.Contains([]worklist.State{worklist.Open, worklist.Held, worklist.Settled}, e.State) {
-		s.say(0, warn, "On the worklist now: "+Standing(e, s.Zone)+labelled("; still to order: ", e.ToOrder)+".")
+	if status := Status(e, s.Zone); status != Standing(e, s.Zone) || !slices.Contains([]worklist.State{worklist.Open, worklist.Held, worklist.Settled}, e.State) {
+		s.say(0, warn, "On the worklist now: "+status+labelled("; still to order: ", e.ToOrder)+".")
 	}
 }
 
@@ -72,6 +73,20 @@ func (s screen) checks(x *Explanation) {
 		for _, check := range stage.Checks {
 			state := CheckMark(check.State) + " " + pad(strings.ReplaceAll(string(check.State), "_", " "), 13, false)
 			s.hang("    "+s.paint(checkStyles[check.State], state), plain, check.Claim)
+		}
+	}
+}
+
+func (s screen) takes(x *Explanation) {
+	for i, take := range x.Takes {
+		if i == 0 {
+			s.gap()
+			s.say(0, bold, "Takes")
+		}
+		if take.Open(x.Now) {
+			s.say(2, plain, TakeWords(take, x.Now, s.Zone))
+		} else if i < earlierShown {
+			s.say(2, faint, TakeWords(take, x.Now, s.Zone))
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"io"
 	"iter"
+	"slices"
+	"time"
 
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/worklist"
@@ -22,9 +24,49 @@ type onWorklist struct {
 	State      worklist.State `json:"state"`
 	ToOrder    schemas.Number `json:"to_order"`
 	Urgent     bool           `json:"urgent"`
+	Owed       schemas.Number `json:"owed"`
 	AgeSeconds *int64         `json:"age_seconds"`
-	Take       *ledger.Mark   `json:"take"`
-	Snooze     *ledger.Mark   `json:"snooze"`
+	Stale      bool           `json:"stale"`
+	// Take is the one of Takes that is due first.
+	Take   *listedTake  `json:"take"`
+	Takes  []listedTake `json:"takes"`
+	Closed []listedTake `json:"closed_takes"`
+	Snooze *ledger.Mark `json:"snooze"`
+}
+
+type listedTake struct {
+	Kind ledger.MarkKind `json:"kind"`
+	ledger.Take
+	State TakeState `json:"state"`
+	// Remainder is what is still to order on top of the item's takes.
+	Remainder schemas.Number `json:"remainder,omitempty"`
+	ClosedAt  time.Time      `json:"closed_at,omitzero"`
+	ClosedWhy string         `json:"closed_why,omitempty"`
+}
+
+func memberOf(e worklist.Entry) onWorklist {
+	listed := func(takes []ledger.Take) []listedTake {
+		all := make([]listedTake, len(takes))
+		for i, take := range takes {
+			if all[i] = (listedTake{Kind: ledger.Took, Take: take, State: StateOf(take, e.At)}); take.Open(e.At) {
+				all[i].Remainder = e.Left(e.At)
+			} else {
+				all[i].ClosedAt, all[i].ClosedWhy = take.ClosesAt, take.ClosedWhy
+			}
+		}
+		return all
+	}
+	member := onWorklist{
+		State: e.State, ToOrder: e.ToOrder, Urgent: e.Urgent, Owed: e.Owed, Stale: e.Stale,
+		Takes: listed(e.Takes), Closed: listed(Earlier(e)), Snooze: e.Snooze,
+	}
+	if len(member.Takes) > 0 {
+		member.Take = new(slices.MinFunc(member.Takes, func(a, b listedTake) int { return a.Due.Compare(b.Due) }))
+	}
+	if !e.AsOf.IsZero() {
+		member.AgeSeconds = new(int64(e.Age.Seconds()))
+	}
+	return member
 }
 
 // WriteJSON writes JSON Lines: each entry's DECISION-v1 record as stored, with a "worklist" member.
@@ -49,11 +91,7 @@ func WriteJSON(ctx context.Context, out io.Writer, w *worklist.Worklist, entries
 		if err != nil {
 			return err
 		}
-		member := onWorklist{State: e.State, ToOrder: e.ToOrder, Urgent: e.Urgent, Take: e.Take, Snooze: e.Snooze}
-		if !e.AsOf.IsZero() {
-			member.AgeSeconds = new(int64(e.Age.Seconds()))
-		}
-		encoded, err := json.Marshal(member)
+		encoded, err := json.Marshal(memberOf(e))
 		if err != nil {
 			return err
 		}

@@ -20,6 +20,7 @@ type summary struct {
 	source               schemas.SourceName
 	first                []worklist.Entry
 	open, taken, snoozed int
+	chase                Chase
 	census               ledger.Census
 	holds                []Hold
 	// examples has a few items for each of holds.
@@ -39,6 +40,7 @@ func (t Terminal) Summary(ctx context.Context, w *worklist.Worklist, source sche
 			return
 		}
 		s.toOrder(sum)
+		s.chase(sum.chase)
 		s.held(sum)
 		s.rest(sum)
 	})
@@ -46,12 +48,13 @@ func (t Terminal) Summary(ctx context.Context, w *worklist.Worklist, source sche
 
 func summarise(ctx context.Context, w *worklist.Worklist, source schemas.SourceName) (summary, error) {
 	sum, open := summary{source: source}, ledger.Filter{Source: source, Open: true, Limit: summaryRows}
-	var errs [5]error
+	var errs [6]error
 	sum.first, errs[0] = ledger.Collect(w.List(ctx, open))
 	sum.open, errs[1] = w.Count(ctx, open)
 	sum.taken, sum.snoozed, errs[2] = w.Ledger.CountMarked(ctx, source, w.Now())
 	sum.census, errs[3] = w.Ledger.Census(ctx, source, w.Now())
 	sum.holds, errs[4] = Holds(ctx, w, source)
+	sum.chase, errs[5] = ToChase(ctx, w, ledger.Filter{Source: source, Limit: summaryRows})
 	for _, hold := range sum.holds {
 		items, err := hold.Items(ctx, w, summaryExamples)
 		if err != nil {

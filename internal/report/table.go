@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,16 +14,61 @@ import (
 // Table lists entries, which are the first of total.
 func (t Terminal) Table(entries []worklist.Entry, total int) error {
 	return t.write(func(s screen) {
-		if len(entries) == 0 {
-			s.say(0, plain, "No items match. replenish list shows every item, replenish status what is held, and replenish run reads the stock again.")
-			return
-		}
-		s.table(entries, 0)
-		if total > len(entries) {
-			s.say(0, faint, "Showing "+schemas.Grouped(len(entries))+" of "+schemas.Grouped(total)+"; --limit 0 shows all.")
-		}
+		s.listing(entries, total, func() { s.table(entries, 0) })
 		s.fewHolds(entries)
 	})
+}
+
+// Takes lists the open takes of entries, which are the first of total.
+func (t Terminal) Takes(entries []worklist.Entry, total int) error {
+	var lines []worklist.Entry
+	for _, e := range entries {
+		for i := range e.Takes {
+			lines = append(lines, e)
+			lines[len(lines)-1].Takes = e.Takes[i : i+1]
+		}
+	}
+	return t.write(func(s screen) {
+		s.listing(entries, total, func() {
+			s.grid(s.takeColumns(), lines, 0)
+			s.hints(entries, 0)
+		})
+	})
+}
+
+func (s screen) listing(entries []worklist.Entry, total int, table func()) {
+	if len(entries) == 0 {
+		s.say(0, plain, "No items match. replenish list shows every item, replenish status what is held, and replenish run reads the stock again.")
+		return
+	}
+	if table(); total > len(entries) {
+		s.say(0, faint, "Showing "+schemas.Grouped(len(entries))+" of "+schemas.Grouped(total)+"; --limit 0 shows all.")
+	}
+}
+
+func (s screen) table(entries []worklist.Entry, indent int) {
+	s.grid(s.columns(), entries, indent)
+	for _, e := range entries {
+		for _, take := range Earlier(e) {
+			s.say(indent, warn, e.String()+" was taken before: "+TakeWords(take, e.At, s.Zone)+".")
+		}
+	}
+	if slices.ContainsFunc(entries, StaleAdvice) {
+		s.say(indent, faint, "Stale: the stock is now older than its limit. replenish run reads it again.")
+	}
+	s.hints(entries, indent)
+}
+
+// hints says what to do about takes that need a planner.
+func (s screen) hints(entries []worklist.Entry, indent int) {
+	unconfirmed, overdue := false, false
+	for _, e := range entries {
+		for _, take := range e.Takes {
+			unconfirmed, overdue = unconfirmed || take.Unconfirmed, overdue || take.Overdue(e.At)
+		}
+	}
+	s.say(indent, faint, flag(unconfirmed, "Unconfirmed: the stock may already include the take, so it is not counted. Settle it with replenish take SKU --shown or --not-shown."))
+	s.say(indent, faint, flag(overdue, "Overdue: chase the order, then replenish take SKU with --correct --due DATE, --shown or --cancel."))
 }
 
 // fewHolds says why, when that takes only a few lines.
@@ -75,8 +121,23 @@ func (s screen) columns() []*column {
 		{header: "Reorder at", value: func(e worklist.Entry) string { return string(e.ReorderPoint) }, number: true, expendable: 4, shared: after("reorder point ")},
 		{header: "Supplier", value: func(e worklist.Entry) string { return e.Supplier }, least: 10, expendable: 5, shared: after("supplier ")},
 		{header: "Stock age", value: Age, expendable: 1, shared: after("stock age ")},
-		{header: statusHeader, value: func(e worklist.Entry) string { return Standing(e, s.Zone) }, least: 14, shared: after("")},
+		{header: statusHeader, value: func(e worklist.Entry) string { return Status(e, s.Zone) }, least: 14, shared: after("")},
 	}
+}
+
+// takeColumns are for entries that have one take each.
+func (s screen) takeColumns() []*column {
+	const naming = 4
+	return append(s.columns()[:naming], []*column{
+		{header: "Take", value: func(e worklist.Entry) string { return e.Takes[0].ID.String() }},
+		{header: "Quantity", value: func(e worklist.Entry) string { return string(e.Takes[0].Quantity) }, number: true},
+		{header: "Due", value: func(e worklist.Entry) string { return Day(e.Takes[0].Due, s.Zone) }},
+		{header: "Ref", value: func(e worklist.Entry) string { return e.Takes[0].Ref }, least: 14},
+		{header: "By", value: func(e worklist.Entry) string { return e.Takes[0].Who }, least: 8, expendable: 3},
+		{header: "Progress", value: func(e worklist.Entry) string {
+			return joined(", ", cmp.Or(Progress(e.Takes[0], e.At, s.Zone), "taken"), flag(e.Dropped, "item forgotten"))
+		}},
+	}...)
 }
 
 // fill reads the columns' cells. It drops empty columns, and words those that never vary.
@@ -87,6 +148,9 @@ func fill(columns []*column, entries []worklist.Entry) (kept []*column, shared [
 		for _, e := range entries {
 			cell := schemas.Printable(c.value(e))
 			c.cells, c.width = append(c.cells, cell), max(c.width, ansi.StringWidth(cell))
+			if c.header == statusHeader {
+				c.least = max(c.least, len(briefStatus(e)))
+			}
 			varies = varies || cell != c.cells[0]
 		}
 		switch {
@@ -130,8 +194,8 @@ func fit(columns []*column, room int) []*column {
 	return columns
 }
 
-func (s screen) table(entries []worklist.Entry, indent int) {
-	columns, shared := fill(s.columns(), entries)
+func (s screen) grid(columns []*column, entries []worklist.Entry, indent int) {
+	columns, shared := fill(columns, entries)
 	if s.Width > 0 {
 		columns = fit(columns, s.Width-indent)
 	}
@@ -153,10 +217,10 @@ func (s screen) table(entries []worklist.Entry, indent int) {
 	}
 }
 
-// cut fits a cell to its column. A take's status becomes one word, since half of it could be half a quantity.
+// cut fits a cell to its column. The status of an item to order or chase is shortened, never cut.
 func (c *column) cut(row int, e *worklist.Entry) string {
-	if c.header == statusHeader && e.State != worklist.Held && e.State != worklist.Settled && ansi.StringWidth(c.cells[row]) > c.width {
-		return string(e.State)
+	if c.header == statusHeader && e.State != worklist.Held && (e.State != worklist.Settled || Pressing(*e)) && ansi.StringWidth(c.cells[row]) > c.width {
+		return briefStatus(*e)
 	}
 	return ansi.Truncate(c.cells[row], c.width, "…")
 }
@@ -165,11 +229,13 @@ func (c *column) style(e *worklist.Entry) ansi.Style {
 	switch {
 	case c.header == "Order":
 		return bold
-	case c.header != statusHeader || e.State == worklist.Open && !e.Urgent:
+	case c.header != statusHeader:
 		return plain
-	case e.State == worklist.Open || e.State == worklist.Overdue:
+	case Pressing(*e) || e.State == worklist.Overdue:
 		return bad
-	case e.State == worklist.Held || e.State == worklist.Remainder:
+	case e.State == worklist.Open:
+		return plain
+	case e.State == worklist.Held || e.State == worklist.Remainder || e.State == worklist.Unconfirmed:
 		return warn
 	default:
 		return faint

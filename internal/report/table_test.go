@@ -39,19 +39,21 @@ func TestTableMarksEachStateAndSaysSharedValuesOnce(t *testing.T) {
 	d := worklisttest.New(t)
 	d.Run(header, "A,,Acme,1,10,30", "B,,Acme,2,10,30", "C,,Acme,3,10,30", "D,,Acme,4,10,30", "E,,Acme,5,10,30", "F,,Acme,6,10,30", "G,,Acme,,10,30", "H,,Acme,11,10,30")
 	d.MustTake("B", "")
-	d.Wait(7 * schemas.Day)
+	d.Wait(7*schemas.Day + 12*time.Hour)
 	d.MustTake("C", "1")
 	d.MustTake("D", "")
 	d.MustSnooze("E", 12*time.Hour)
 	assert.Equal(t, `SKU  Order  Position  Status
-A       29         1  urgent
-B       28         2  overdue: 28 due 2026-10-19 EDT
-C       26         3  remainder: 1 already taken
-D                  4  taken: 26 due 2026-10-26 EDT
-E                  5  snoozed until 2026-10-19 EDT
-F       24         6  to order
+A       29         1  urgent; stale
+B                  2  overdue: 28 due 2026-10-19 EDT
+C       26         3  urgent; remainder: 1 already taken; stale
+D                  4  taken: 26 due 2026-10-27 EDT
+E                  5  snoozed until 2026-10-20 EDT
+F       24         6  to order; stale
 G                     held: the quantity is blank
 All of these: reorder point 10; supplier Acme; stock age 7 days.
+Stale: the stock is now older than its limit. replenish run reads it again.
+Overdue: chase the order, then replenish take SKU with --correct --due DATE, --shown or --cancel.
 Showing 7 of 8; --limit 0 shows all.
 
 G: The quantity on hand is blank on line 8, which is not zero.

@@ -8,12 +8,10 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/stockfile/grid"
 	"github.com/replenish/replenish/internal/stockfile/notation"
 	"github.com/replenish/replenish/internal/worklist"
@@ -24,49 +22,48 @@ import (
 const maxListBytes = 256 << 20
 
 // ReadTakes reads a list back after a planner has edited it, or one made by hand with only SKUs and
-// quantities. Rows with a blank or zero quantity are left out. One unreadable row refuses the
-// whole file, before anything is taken.
-func ReadTakes(ctx context.Context, path string, f config.FileFormat) ([]TakeRow, error) {
+// quantities. Hidden rows, and rows with a blank or zero quantity, are left out. One unreadable row
+// refuses the whole file, before anything is taken.
+func ReadTakes(ctx context.Context, path string, f config.FileFormat) (list TakeList, err error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > maxListBytes {
-		return nil, fmt.Errorf("%s is larger than %d MiB, which is the limit; export only what is to order, with replenish list --open", path, maxListBytes>>20)
+		return list, fmt.Errorf("%s is larger than %d MiB, which is the limit; export only what is to order, with replenish list --open", path, maxListBytes>>20)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return list, err
 	}
-	rows, err := parseTakes(ctx, string(data), f)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if list, err = parseTakes(ctx, string(data), f); err != nil {
+		return list, fmt.Errorf("%s: %w", path, err)
 	}
-	return rows, nil
+	return list, nil
 }
 
-func parseTakes(ctx context.Context, data string, f config.FileFormat) ([]TakeRow, error) {
-	lines, err := readLines(ctx, data, f)
+func parseTakes(ctx context.Context, data string, f config.FileFormat) (list TakeList, err error) {
+	lines, sheets, err := readLines(ctx, data, f)
 	if err != nil {
-		return nil, err
+		return list, err
 	}
 	reader, err := surveyLines(lines, f)
 	if err != nil {
-		return nil, err
+		return list, err
 	}
-	var rows []TakeRow
+	list.Sheets = sheets
 	first := map[string]string{}
 	for _, line := range lines {
 		row, err := reader.read(line)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", line.where, err)
+			return list, fmt.Errorf("%s: %w", line.where, err)
 		}
 		if !row.Quantity.Given() {
 			continue
 		}
 		key := fmt.Sprintf("%q %q %q %d", row.Source, row.SKU, line.text(fieldLocation), row.Decision)
 		if earlier, twice := first[key]; twice {
-			return nil, fmt.Errorf("%s and %s are the same item; keep one, with the whole quantity", earlier, row.Where)
+			return list, fmt.Errorf("%s and %s are the same item; keep one, with the whole quantity", earlier, row.Where)
 		}
-		first[key], rows = row.Where, append(rows, row)
+		first[key], list.Rows = row.Where, append(list.Rows, row)
 	}
-	return rows, nil
+	return list, nil
 }
 
 // lineReader knows how one file writes numbers and dates.
@@ -110,7 +107,7 @@ func (r lineReader) read(line listLine) (row TakeRow, err error) {
 			return row, fmt.Errorf("the %s is %s", field.name, cell.Text)
 		}
 	}
-	row.Where, row.Ref = line.where, line.key(fieldRef)
+	row.Where, row.Sheet, row.Ref = line.where, line.sheet, line.key(fieldRef)
 	row.Source, row.SKU = schemas.SourceName(line.key(fieldSource)), schemas.SKU(line.key(fieldSKU))
 	if location := line.key(fieldLocation); location != "" {
 		row.Location = &location
@@ -123,11 +120,9 @@ func (r lineReader) read(line listLine) (row TakeRow, err error) {
 		return row, errors.New("it has a quantity but no SKU; give it one, or delete the row")
 	}
 	if id := line.text(fieldTake); id != "" {
-		number, err := strconv.ParseInt(strings.TrimPrefix(strings.ToLower(id), "t"), 10, 64)
-		if err != nil {
+		if row.LastTake.UnmarshalText([]byte(id)) != nil {
 			return row, fmt.Errorf("the %s is %q, which is not what was exported", fieldTake, schemas.Clip(id, 40))
 		}
-		row.SeenTake = ledger.MarkID(number)
 	}
 	row.Due, err = r.due(line.text(fieldDue))
 	return row, err

@@ -44,9 +44,9 @@ var takeFields = []takeField{
 
 // listLine is a row that has something in its quantity cell.
 type listLine struct {
-	where  string
-	number int
-	cells  map[string]grid.Cell
+	where, sheet string
+	number       int
+	cells        map[string]grid.Cell
 	// asExported marks a comma-separated file that has decision IDs.
 	asExported bool
 }
@@ -54,20 +54,20 @@ type listLine struct {
 var errNoHeader = errors.New("no row has the headers sku and quantity; name others with --column sku=HEADER and --column quantity=HEADER")
 
 // readLines reads every sheet of a workbook, or delimited text with the separator that fits it.
-func readLines(ctx context.Context, data string, f config.FileFormat) (lines []listLine, err error) {
+func readLines(ctx context.Context, data string, f config.FileFormat) (lines []listLine, used []ListSheet, err error) {
 	for name := range f.Columns {
 		if !slices.ContainsFunc(takeFields, func(field takeField) bool { return field.name == name }) {
-			return nil, fmt.Errorf("--column %s: a list has sku, location, source, quantity, due and ref", name)
+			return nil, nil, fmt.Errorf("--column %s: a list has sku, location, source, quantity, due and ref", name)
 		}
 	}
 	sheets, err := grid.Open(data, f.Encoding)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	found := false
 	for i, sheet := range sheets {
 		if sheet.Format == grid.JSON {
-			return nil, errors.New("this is JSON; export the list with --format csv or --format xlsx")
+			return nil, nil, errors.New("this is JSON; export the list with --format csv or --format xlsx")
 		}
 		if sheet.Format == grid.Workbook && f.Sheet != "" && !strings.EqualFold(sheet.Name, f.Sheet) {
 			continue
@@ -75,18 +75,21 @@ func readLines(ctx context.Context, data string, f config.FileFormat) (lines []l
 		s := listSheet{Sheet: sheet, columns: f.Columns, commas: sheet.Format == grid.Delimited && i == 0}
 		switch err := s.read(ctx); {
 		case err != nil:
-			return nil, err
+			return nil, nil, err
 		case sheet.Hidden && len(s.lines) > 0:
-			return nil, fmt.Errorf("sheet %s is hidden, and has quantities; show it or delete it", sheet.Name)
+			return nil, nil, fmt.Errorf("sheet %s is hidden, and has quantities; show it or delete it", sheet.Name)
 		case s.places != nil && sheet.Format == grid.Delimited:
-			return s.lines, nil
+			return s.lines, []ListSheet{{}}, nil
 		}
 		found, lines = found || s.places != nil, append(lines, s.lines...)
+		if len(s.lines)+s.hidden > 0 {
+			used = append(used, ListSheet{sheet.Name, s.hidden})
+		}
 	}
 	if !found {
-		return nil, errNoHeader
+		return nil, nil, errNoHeader
 	}
-	return lines, nil
+	return lines, used, nil
 }
 
 // listSheet is a sheet being read.
@@ -99,6 +102,7 @@ type listSheet struct {
 	places map[string]int
 	width  int
 	lines  []listLine
+	hidden int
 }
 
 var (
@@ -139,7 +143,7 @@ func (s *listSheet) readRow(row grid.Row, where string) error {
 		return errors.New("it has more cells than the header; put quotes around a value that contains the separator")
 	}
 	_, hasIDs := s.places[fieldDecision]
-	line := listLine{where: where, number: row.Line, cells: map[string]grid.Cell{}, asExported: s.commas && hasIDs}
+	line := listLine{where: where, sheet: s.Name, number: row.Line, cells: map[string]grid.Cell{}, asExported: s.commas && hasIDs}
 	for field, place := range s.places {
 		if place < len(row.Cells) {
 			line.cells[field] = row.Cells[place]
@@ -147,7 +151,11 @@ func (s *listSheet) readRow(row grid.Row, where string) error {
 	}
 	sku := line.text(fieldSKU)
 	total := line.text(fieldDecision) == "" && (totalLabel.MatchString(sku) || sku == "" && has(totalLabel))
-	if line.text(fieldQuantity) != "" && !total {
+	switch quantity := line.text(fieldQuantity); {
+	case quantity == "" || total:
+	case row.Hidden:
+		s.hidden++
+	default:
 		s.lines = append(s.lines, line)
 	}
 	return nil

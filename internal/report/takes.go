@@ -7,40 +7,21 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
-	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/stockfile/notation"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
 
-// TakeRow is one line of an edited list. Its Take method acts on it.
+// TakeRow is one line of an edited list.
 type TakeRow struct {
 	// Where is "line 4" or "sheet X, row 4".
-	Where string
+	Where, Sheet string
 	// Name is as the file spells it, which a spreadsheet may have changed.
 	worklist.Name
-	// Decision and SeenTake are what the list showed. Both are 0 in a hand-made list.
-	Decision schemas.DecisionID
-	SeenTake ledger.MarkID
-	Quantity schemas.Number
-	Due      time.Time
-	Ref      string
-}
-
-// Take marks the row's item as taken. Handing in a list twice takes nothing twice.
-func (r TakeRow) Take(ctx context.Context, w *worklist.Worklist, by worklist.Signature) (worklist.Entry, *ledger.Mark, error) {
-	e, err := r.Find(ctx, w)
-	if err != nil {
-		return e, nil, err
-	}
-	taking := worklist.Taking{Seen: cmp.Or(r.Decision, e.Decision), SeenTake: r.SeenTake, Quantity: r.Quantity, Due: r.Due, Ref: r.Ref, Signature: by}
-	if r.Decision == 0 && e.State == worklist.Overdue {
-		taking.SeenTake = e.Take.ID
-	}
-	take, err := w.Take(ctx, e, taking)
-	return e, take, err
+	// Sight is what the list showed. It is zero in a hand-made list.
+	worklist.Sight
+	worklist.Terms
 }
 
 // Find returns the row's item. The decision ID says which it is, but a row that plainly names

@@ -13,21 +13,22 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/report"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/internal/worklist/worklisttest"
 	"github.com/replenish/replenish/schemas"
 )
 
-func readTakes(t *testing.T, text string, f config.FileFormat) ([]report.TakeRow, error) {
+func readTakes(t *testing.T, text string, f config.FileFormat) (report.TakeList, error) {
 	path := filepath.Join(t.TempDir(), "list.csv")
 	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 	return report.ReadTakes(t.Context(), path, f)
 }
 
-func brief(rows []report.TakeRow) string {
+func brief(list report.TakeList) string {
 	var parts []string
-	for _, row := range rows {
+	for _, row := range list.Rows {
 		parts = append(parts, fmt.Sprintf("%s=%s", row.SKU, row.Quantity))
 	}
 	return strings.Join(parts, " ")
@@ -45,9 +46,9 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 		"sku,quantity\nA,1\nquantity,sku\n2,B\n":                        "A=1 B=2",
 		"sku,quantity,due\nA,1,2026-10-19\nSKIPPED,0,not a date at all": "A=1",
 	} {
-		rows, err := readTakes(t, text, config.FileFormat{})
+		list, err := readTakes(t, text, config.FileFormat{})
 		require.NoError(t, err, text)
-		assert.Equal(t, want, brief(rows), text)
+		assert.Equal(t, want, brief(list), text)
 	}
 }
 
@@ -75,11 +76,11 @@ func TestDoubtRefusesTheWholeList(t *testing.T) {
 
 func TestFlagsSettleWhatAListCannotSay(t *testing.T) {
 	f := config.FileFormat{Columns: config.Columns{"sku": {"Artikel"}, "quantity": {"Menge"}}, Decimal: ",", DateOrder: "dmy", TimeZone: "Europe/Berlin"}
-	rows, err := readTakes(t, "Artikel;Menge;Quantity;Due;Ref\nA;1.250;9;01/11/2026;PO-1\n", f)
+	list, err := readTakes(t, "Artikel;Menge;Quantity;Due;Ref\nA;1.250;9;01/11/2026;PO-1\n", f)
 	require.NoError(t, err)
-	assert.Equal(t, "A=1250", brief(rows))
-	assert.Equal(t, "2026-11-01T23:59:59+01:00", rows[0].Due.Format(time.RFC3339), "a delivery has its whole day")
-	assert.Equal(t, "PO-1", rows[0].Ref)
+	assert.Equal(t, "A=1250", brief(list))
+	assert.Equal(t, "2026-11-01T23:59:59+01:00", list.Rows[0].Due.Format(time.RFC3339), "a delivery has its whole day")
+	assert.Equal(t, "PO-1", list.Rows[0].Ref)
 
 	_, err = readTakes(t, "sku,quantity\n", config.FileFormat{Columns: config.Columns{"due": {"ETA"}}})
 	assert.ErrorContains(t, err, `no header is "ETA"`)
@@ -89,18 +90,27 @@ func TestAnEditedWorkbookIsReadBack(t *testing.T) {
 	d := worklisttest.New(t)
 	d.Run(header, "007,,Acme,1,10,30", "B,,Acme,2,10,30", "C,,Brass,3,10,30", "HELD,,Brass,,10,30")
 	book, path := exportXLSX(t, d), filepath.Join(t.TempDir(), "list.xlsx")
-	read := func(edits ...error) ([]report.TakeRow, error) {
+	read := func(edits ...error) (report.TakeList, error) {
 		require.NoError(t, errors.Join(errors.Join(edits...), book.SaveAs(path)))
 		return report.ReadTakes(t.Context(), path, config.FileFormat{TimeZone: "UTC"})
 	}
 	_, err := book.NewSheet("Notes")
-	rows, err := read(err, book.SetCellValue("Notes", "A1", "Call Acme"), book.RemoveRow("Acme", 3),
+	list, err := read(err, book.SetCellValue("Notes", "A1", "Call Acme"), book.RemoveRow("Acme", 3),
 		book.SetCellValue("Acme", "E2", 1.125), book.SetCellValue("Brass", "F2", time.Date(2026, 11, 2, 0, 0, 0, 0, time.UTC)))
 	require.NoError(t, err)
-	assert.Equal(t, "007=1.125 C=27", brief(rows))
-	assert.Equal(t, "sheet Brass, row 2", rows[1].Where)
-	assert.Equal(t, d.Entry("C").Decision, rows[1].Decision)
-	assert.Equal(t, "2026-11-02 23:59:59", rows[1].Due.Format(time.DateTime))
+	assert.Equal(t, "007=1.125 C=27", brief(list))
+	assert.Equal(t, "sheet Brass, row 2", list.Rows[1].Where)
+	assert.Equal(t, d.Entry("C").Decision, list.Rows[1].Decision)
+	assert.Equal(t, "2026-11-02 23:59:59", list.Rows[1].Due.Format(time.DateTime))
+
+	list, err = read(book.SetRowVisible("Acme", 2, false))
+	require.NoError(t, err)
+	assert.Equal(t, "C=27", brief(list))
+	plans, err := list.Plan(t.Context(), d.Worklist, "", worklist.Taking{})
+	require.NoError(t, err)
+	assert.Equal(t, "Sheet Acme: 0 rows to take, 1 hidden row skipped.", list.Sheets[0].Outline(plans))
+	assert.Equal(t, "Sheet Brass: 1 row to take.", list.Sheets[1].Outline(plans))
+	assert.Empty(t, d.Entry("C").Takes, "a plan takes nothing")
 
 	_, err = read(book.SetSheetVisible("Brass", false))
 	assert.ErrorContains(t, err, "sheet Brass is hidden")
@@ -122,33 +132,69 @@ func TestTheDecisionFindsAnItemWhoseSKUASpreadsheetChanged(t *testing.T) {
 		{"007", "7", true}, {"4006381333931", "4,00638E+12", true}, {"3-4", "04-Mar", true}, {"1.50", "1,5", true}, {"BOLT", "", true},
 		{"BOLT", "NUT", false}, {"BOLT", "NEW-1", false}, {"007", "8", false}, {"3-4", "5-6", false},
 	} {
-		e, err := report.TakeRow{Name: worklist.Name{SKU: c.written}, Decision: d.Entry(c.exported).Decision}.Find(t.Context(), d.Worklist)
+		e, err := report.TakeRow{Name: worklist.Name{SKU: c.written}, Sight: d.Entry(c.exported).Sight()}.Find(t.Context(), d.Worklist)
 		assert.Equal(t, c.exported, e.SKU)
 		assert.Equal(t, c.found, err == nil, "%s as %s: %v", c.exported, c.written, err)
 	}
 }
 
-func TestAListHandedInTwiceTakesNothingTwice(t *testing.T) {
+// handIn takes a list, and returns why its first row was refused.
+func handIn(t *testing.T, d *worklisttest.Desk, text, ref string) error {
+	list, err := readTakes(t, text, config.FileFormat{})
+	require.NoError(t, err)
+	plans, err := list.Plan(t.Context(), d.Worklist, "", worklist.Taking{Terms: worklist.Terms{Ref: ref}, Signature: worklisttest.Planner})
+	require.NoError(t, err)
+	for _, p := range plans {
+		if p.Refusal == nil {
+			_, err := d.Take(t.Context(), p.Entry, p.Taking)
+			require.NoError(t, err)
+		}
+	}
+	return plans[0].Refusal
+}
+
+func TestAnExportedListIsTakenOnce(t *testing.T) {
 	d := worklisttest.New(t)
 	d.Run(header, "-A,,,2,10,30")
-	handIn := func(list string) error {
-		rows, err := readTakes(t, list, config.FileFormat{})
-		require.NoError(t, err)
-		_, _, err = rows[0].Take(t.Context(), d.Worklist, worklisttest.Planner)
-		return err
+	d.MustTake("-A", "3")
+	remainder := exportCSV(t, d)
+	require.NoError(t, handIn(t, d, remainder, "PO-1"))
+	require.ErrorIs(t, handIn(t, d, remainder, ""), worklist.ErrRepeated)
+	for _, err := range []error{handIn(t, d, remainder, "PO-2"), handIn(t, d, strings.Replace(remainder, ",25,", ",30,", 1), "PO-1")} {
+		conflict, _ := errors.AsType[worklist.Conflict](err)
+		assert.True(t, conflict.Correctable, "a change is refused aloud")
+		assert.NotErrorIs(t, err, worklist.ErrRepeated)
 	}
-	const byHand = "sku,quantity\n-A,3\n"
-	require.NoError(t, handIn(byHand))
-	assert.ErrorIs(t, handIn(byHand), worklist.ErrAlreadyTaken)
-
-	remainder := strings.Replace(exportCSV(t, d), ",25,", ",3,", 1)
-	require.NoError(t, handIn(remainder))
-	assert.ErrorIs(t, handIn(remainder), worklist.ErrAlreadyTaken)
-	assert.EqualValues(t, "6", d.Entry("-A").Take.Quantity)
 
 	d.Wait(8 * schemas.Day)
-	assert.ErrorIs(t, handIn(remainder), worklist.ErrAlreadyTaken, "last week's list")
-	assert.NoError(t, handIn(exportCSV(t, d)), "an overdue item is taken afresh")
+	overdue, err := readTakes(t, exportCSV(t, d), config.FileFormat{})
+	require.NoError(t, err)
+	assert.Empty(t, overdue.Rows, "an overdue take is not exported as an order")
+	assert.Regexp(t, `,3 by planner.*overdue \| 25 by planner.*ref PO-1`, strings.ReplaceAll(exportCSV(t, d), `"`, ""))
+}
+
+func TestAListMadeByHandIsTakenOnceForEachReference(t *testing.T) {
+	d := worklisttest.New(t)
+	d.Run(header, "A,,,2,10,30", "B,,,2,10,30")
+	const list, resaved, edited = "sku,quantity\nA,3\nB,4\n", "Qty;SKU\r\n4;B\r\n3,0;A\r\n", "sku,quantity\nA,3\nB,5\n"
+	require.NoError(t, handIn(t, d, list, "PO-1"))
+	require.ErrorIs(t, handIn(t, d, edited, "PO-1"), worklist.ErrRepeated)
+	require.ErrorIs(t, handIn(t, d, list, "PO-2"), worklist.ErrAlreadyTaken)
+
+	d.Run(header, "A,,,5,10,30", "B,,,6,10,30")
+	require.Empty(t, d.Entries(ledger.Filter{Taken: true}))
+	require.ErrorIs(t, handIn(t, d, edited, ""), worklist.ErrAlreadyTaken)
+	d.Wait(90 * schemas.Day)
+	d.Run(header, "A,,,2,10,30", "B,,,2,10,30")
+	require.ErrorIs(t, handIn(t, d, resaved, ""), worklist.ErrAlreadyTaken)
+	require.NoError(t, handIn(t, d, list, "PO-3"), "a standing order")
+}
+
+func TestTwoRowsForOneItemAreNotBothTaken(t *testing.T) {
+	d := worklisttest.New(t)
+	d.Run(header, "A,,,2,10,30")
+	require.NoError(t, handIn(t, d, "sku,quantity,ref,decision_id\nA,3,PO-1,"+d.Entry("A").Decision.String()+"\nA,4,PO-2,\n", ""))
+	assert.Len(t, d.Entry("A").Takes, 1)
 }
 
 func TestAListPastTheLimitIsRefusedUnread(t *testing.T) {

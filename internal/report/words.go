@@ -44,32 +44,6 @@ func Age(e worklist.Entry) string {
 	}
 }
 
-// Standing says in a few words where an entry stands.
-func Standing(e worklist.Entry, zone *time.Location) string {
-	title := lowerFirst(e.Reason.Meaning().Title)
-	switch e.State {
-	case worklist.Open:
-		if e.Urgent {
-			return "urgent"
-		}
-		return "to order"
-	case worklist.Overdue:
-		return "overdue: " + string(e.Take.Quantity) + " due " + Day(e.Take.Due, zone)
-	case worklist.Remainder:
-		return "remainder: " + string(e.Take.Quantity) + " already taken"
-	case worklist.Taken:
-		return "taken: " + string(e.Take.Quantity) + " due " + Day(e.Take.Due, zone)
-	case worklist.Snoozed:
-		return "snoozed until " + Day(e.Snooze.Due, zone)
-	case worklist.Held:
-		return "held: " + title
-	case worklist.Forgotten:
-		return "forgotten"
-	default:
-		return title
-	}
-}
-
 // Verdict says in a few words what a decision was.
 func Verdict(reason schemas.Reason, quantity schemas.Number) string {
 	switch meaning := reason.Meaning(); meaning.Outcome {

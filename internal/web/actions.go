@@ -31,6 +31,7 @@ func (s *server) action(act func(*http.Request) (notice, error)) http.Handler {
 		if err != nil {
 			return err
 		}
+		said.draft = s.draftOf(r, said)
 		back, err := url.Parse(r.PostForm.Get("back"))
 		if err != nil || !slices.Contains([]string{"/held", "/item", taken.path, snoozed.path, allItems.path, toOrder.path}, back.Path) {
 			back = &url.URL{Path: toOrder.path}
@@ -59,8 +60,8 @@ func parseID(text string) (id schemas.DecisionID, err error) {
 // picked is one item of a form.
 type picked struct {
 	worklist.Entry
-	// shown is the decision that the planner was looking at.
-	shown schemas.DecisionID
+	// shown is what the planner was looking at.
+	shown worklist.Sight
 	by    worklist.Signature
 }
 
@@ -77,29 +78,30 @@ func (s *server) forPicked(r *http.Request, verb string, act func(picked) (strin
 	if len(ids) > pageSize {
 		return said, refuse(http.StatusBadRequest, "A form acts on at most %d items.", pageSize)
 	}
-	name, _, _ := r.BasicAuth()
-	done := 0
 	for _, id := range ids {
-		p := picked{by: worklist.Signature{Who: cmp.Or(name, s.Who), Why: strings.TrimSpace(r.PostForm.Get("why"))}}
-		if p.shown, err = parseID(id); err != nil {
+		p := picked{by: worklist.Signature{Who: s.who(r), Why: strings.TrimSpace(r.PostForm.Get("why"))}}
+		if p.shown.Decision, err = parseID(id); err != nil {
 			return said, err
 		}
+		_ = p.shown.LastTake.UnmarshalText([]byte(r.PostForm.Get("take." + id))) // An item with no take has no such field.
 		var did string
-		if p.Entry, err = s.Worklist.FindByDecision(r.Context(), p.shown); err == nil {
+		if p.Entry, err = s.Worklist.FindByDecision(r.Context(), p.shown.Decision); err == nil {
 			did, err = act(p)
 		}
-		switch {
-		case worklist.Refused(err):
-			said.Refused = append(said.Refused, err.Error())
-		case err != nil:
-			return said, err
-		default:
-			if done, said.Done = done+1, did; done > 1 {
-				said.Done = verb + " " + schemas.Count(done, "item") + "."
+		if err != nil {
+			if err := said.refuse(err, id); err != nil {
+				return said, err
 			}
+		} else if said.acted, said.Done = append(said.acted, id), did; len(said.acted) > 1 {
+			said.Done = verb + " " + schemas.Count(len(said.acted), "item") + "."
 		}
 	}
 	return said, nil
+}
+
+func (s *server) who(r *http.Request) string {
+	name, _, _ := r.BasicAuth()
+	return cmp.Or(name, s.Who)
 }
 
 // date reads a date field as the start of that day. An empty one is the zero time.
@@ -115,35 +117,6 @@ func (s *server) date(r *http.Request, field string) (time.Time, error) {
 	return day, nil
 }
 
-func (s *server) take(r *http.Request) (notice, error) {
-	due, err := s.date(r, "due")
-	if err != nil {
-		return notice{}, err
-	}
-	if !due.IsZero() {
-		due = worklist.DueOn(due)
-	}
-	return s.forPicked(r, "Took", func(p picked) (string, error) {
-		// A quantity that was cleared must not fall back to the recommended one.
-		quantity, err := schemas.ParseNumber(strings.TrimSpace(r.PostForm.Get("quantity." + p.shown.String())))
-		if err != nil {
-			return "", fmt.Errorf("%s: %w", p.Item, worklist.ErrBadQuantity)
-		}
-		seenTake, _ := strconv.ParseInt(r.PostForm.Get("take."+p.shown.String()), 10, 64)
-		take, err := s.Worklist.Take(r.Context(), p.Entry, worklist.Taking{
-			Seen: p.shown, SeenTake: ledger.MarkID(seenTake), Quantity: quantity, Due: due, Ref: strings.TrimSpace(r.PostForm.Get("ref")), Signature: p.by,
-		})
-		if err != nil {
-			return "", err
-		}
-		did := fmt.Sprintf("Took %s of %s, due %s.", quantity, p.Item, report.Day(take.Due, s.Zone))
-		if take.Remainder.Given() {
-			did += fmt.Sprintf(" That does not clear its reorder point, so %s more stay open.", take.Remainder)
-		}
-		return did, nil
-	})
-}
-
 func (s *server) snooze(r *http.Request) (notice, error) {
 	until, err := s.date(r, "until")
 	if err != nil || until.IsZero() {
@@ -154,20 +127,15 @@ func (s *server) snooze(r *http.Request) (notice, error) {
 	})
 }
 
-func (s *server) cancelTake(r *http.Request) (notice, error) {
-	return s.forPicked(r, "Cancelled the takes of", func(p picked) (string, error) {
-		return fmt.Sprintf("Cancelled the take of %s.", p.Item), s.Worklist.CancelTake(r.Context(), p.Entry, p.by)
-	})
-}
-
 func (s *server) cancelSnooze(r *http.Request) (notice, error) {
 	return s.forPicked(r, "Woke", func(p picked) (string, error) {
-		return fmt.Sprintf("%s is no longer snoozed.", p.Item), s.Worklist.CancelSnooze(r.Context(), p.Entry, p.by)
+		seen, _ := strconv.ParseInt(r.PostForm.Get("snooze."+p.shown.Decision.String()), 10, 64)
+		return fmt.Sprintf("%s is no longer snoozed.", p.Item), s.Worklist.CancelSnooze(r.Context(), p.Entry, ledger.MarkID(seen), p.by)
 	})
 }
 
 func (s *server) forget(r *http.Request) (notice, error) {
 	return s.forPicked(r, "Forgot", func(p picked) (string, error) {
-		return fmt.Sprintf("Forgot %s until the source lists it again.", p.Item), s.Worklist.Forget(r.Context(), []worklist.Entry{p.Entry}, p.by)
+		return fmt.Sprintf("Forgot %s until the source lists it again.", p.Item), s.Worklist.ForgetMissing(r.Context(), p.Entry, p.shown, p.by)
 	})
 }

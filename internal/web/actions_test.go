@@ -4,61 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
-
-func TestTakingOneRowLeavesTheTickedOnesAlone(t *testing.T) {
-	s := stocked(t)
-	id := s.id("BOLT")
-	form := s.form("/", "only", id, "pick", s.id("NUT"), "quantity."+id, "12.5", "due", "2026-10-20", "ref", "PO-7")
-	assert.Contains(t, s.submit("/take", form), "Took 12.5 of BOLT, due 2026-10-20 EDT.")
-	assert.Equal(t, time.Date(2026, 10, 21, 3, 59, 59, 0, time.UTC), s.Entry("BOLT").Take.Due)
-	assert.Equal(t, worklist.Open, s.Entry("NUT").State)
-	assert.Contains(t, s.submit("/take", form), "Not done BOLT is already taken")
-
-	assert.Contains(t, s.read("/taken"), "12.5 PO-7 2026-10-20 EDT planner")
-	assert.Contains(t, s.submit("/take/cancel", s.form("/taken", "only", id)), "Cancelled the take of BOLT")
-	assert.Equal(t, worklist.Open, s.Entry("BOLT").State)
-}
-
-func TestASupersededRowIsRefusedAndTheRestTaken(t *testing.T) {
-	s := stocked(t)
-	form := s.form("/")
-	form["pick"] = []string{s.id("BOLT"), s.id("NUT")}
-	s.Run(header, "BOLT,,,40,10,30", "NUT,,,8,10,30", "PIN,,,50,10,30")
-	assert.Regexp(t, `Took 22 of NUT.* Not done BOLT: that recommendation has been superseded. Now: Position 40`, s.submit("/take", form))
-	assert.Nil(t, s.Entry("BOLT").Take)
-}
-
-func TestARemainderCanBeTaken(t *testing.T) {
-	s := stocked(t)
-	id := s.id("BOLT")
-	assert.Regexp(t, `25 more stay open.* remainder: 3 already taken`, s.submit("/take", s.form("/", "only", id, "quantity."+id, "3")))
-	s.submit("/take", s.form(bolt))
-	assert.EqualValues(t, "28", s.Entry("BOLT").Take.Quantity)
-}
-
-func TestABadFormChangesNothing(t *testing.T) {
-	s := stocked(t)
-	id := s.id("BOLT")
-	for _, quantity := range []string{"", "0", "-1", "2,5", "lots"} {
-		assert.Contains(t, s.submit("/take", s.form("/", "only", id, "quantity."+id, quantity)), "the quantity must be more than zero")
-	}
-	assert.Contains(t, s.submit("/take", s.form("/")), "Tick the items first")
-	assert.Contains(t, s.submit("/snooze", s.form("/", "only", id, "until", "2026-10-12")), "already passed")
-	assert.Equal(t, http.StatusBadRequest, s.do(post("/take", s.form("/", "only", id, "due", "01/11/2026"))).Code)
-	assert.Equal(t, http.StatusBadRequest, s.do(post("/take", url.Values{"pick": make([]string, 51)})).Code)
-	assert.Equal(t, http.StatusMethodNotAllowed, s.get("/take?only="+id).Code)
-	assert.Equal(t, worklist.Open, s.Entry("BOLT").State)
-}
 
 func TestAnActionReturnsOnlyToOurOwnPagesAndSpeaksOnce(t *testing.T) {
 	s := stocked(t)
@@ -78,6 +31,9 @@ func TestASnoozeIsSignedByWhoeverSignedIn(t *testing.T) {
 	r.SetBasicAuth("buyer", "token")
 	assert.Regexp(t, `To order 1 Held 0 Taken 0 Snoozed 2 .* Snoozed 2 items`, s.read(s.do(r).Header().Get("Location")))
 	assert.Contains(t, s.read("/snoozed"), "2026-10-15 00:00 EDT buyer stocktake")
+	stale := s.form("/snoozed", "only", s.id("GAP"))
+	s.MustSnooze("GAP", 9*schemas.Day)
+	assert.Contains(t, s.submit("/snooze/cancel", stale), "Not done GAP: its snooze has changed")
 	assert.Contains(t, s.submit("/snooze/cancel", s.form("/snoozed", "only", s.id("GAP"))), "Held 1")
 }
 
@@ -85,6 +41,10 @@ func TestAMissingItemCanBeForgotten(t *testing.T) {
 	s := stocked(t)
 	s.Run(header, "NUT,,,8,10,30", "PIN,,,50,10,30", "GAP,,,50,10,30")
 	assert.Contains(t, s.html(bolt), `formaction="/forget"`)
+	stale := s.form(bolt)
+	s.Run(header, "NUT,,,8,10,30", "PIN,,,50,10,30", "GAP,,,50,10,30", "BOLT,,,2,10,30")
+	assert.Contains(t, s.submit("/forget", stale), "Not done BOLT has changed since it was shown")
+	s.Run(header, "NUT,,,8,10,30", "PIN,,,50,10,30", "GAP,,,50,10,30")
 	assert.Regexp(t, `Held 0 .* Forgot BOLT`, s.submit("/forget", s.form(bolt)))
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // filterParameters are those that filterOf reads.
-var filterParameters = []string{"source", "outcome", "reason", "sku", "location", "supplier", "search", "open", "urgent", "taken", "snoozed"}
+var filterParameters = []string{"source", "outcome", "reason", "sku", "location", "supplier", "search", "open", "chase", "urgent", "taken", "snoozed"}
 
 // filterOf reads the filters that the page, its downloads and the API share. An empty value is no
 // filter, which is what a form sends for a field left alone.
@@ -31,7 +31,7 @@ func filterOf(query url.Values) (ledger.Filter, error) {
 			*field = &value
 		}
 	}
-	for name, field := range map[string]*bool{"open": &f.Open, "urgent": &f.Urgent, "taken": &f.Taken, "snoozed": &f.Snoozed} {
+	for name, field := range map[string]*bool{"open": &f.Open, "chase": &f.Chase, "urgent": &f.Urgent, "taken": &f.Taken, "snoozed": &f.Snoozed} {
 		var err error
 		if value := query.Get(name); value != "" {
 			if *field, err = strconv.ParseBool(value); err != nil {

@@ -23,6 +23,7 @@ type frame struct {
 	Open, Held, Taken, Snoozed, Items int
 	Sources                           []report.SourceStatus
 	Notice                            *notice
+	Draft                             draft
 	TemporalUI                        string
 }
 
@@ -34,6 +35,9 @@ func (s *server) frame(r *http.Request, tab, title string) (frame, error) {
 	f := frame{
 		Title: title, Tab: tab, Here: address(r.URL.Path, query, noticeParameter, ""),
 		Notice: s.notices.take(query.Get(noticeParameter)), TemporalUI: s.Links.Workflows(),
+	}
+	if f.Notice != nil {
+		f.Draft = f.Notice.draft
 	}
 	var errs [3]error
 	f.Sources, errs[0] = report.Statuses(ctx, s.Worklist, s.Config)
@@ -81,21 +85,29 @@ func (s *server) render(w http.ResponseWriter, status int, name string, view any
 
 func (s *server) functions() template.FuncMap {
 	return template.FuncMap{
-		"when":     func(t time.Time) string { return report.When(t, s.Zone) },
-		"day":      func(t time.Time) string { return report.Day(t, s.Zone) },
-		"relative": func(t time.Time) string { return report.Relative(t, s.Worklist.Now()) },
-		"since":    func(t time.Time) string { return schemas.Spoken(max(0, s.Worklist.Now().Sub(t))) },
-		"inDays":   func(days int) string { return s.Worklist.Now().In(s.Zone).AddDate(0, 0, days).Format(time.DateOnly) },
-		"standing": func(e worklist.Entry) string { return report.Standing(e, s.Zone) },
-		"deed":     func(m ledger.Mark) string { return report.Deed(m, s.Zone) },
-		"words":    func(state schemas.CheckState) string { return strings.ReplaceAll(string(state), "_", " ") },
-		"age":      report.Age,
-		"verdict":  report.Verdict,
-		"mark":     report.CheckMark,
-		"count":    schemas.Count,
-		"grouped":  schemas.Grouped,
-		"itemLink": itemLink,
-		"gauge":    gaugeOf,
-		"link":     func(path string, pairs ...string) string { return address(path, nil, pairs...) },
+		"when":      func(t time.Time) string { return report.When(t, s.Zone) },
+		"day":       func(t time.Time) string { return report.Day(t, s.Zone) },
+		"relative":  func(t time.Time) string { return report.Relative(t, s.Worklist.Now()) },
+		"since":     func(t time.Time) string { return schemas.Spoken(max(0, s.Worklist.Now().Sub(t))) },
+		"inDays":    func(days int) string { return s.Worklist.Now().In(s.Zone).AddDate(0, 0, days).Format(time.DateOnly) },
+		"standing":  func(e worklist.Entry) string { return report.Standing(e, s.Zone) },
+		"deed":      func(m ledger.Mark) string { return report.Deed(m, s.Zone) },
+		"words":     func(state schemas.CheckState) string { return strings.ReplaceAll(string(state), "_", " ") },
+		"isoDay":    func(t time.Time) string { return t.In(s.Zone).Format(time.DateOnly) },
+		"describe":  func(t ledger.Take) string { return worklist.Describe(t, s.Zone) },
+		"progress":  func(t ledger.Take) string { return report.Progress(t, s.Worklist.Now(), s.Zone) },
+		"takeWords": func(t ledger.Take) string { return report.TakeWords(t, s.Worklist.Now(), s.Zone) },
+		"token":     takeToken,
+		"earlier":   report.Earlier,
+		"pressing":  report.Pressing,
+		"stale":     report.StaleAdvice,
+		"age":       report.Age,
+		"verdict":   report.Verdict,
+		"mark":      report.CheckMark,
+		"count":     schemas.Count,
+		"grouped":   schemas.Grouped,
+		"itemLink":  itemLink,
+		"gauge":     gaugeOf,
+		"link":      func(path string, pairs ...string) string { return address(path, nil, pairs...) },
 	}
 }

@@ -10,12 +10,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/report"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
 
 const (
 	pageSize = 50
+	// chaseRows is how many items to chase are shown above those to order.
+	chaseRows = 5
 	// maxChoices bounds a filter's menu. Search finds the rest.
 	maxChoices = 500
 )
@@ -42,7 +45,7 @@ type listView struct {
 	Filtered bool
 	// Total is 0 when it was not counted.
 	Total                int
-	CSV, XLSX            string
+	Chase                report.Chase
 	Suppliers, Locations []string
 	Meanings             []schemas.Meaning
 }
@@ -77,7 +80,6 @@ func (s *server) list(l listing) handler {
 		if !v.Filtered {
 			v.Total = map[listing]int{toOrder: v.Open, taken: v.Taken, snoozed: v.Snoozed, allItems: v.Items}[l]
 		}
-		v.CSV, v.XLSX = address("/download/csv", v.Query), address("/download/xlsx", v.Query)
 		return s.render(w, http.StatusOK, l.template, v)
 	}
 }
@@ -94,6 +96,11 @@ func (s *server) readEntries(ctx context.Context, v *listView, l listing, filter
 	// Only what is to order is cheap enough to count again under a filter.
 	if v.Filtered {
 		if v.Total, err = s.Worklist.Count(ctx, filter); err != nil {
+			return err
+		}
+	}
+	if filter.Limit = chaseRows; at.ID == 0 {
+		if v.Chase, err = report.ToChase(ctx, s.Worklist, filter); err != nil {
 			return err
 		}
 	}
@@ -136,12 +143,22 @@ func (v listView) Mixed() bool {
 	return slices.ContainsFunc(v.Entries, func(e worklist.Entry) bool { return e.Source != v.Entries[0].Source })
 }
 
-// Stale reports whether an entry's stock is past its source's limit now. Its decision stands.
-func (v listView) Stale(e worklist.Entry) bool {
-	for _, source := range v.Sources {
-		if source.Source == e.Source {
-			return e.Age > source.MaxAge.Std()
+// AllToChase returns the address of everything to chase under the view's filters.
+func (v listView) AllToChase() string {
+	return address(allItems.path, v.Query, "open", "", "chase", "true")
+}
+
+// Unshown returns the view's filters that have no control, which its form must send all the same.
+func (v listView) Unshown() map[string]string {
+	shown := map[string]bool{
+		"search": true, "source": true, "supplier": len(v.Suppliers) > 0, "location": len(v.Locations) > 0,
+		"reason": v.Tab == allItems.path, "chase": v.Tab == allItems.path, "urgent": v.Tab == toOrder.path,
+	}
+	unshown := map[string]string{}
+	for name := range v.Query {
+		if !shown[name] {
+			unshown[name] = v.Query.Get(name)
 		}
 	}
-	return false
+	return unshown
 }

@@ -2,8 +2,11 @@ package web
 
 import (
 	"crypto/rand"
+	"errors"
 	"slices"
 	"sync"
+
+	"github.com/replenish/replenish/internal/worklist"
 )
 
 // notice is what an action has to say, shown once on the page that follows it.
@@ -12,7 +15,22 @@ type notice struct {
 	// Refused has a sentence for each thing that was not done.
 	Refused []string
 
-	key string
+	// acted and questioned name rows and takes as the form did.
+	acted, questioned []string
+	draft             draft
+	key               string
+}
+
+// refuse notes why something was not done, unless that is a failure, which it returns.
+func (n *notice) refuse(why error, key string) error {
+	field, typed := errors.AsType[mistyped](why)
+	if !typed && !worklist.Refused(why) {
+		return why
+	}
+	if n.Refused = append(n.Refused, why.Error()); field.questioned {
+		n.questioned = append(n.questioned, key)
+	}
+	return nil
 }
 
 const (

@@ -92,7 +92,7 @@ func (s *site) link(path, pattern string) string {
 	return html.UnescapeString(found[1])
 }
 
-var filledInput = regexp.MustCompile(`<input type="(?:hidden|number)" name="([^"]+)" value="([^"]*)"`)
+var filledInput = regexp.MustCompile(`<input (?:type="hidden"|class="quantity"[^>]*) name="([^"]+)" value="([^"]*)"`)
 
 // form returns a page's fields as a browser would send them, with pairs of names and values set.
 func (s *site) form(path string, pairs ...string) url.Values {

@@ -114,10 +114,10 @@ func TestAnItemLooksBackAndChartsItsHistory(t *testing.T) {
 
 func TestDownloads(t *testing.T) {
 	s := stocked(t)
-	list := s.get(s.link("/?supplier=Acme", "/download/csv"))
+	list := s.get("/download/csv?open=" + s.form("/").Get("open") + "&supplier=Acme")
 	assert.Equal(t, "attachment; filename=replenish-2026-10-12.csv", list.Header().Get("Content-Disposition"))
 	assert.Regexp(t, `^\x{FEFF}sku,[^\n]*\nBOLT,,Hex bolt,Acme,28,[^\n]*\n$`, list.Body.String())
-	assert.True(t, strings.HasPrefix(s.html(s.link("/", "/download/xlsx")), "PK"))
+	assert.True(t, strings.HasPrefix(s.html("/download/xlsx"), "PK"))
 
 	reply := s.link(bolt, "/retained/[^/\"]+/")
 	require.EqualValues(t, path.Base(reply), schemas.DigestOf([]byte(s.html(reply))))

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/report"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
@@ -61,7 +62,10 @@ func New(o Options) http.Handler {
 	mux.Handle("GET /retained/{decision}", s.page(s.record))
 	mux.Handle("GET /retained/{decision}/{digest}", s.page(s.reply))
 	mux.Handle("POST /take", s.action(s.take))
-	mux.Handle("POST /take/cancel", s.action(s.cancelTake))
+	mux.Handle("POST /take/correct", s.action(s.amend(ledger.Corrected)))
+	mux.Handle("POST /take/cancel", s.action(s.amend(ledger.Cancelled)))
+	mux.Handle("POST /take/shown", s.action(s.amend(ledger.SaidShown)))
+	mux.Handle("POST /take/not-shown", s.action(s.amend(ledger.SaidNot)))
 	mux.Handle("POST /snooze", s.action(s.snooze))
 	mux.Handle("POST /snooze/cancel", s.action(s.cancelSnooze))
 	mux.Handle("POST /forget", s.action(s.forget))

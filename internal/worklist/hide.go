@@ -45,18 +45,21 @@ func (w *Worklist) Snooze(ctx context.Context, item Entry, until time.Time, by S
 	})
 }
 
-// CancelSnooze shows a snoozed item again.
-func (w *Worklist) CancelSnooze(ctx context.Context, item Entry, by Signature) error {
+// CancelSnooze shows a snoozed item again. Seen is the snooze that the planner was looking at, or 0 for any.
+func (w *Worklist) CancelSnooze(ctx context.Context, item Entry, seen ledger.MarkID, by Signature) error {
 	return w.change(ctx, item, func(tx *ledger.Tx, e Entry) error {
 		if e.Snooze == nil {
 			return fmt.Errorf("%s has %w", e.Item, ErrNothingToCancel)
+		}
+		if seen != 0 && seen != e.Snooze.ID {
+			return fmt.Errorf("%s: its snooze %w. %s has snoozed it anew", e.Item, ErrOutOfDate, e.Snooze.Who)
 		}
 		return w.closeMark(ctx, tx, e.Snooze, "cancelled", by)
 	})
 }
 
 // Forget drops items and their holds until the source lists them again. Their history stays, and so
-// does a take: the order it stands for has not gone away.
+// do their takes: the orders have not gone away.
 func (w *Worklist) Forget(ctx context.Context, entries []Entry, by Signature) error {
 	bySource := map[schemas.SourceName][]schemas.Item{}
 	for _, e := range entries {
@@ -70,6 +73,21 @@ func (w *Worklist) Forget(ctx context.Context, entries []Entry, by Signature) er
 		}
 	}
 	return nil
+}
+
+// ForgetMissing forgets an item that a planner saw to be missing from its source, if it still is.
+func (w *Worklist) ForgetMissing(ctx context.Context, item Entry, seen Sight, by Signature) error {
+	return w.change(ctx, item, func(tx *ledger.Tx, e Entry) error {
+		switch {
+		case e.Dropped:
+			return fmt.Errorf("%s %w: it is forgotten already", e.Item, ErrOutOfDate)
+		case e.Reason != schemas.ItemMissing:
+			return fmt.Errorf("%s %w: it is no longer missing from its source", e.Item, ErrOutOfDate)
+		case e.LastTake > seen.LastTake:
+			return fmt.Errorf("%s %w: it has a new take", e.Item, ErrOutOfDate)
+		}
+		return w.forget(ctx, tx, e.Source, []schemas.Item{e.Item}, by)
+	})
 }
 
 func (w *Worklist) forget(ctx context.Context, tx *ledger.Tx, source schemas.SourceName, items []schemas.Item, by Signature) error {

@@ -22,9 +22,9 @@ func TestASnoozeLastsUntilItsTime(t *testing.T) {
 		assertStands(t, d, worklist.Open, "28")
 	}
 	d.MustSnooze("A", time.Hour)
-	require.NoError(t, d.CancelSnooze(t.Context(), d.Entry("A"), worklisttest.Planner))
+	require.NoError(t, d.CancelSnooze(t.Context(), d.Entry("A"), 0, worklisttest.Planner))
 	assertStands(t, d, worklist.Open, "28")
-	assert.ErrorIs(t, d.CancelSnooze(t.Context(), d.Entry("A"), worklisttest.Planner), worklist.ErrNothingToCancel)
+	assert.ErrorIs(t, d.CancelSnooze(t.Context(), d.Entry("A"), 0, worklisttest.Planner), worklist.ErrNothingToCancel)
 }
 
 func TestASnoozeNeedsATimeAhead(t *testing.T) {
@@ -45,6 +45,7 @@ func TestAForgottenItemComesBackWithItsTake(t *testing.T) {
 	require.NoError(t, d.Forget(t.Context(), d.Entries(ledger.Filter{}), worklisttest.Planner))
 	assert.Empty(t, d.Entries(ledger.Filter{}))
 	assertStands(t, d, worklist.Forgotten, "")
+	assert.Len(t, d.Entries(ledger.Filter{Taken: true}), 1, "the order is still out")
 	_, err := d.Take(t.Context(), d.Entry("A"), worklist.Taking{})
 	assert.ErrorContains(t, err, "forgotten")
 

@@ -23,127 +23,199 @@ var (
 	ErrBadQuantity   = errors.New("the quantity must be more than zero")
 )
 
-// defaultLeadTime is when a take falls due if the item has no lead time.
-const defaultLeadTime = 7 * schemas.Day
-
-// Taking is a planner's word that a recommendation has gone into planning.
-type Taking struct {
-	// Seen is the decision that the planner was looking at, on a page or in an exported list. It
-	// is 0 for whichever is current.
-	Seen schemas.DecisionID
-	// SeenTake is the take that was shown beside Seen, if any. It tells taking a remainder from
-	// handing in the same list twice, or from a colleague's having got there first.
-	SeenTake ledger.MarkID
-	// Quantity and Due default to the open quantity and the lead time.
+// Terms are what a planner says of an order. Any may be left out.
+type Terms struct {
 	Quantity schemas.Number
 	Due      time.Time
 	Ref      string
+}
+
+// Sight is an item as a planner saw it, on a page or in an exported list.
+type Sight struct {
+	Decision schemas.DecisionID
+	// LastTake is the item's newest take at the time, if it had any.
+	LastTake ledger.TakeID
+}
+
+// Sight returns the entry as it is being shown.
+func (e Entry) Sight() Sight { return Sight{e.Decision, e.LastTake} }
+
+// Taking is a planner's word that a quantity has been ordered. Its quantity defaults to what is
+// left to order, and its due time to the lead time.
+type Taking struct {
+	Terms
+	// Seen is what the planner was looking at. It is zero for the item as it is now.
+	Seen Sight
+	// Offered, if given, must still be what is left to order.
+	Offered schemas.Number
+	// List names a list that has no IDs, by its contents.
+	List schemas.Digest
 	Signature
 }
 
-// Take marks an item's recommendation as taken, and returns the take.
-//
-// Taking a remainder adds to the earlier take, and taking an overdue item starts its take afresh.
-// With no Seen, giving a quantity, due date or reference for a taken item corrects its take, and
-// giving a quantity for a held item takes the acceptance that came before the hold.
-func (w *Worklist) Take(ctx context.Context, item Entry, t Taking) (take *ledger.Mark, err error) {
+// Receipt is a take that has been made or changed, and its item as that leaves it.
+type Receipt struct {
+	Take  ledger.Take
+	Entry Entry
+}
+
+// Take adds a take to an item. It never changes another.
+func (w *Worklist) Take(ctx context.Context, item Entry, t Taking) (receipt Receipt, err error) {
+	err = w.change(ctx, item, func(tx *ledger.Tx, e Entry) error {
+		take, err := w.draft(ctx, tx, e, t)
+		if err == nil {
+			receipt, err = w.save(ctx, tx, e, take, ledger.Took, t.Signature)
+		}
+		return err
+	})
+	return receipt, err
+}
+
+// Rehearse returns the take that Take would make, with no ID, or why it would not. It changes nothing.
+func (w *Worklist) Rehearse(ctx context.Context, e Entry, t Taking) (ledger.Take, error) {
+	return w.draft(ctx, w.Ledger, e, t)
+}
+
+// records is a ledger, or one of its transactions.
+type records interface {
+	Decision(context.Context, schemas.DecisionID) (*schemas.Decision, error)
+	History(context.Context, schemas.DecisionID, int) ([]ledger.Step, error)
+	Takes(context.Context, ledger.ItemID) ([]ledger.Take, error)
+}
+
+func (w *Worklist) draft(ctx context.Context, r records, e Entry, t Taking) (take ledger.Take, err error) {
+	now := w.Now()
+	t.Ref = remark(t.Ref)
+	if e.State == Forgotten {
+		return take, fmt.Errorf("%s has %w: it is forgotten until the source lists it again", e.Item, ErrNothingToTake)
+	}
+	takes, err := r.Takes(ctx, e.ID)
+	if err != nil {
+		return take, err
+	}
+	if err := cmp.Or(once(e, takes, t, now), w.checkTerms(e, t.Terms)); err != nil {
+		return take, err
+	}
+	from, err := orderedFrom(ctx, r, e, t, e.Left(now))
+	if err != nil {
+		return take, err
+	}
+	return ledger.Take{
+		Item: e.ID, Decision: from.ID, Origin: t.origin(), Who: remark(t.Who), Why: remark(t.Why), MadeAt: now,
+		Quantity: cmp.Or(t.Quantity, e.Left(now)), Due: cmp.Or(t.Due, dueAfter(now, from.Policy)), Ref: t.Ref, Seen: "0", ClosesAt: ledger.Never,
+	}, nil
+}
+
+func (w *Worklist) checkTerms(e Entry, t Terms) error {
 	if t.Quantity.Given() && !t.Quantity.Decimal().IsPositive() {
-		return nil, fmt.Errorf("%s: %w", item.Item, ErrBadQuantity)
+		return fmt.Errorf("%s: %w", e.Item, ErrBadQuantity)
 	}
 	if !t.Due.IsZero() {
 		if err := w.checkDate(t.Due); err != nil {
-			return nil, fmt.Errorf("%s: due %w", item.Item, err)
+			return fmt.Errorf("%s: due %w", e.Item, err)
 		}
 	}
-	err = w.change(ctx, item, func(tx *ledger.Tx, e Entry) error {
-		// A snooze hides an item from the list; it does not stop a planner who names it.
-		e = entryOf(ledger.Row{Standing: e.Standing, Take: e.Take}, w.Now())
-		current, err := tx.Decision(ctx, e.Decision)
-		if err != nil {
-			return err
+	return nil
+}
+
+// orderedFrom returns the acceptance that a take rests on, or says why there is none. A snooze
+// hides an item from the list; it does not stop a planner who names it.
+func orderedFrom(ctx context.Context, r records, e Entry, t Taking, left schemas.Number) (*schemas.Decision, error) {
+	current, err := r.Decision(ctx, e.Decision)
+	if err != nil {
+		return nil, err
+	}
+	from := current
+	switch seen := t.Seen.Decision; {
+	case seen != 0 && seen != current.ID:
+		if from, err = r.Decision(ctx, seen); err != nil && !errors.Is(err, ledger.ErrNotFound) {
+			return nil, err
 		}
-		correcting := t.Seen == 0 && e.Take != nil && (t.Quantity.Given() || !t.Due.IsZero() || t.Ref != "") &&
-			(!e.ToOrder.Given() || !t.Quantity.Given())
-		if !correcting && e.State == Held && t.Seen == 0 && t.Quantity.Given() {
-			if e, current, err = beforeHold(ctx, tx, e, current); err != nil {
-				return err
-			}
+		// A later decision for the same quantity is the same recommendation: an hourly run must not
+		// spoil this morning's list.
+		if err != nil || from.Item != e.Item || from.Source != e.Source || from.Quantity != current.Quantity && (!left.Given() || t.Quantity != left) {
+			return nil, fmt.Errorf("%s: that recommendation has been %w. Now: %s", e.Item, ErrSuperseded, current.Detail)
 		}
-		if correcting {
-			take = w.corrected(e, t)
-		} else if take, err = w.fresh(ctx, tx, e, current, t); err != nil {
-			return err
+	case seen == 0 && current.Outcome == schemas.Hold && t.Quantity.Given():
+		if from, err = beforeHold(ctx, r, current); err != nil {
+			return nil, err
 		}
-		if current.Outcome == schemas.Accept {
-			take.Remainder = remainder(take, current)
-		}
-		if err := w.closeMark(ctx, tx, e.Take, "replaced", Signature{Who: t.Who}); err != nil {
-			return err
-		}
-		return tx.SaveMark(ctx, take)
-	})
-	return take, err
+	}
+	switch {
+	case from.Outcome != schemas.Accept:
+		return nil, fmt.Errorf("%s has %w: %s", e.Item, ErrNothingToTake, current.Detail)
+	case t.Offered.Given() && t.Offered != left, !t.Quantity.Given() && !left.Given():
+		return nil, fmt.Errorf("%s: that recommendation has been %w. Its takes now leave %s to order", e.Item, ErrSuperseded, cmp.Or(left, "nothing"))
+	}
+	return from, nil
 }
 
 // holdDepth bounds the search for the decision that came before a run of holds.
 const holdDepth = 1000
 
-// beforeHold goes back to the acceptance that a held item had, if it had one. A planner may have
+// beforeHold goes back to the decision that a held item had, if it had one. A planner may have
 // ordered from it before the hold came, and would be told to order again if that were not recorded.
-func beforeHold(ctx context.Context, tx *ledger.Tx, e Entry, current *schemas.Decision) (Entry, *schemas.Decision, error) {
-	steps, err := tx.History(ctx, e.Decision, holdDepth)
+func beforeHold(ctx context.Context, r records, current *schemas.Decision) (*schemas.Decision, error) {
+	steps, err := r.History(ctx, current.ID, holdDepth)
 	last := slices.IndexFunc(steps, func(step ledger.Step) bool { return step.Reason.Outcome() != schemas.Hold })
-	if last < 0 || steps[last].Reason.Outcome() != schemas.Accept {
-		return e, current, err
+	if last < 0 {
+		return current, err
 	}
-	accepted, err := tx.Decision(ctx, steps[last].ID)
-	e.Decision, e.State, e.ToOrder = steps[last].ID, Open, steps[last].Quantity
-	return e, accepted, err
+	return r.Decision(ctx, steps[last].ID)
 }
 
-func (w *Worklist) corrected(e Entry, t Taking) *ledger.Mark {
-	take := w.newMark(ledger.Take, e, t.Signature)
-	take.Decision, take.OnOrder, take.Remainder = e.Take.Decision, e.Take.OnOrder, e.Take.Remainder
-	take.Quantity, take.Ref, take.Due = cmp.Or(t.Quantity, e.Take.Quantity), cmp.Or(remark(t.Ref), e.Take.Ref), cmp.Or(t.Due, e.Take.Due)
-	return take
+// save writes a new or changed take, who did it, and what it leaves to order.
+func (w *Worklist) save(ctx context.Context, tx *ledger.Tx, e Entry, take ledger.Take, did ledger.MarkKind, by Signature) (Receipt, error) {
+	next, err := tx.Next(ctx)
+	if err != nil {
+		return Receipt{}, err
+	}
+	take.ID = cmp.Or(take.ID, ledger.TakeID(next))
+	mark := w.newMark(did, e, by)
+	mark.ID, mark.Decision, mark.ClosedAt = ledger.MarkID(next), take.Decision, mark.MadeAt
+	mark.Take, mark.Quantity, mark.Due, mark.Ref = take.ID, take.Quantity, take.Due, take.Ref
+	if err := tx.SaveMark(ctx, mark); err != nil {
+		return Receipt{}, err
+	}
+	if err := place(ctx, tx, e.Standing, []ledger.Take{take}, w.Now()); err != nil {
+		return Receipt{}, err
+	}
+	e, err = w.reread(ctx, tx, e)
+	return Receipt{take, e}, err
 }
 
-func (w *Worklist) fresh(ctx context.Context, tx *ledger.Tx, e Entry, current *schemas.Decision, t Taking) (*ledger.Mark, error) {
-	if err := stillOpen(ctx, tx, e, current, t); err != nil {
-		return nil, err
+// place saves takes as an item's, together with what all its takes then leave to order.
+func place(ctx context.Context, tx *ledger.Tx, item ledger.Standing, takes []ledger.Take, now time.Time) error {
+	for i := range takes {
+		takes[i].Item, item.LastTake = item.ID, max(item.LastTake, takes[i].ID)
 	}
-	take := w.newMark(ledger.Take, e, t.Signature)
-	take.Quantity, take.Ref, take.OnOrder = cmp.Or(t.Quantity, e.ToOrder), remark(t.Ref), current.Snapshot.OnOrder
-	take.Due = cmp.Or(t.Due, w.Now().Add(leadTime(current.Policy)))
-	if e.State == Remainder {
-		take.Quantity = schemas.NumberOf(take.Quantity.Decimal().Add(e.Take.Quantity.Decimal()))
-		take.Ref = cmp.Or(take.Ref, e.Take.Ref)
+	if err := tx.SaveTakes(ctx, takes...); err != nil {
+		return err
 	}
-	return take, nil
+	open, err := tx.OpenTakes(ctx, []*ledger.Standing{&item}, now)
+	if err != nil {
+		return err
+	}
+	current, err := tx.Decision(ctx, item.Decision)
+	if err != nil {
+		return err
+	}
+	item.Cover(current, open[item.ID])
+	return tx.SaveStandings(ctx, []ledger.Standing{item})
 }
 
-// stillOpen says why what the planner saw cannot be taken. A later decision that recommends the
-// same quantity is the same recommendation: an hourly run must not spoil this morning's list.
-func stillOpen(ctx context.Context, tx *ledger.Tx, e Entry, current *schemas.Decision, t Taking) error {
-	if e.State == Forgotten {
-		return fmt.Errorf("%s has %w: it is forgotten until the source lists it again", e.Item, ErrNothingToTake)
+// Regroup moves the open takes of a dropped item, whose SKU is now counted another way, to the
+// most urgent item that the SKU has. Nothing says whether that item's stock shows them, or that
+// they are for its location, so they are unconfirmed.
+func Regroup(ctx context.Context, tx *ledger.Tx, dropped ledger.Standing, takes []ledger.Take, now time.Time) error {
+	heirs, err := ledger.Collect(tx.List(ctx, ledger.Filter{Source: dropped.Source, SKU: dropped.SKU, Now: now, Limit: 1}))
+	if err != nil || len(heirs) == 0 {
+		return err
 	}
-	if take := e.Take; take != nil && (e.State == Taken || t.Seen != 0 && t.SeenTake != take.ID) {
-		return fmt.Errorf("%s is %w: %s by %s, due %s", e.Item, ErrAlreadyTaken, take.Quantity, take.Who, take.Due.Local().Format("2006-01-02 MST"))
+	for i := range takes {
+		takes[i].Unconfirmed = true
 	}
-	if t.Seen != 0 && t.Seen != e.Decision {
-		seen, err := tx.Decision(ctx, t.Seen)
-		if err != nil && !errors.Is(err, ledger.ErrNotFound) {
-			return err
-		}
-		if err != nil || seen.Item != e.Item || seen.Source != e.Source || seen.Quantity != current.Quantity {
-			return fmt.Errorf("%s: that recommendation has been %w. Now: %s", e.Item, ErrSuperseded, current.Detail)
-		}
-	}
-	if !e.ToOrder.Given() {
-		return fmt.Errorf("%s has %w: %s", e.Item, ErrNothingToTake, current.Detail)
-	}
-	return nil
+	return place(ctx, tx, heirs[0].Standing, takes, now)
 }
 
 // DueOn turns a day into a take's due time: a delivery is not late until its day is over.
@@ -151,47 +223,11 @@ func DueOn(day time.Time) time.Time {
 	return time.Date(day.Year(), day.Month(), day.Day(), 23, 59, 59, 0, day.Location())
 }
 
-func leadTime(p schemas.Policy) time.Duration {
-	days := decimal.Min(p.LeadTimeDays.Decimal(), decimal.NewFromInt(3650)).Ceil().IntPart()
+// dueAfter is when a take falls due if nobody says: on the day that its lead time ends.
+func dueAfter(now time.Time, p schemas.Policy) time.Time {
+	days := int(decimal.Min(p.LeadTimeDays.Decimal(), decimal.NewFromInt(3650)).Ceil().IntPart())
 	if days <= 0 {
-		return defaultLeadTime
+		days = policy.AssumedLeadDays
 	}
-	return time.Duration(days) * schemas.Day
-}
-
-// CancelTake puts a taken item back on the list.
-func (w *Worklist) CancelTake(ctx context.Context, item Entry, by Signature) error {
-	return w.change(ctx, item, func(tx *ledger.Tx, e Entry) error {
-		if e.Take == nil {
-			return fmt.Errorf("%s has %w", e.Item, ErrNothingToCancel)
-		}
-		return w.closeMark(ctx, tx, e.Take, "cancelled", by)
-	})
-}
-
-// Follow brings an open take up to date with its item's new current decision. A hold proves
-// nothing, so it changes nothing.
-func Follow(take ledger.Mark, d *schemas.Decision) ledger.Mark {
-	if d.Outcome == schemas.Hold {
-		return take
-	}
-	switch onOrder := d.Snapshot.OnOrder; {
-	case d.Outcome != schemas.Accept:
-		take.ClosedAt, take.ClosedWhy = d.DecidedAt, "the item no longer needs ordering"
-	case onOrder.Decimal().GreaterThan(take.OnOrder.Decimal()):
-		take.ClosedAt, take.ClosedWhy = d.DecidedAt, "the quantity on order rose to "+string(onOrder)
-	default:
-		// An export without the figure is not a fall to zero, or its return would look like a rise.
-		take.OnOrder, take.Remainder = cmp.Or(onOrder, take.OnOrder), remainder(&take, d)
-	}
-	return take
-}
-
-// remainder is what the rule would order if the take were already on order.
-func remainder(take *ledger.Mark, d *schemas.Decision) schemas.Number {
-	order := policy.Plan(policy.Position(d.Snapshot).Add(take.Quantity.Decimal()), d.Policy.Levels)
-	if !order.Quantity.IsPositive() {
-		return ""
-	}
-	return schemas.NumberOf(order.Quantity)
+	return DueOn(now.AddDate(0, 0, days))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/internal/worklist/worklisttest"
 	"github.com/replenish/replenish/schemas"
@@ -32,11 +33,7 @@ func assertStands(t *testing.T, d *worklisttest.Desk, state worklist.State, toOr
 
 // asSeen takes an entry as a page or an exported list does.
 func asSeen(e worklist.Entry, quantity schemas.Number) worklist.Taking {
-	taking := worklist.Taking{Seen: e.Decision, Quantity: quantity}
-	if e.Take != nil {
-		taking.SeenTake = e.Take.ID
-	}
-	return taking
+	return worklist.Taking{Seen: e.Sight(), Terms: worklist.Terms{Quantity: quantity}}
 }
 
 func TestATakeOutlastsRunsAndHolds(t *testing.T) {
@@ -54,75 +51,137 @@ func TestATakeOutlastsRunsAndHolds(t *testing.T) {
 	assertStands(t, d, worklist.Taken, "")
 }
 
-func TestATakeClosesWhenTheStockShowsIt(t *testing.T) {
-	for row, why := range map[string]string{"A,30,0,10,30": "no longer needs ordering", "A,2,3,10,30": "on order rose to 3"} {
+func TestATakeCountsWhateverTheDecisionsInBetweenSay(t *testing.T) {
+	for _, row := range []string{"A,10,0,10,30", "A,2,1,10,30", "A,2,0,1,30", "A,2,0,10,3", "A,-5,90,10,30"} {
 		d := low(t)
 		d.MustTake("A", "")
 		d.Run(header, row)
-		assert.Nil(t, d.Entry("A").Take)
-		marks, err := d.Ledger.Marks(t.Context(), d.Entry("A").ID)
-		require.NoError(t, err)
-		assert.Contains(t, marks[0].ClosedWhy, why)
+		d.Run(header, "A,2,0,10,30")
+		assert.Equal(t, worklist.Taken, d.Entry("A").State, row)
 	}
 }
 
-func TestARiseIsMeasuredFromTheLowestOnOrder(t *testing.T) {
-	d := worklisttest.New(t)
-	d.Run(header, "A,0,5,10,30")
+func TestAStaleReadingShowsNothing(t *testing.T) {
+	d := low(t)
 	d.MustTake("A", "")
-	d.Run(header, "A,5,0,10,30") // An earlier order arrives.
-	assertStands(t, d, worklist.Taken, "")
-	d.Run(header, "A,5,4,10,30")
-	assertStands(t, d, worklist.Open, "21")
+	d.Wait(2 * time.Hour)
+	d.Export(time.Hour, header, "A,2,28,10,30")
+	d.Sweep()
+	assert.EqualValues(t, "0", d.Entry("A").Takes[0].Seen)
+}
+
+func TestAnOfferNamesATakeThatClosedEarly(t *testing.T) {
+	d := low(t)
+	take := d.MustTake("A", "")
+	d.Run(header, "A,30,0,10,30")
+	d.Run(header, "A,2,0,10,30")
+	assertStands(t, d, worklist.Open, "28")
+	require.Len(t, d.Entry("A").Closed, 1)
+	assert.Equal(t, take.ID, d.Entry("A").Closed[0].ID)
+	d.Wait(8 * schemas.Day)
+	assert.Empty(t, d.Entry("A").Closed)
 }
 
 func TestAnExportWithoutOnOrderDoesNotEndATake(t *testing.T) {
 	d := worklisttest.New(t)
 	d.Run(header, "A,0,5,10,30")
-	d.MustTake("A", "")
-	d.Run("sku,stock_units,reorder_point,order_up_to", "A,0,10,30")
+	d.Run(header, "A,0,,10,30")
+	d.MustTake("A", "5")
 	d.Run(header, "A,0,5,10,30")
 	assertStands(t, d, worklist.Taken, "")
 }
 
-func TestALateTakeComesBack(t *testing.T) {
+func TestALateTakeIsChasedAndNotOfferedAgain(t *testing.T) {
 	for leadTime, days := range map[string]time.Duration{"": 7, "2.5": 3} {
 		d := worklisttest.New(t)
 		d.Run(header+",lead_time_days", "A,2,0,10,30,"+leadTime)
 		d.MustTake("A", "")
-		d.Wait(days*schemas.Day - time.Second)
+		d.Wait(days*schemas.Day + 12*time.Hour - 2*time.Second)
 		assertStands(t, d, worklist.Taken, "")
 		d.Wait(time.Second)
-		assertStands(t, d, worklist.Overdue, "28")
+		assertStands(t, d, worklist.Overdue, "")
+		assert.Empty(t, d.Entries(ledger.Filter{Open: true}))
+		assert.Len(t, d.Entries(ledger.Filter{Chase: true}), 1)
 
-		assert.EqualValues(t, "28", d.MustTake("A", "").Quantity, "taking it again starts afresh")
-		assertStands(t, d, worklist.Taken, "")
+		_, err := d.Take(t.Context(), d.Entry("A"), worklist.Taking{})
+		require.ErrorIs(t, err, worklist.ErrAlreadyTaken)
+		d.Run(header, "A,16,0,10,30")
+		assert.Empty(t, d.Entry("A").Takes, "half of it has come at last")
 	}
 }
 
-func TestATakeThatIsNoLongerEnoughLeavesARemainder(t *testing.T) {
+func TestAHalfSeenTakeClosesByTheClockAlone(t *testing.T) {
+	for onHand, want := range map[string]worklist.State{"6": worklist.Overdue, "7": worklist.Open} {
+		d := low(t)
+		d.MustTake("A", "10")
+		d.Run(header, "A,"+onHand+",0,10,30")
+		assertStands(t, d, worklist.Taken, "")
+		d.Wait(8 * schemas.Day)
+		assert.Equal(t, want, d.Entry("A").State)
+		assert.Equal(t, want == worklist.Open, len(d.Entries(ledger.Filter{Open: true})) == 1)
+	}
+}
+
+func TestASecondTakeIsALineOfItsOwn(t *testing.T) {
 	d := low(t)
 	d.MustTake("A", "8")
 	assertStands(t, d, worklist.Taken, "")
 	d.Run(header, "A,1,0,10,30")
 	assertStands(t, d, worklist.Remainder, "21")
-	assert.EqualValues(t, "29", d.MustTake("A", "").Quantity)
-	assertStands(t, d, worklist.Taken, "")
+	first := d.Entry("A").Takes[0]
+	d.Wait(8 * schemas.Day)
+	_, err := d.Take(t.Context(), d.Entry("A"), worklist.Taking{Terms: worklist.Terms{Due: d.Now().Add(time.Hour)}})
+	require.ErrorIs(t, err, worklist.ErrAlreadyTaken, "a date alone, beside a late take")
+	assert.EqualValues(t, "21", d.MustTake("A", "").Quantity)
+	assertStands(t, d, worklist.Overdue, "")
+
+	_, err = d.Take(t.Context(), d.Entry("A"), worklist.Taking{Terms: worklist.Terms{Quantity: "21"}})
+	require.ErrorIs(t, err, worklist.ErrAlreadyTaken, "the same command again")
+	d.MustTake("A", "5")
+	assert.Len(t, d.Entry("A").Takes, 3)
+	assert.Equal(t, first, d.Entry("A").Takes[0])
 }
 
-func TestWhatWasSeenOnceIsTakenOnce(t *testing.T) {
+func TestATakeOfAHeldItemIsMeasuredFromItsLastUsableReading(t *testing.T) {
 	d := low(t)
-	for _, total := range []schemas.Number{"2", "4", "6"} {
-		seen := d.Entry("A")
-		take, err := d.Take(t.Context(), seen, asSeen(seen, "2"))
-		require.NoError(t, err, "a remainder may be taken in equal parts")
-		assert.Equal(t, total, take.Quantity)
+	d.Run(header, "A,,500,10,30")
+	d.MustTake("A", "28")
+	d.Run(header, "A,2,28,10,30")
+	assert.Empty(t, d.Entry("A").Takes)
+}
 
-		for _, quantity := range []schemas.Number{"2", "28"} {
-			_, err = d.Take(t.Context(), seen, asSeen(seen, quantity))
-			assert.ErrorIs(t, err, worklist.ErrAlreadyTaken)
+func TestWhatWasSeenOnceIsTakenOnceEver(t *testing.T) {
+	d := low(t)
+	var sights []worklist.Entry
+	for range 3 {
+		sights = append(sights, d.Entry("A"))
+		d.Run(header, "A,2,0,10,30")
+		sights = append(sights, d.Entry("A"))
+		_, err := d.Take(t.Context(), d.Entry("A"), asSeen(d.Entry("A"), "2"))
+		require.NoError(t, err, "a remainder may be taken in equal parts")
+	}
+	refused := func() {
+		t.Helper()
+		for _, seen := range sights {
+			for _, quantity := range []schemas.Number{"2", "28"} {
+				_, err := d.Take(t.Context(), seen, asSeen(seen, quantity))
+				require.ErrorIs(t, err, worklist.ErrAlreadyTaken)
+			}
 		}
 	}
+	refused()
+	_, err := d.Cancel(t.Context(), d.Entry("A"), worklist.Pick{ID: d.Entry("A").LastTake}, worklisttest.Planner)
+	require.NoError(t, err)
+	refused()
+	d.Run(header, "A,6,0,10,30")
+	d.Wait(30 * schemas.Day)
+	d.Run(header, "A,2,0,10,30")
+	_, err = d.Ledger.Prune(t.Context(), d.Now(), d.Now(), false)
+	require.NoError(t, err)
+	assertStands(t, d, worklist.Open, "28")
+	refused()
+	_, err = d.Take(t.Context(), d.Entry("A"), asSeen(d.Entry("A"), "28"))
+	require.NoError(t, err)
 }
 
 func TestOnlyOneOfSeveralPlannersTakesIt(t *testing.T) {
@@ -155,40 +214,24 @@ func TestASupersededRecommendationIsNotTaken(t *testing.T) {
 	}
 }
 
-func TestATakeCanBeCorrectedAndCancelled(t *testing.T) {
-	d := low(t)
-	first := d.MustTake("A", "")
-	take, err := d.Take(t.Context(), d.Entry("A"), worklist.Taking{Quantity: "20", Ref: "PO-1"})
-	require.NoError(t, err)
-	assert.EqualValues(t, "20", take.Quantity)
-	assert.Equal(t, first.Due, take.Due)
-
-	require.NoError(t, d.CancelTake(t.Context(), d.Entry("A"), worklist.Signature{Who: "buyer", Why: "declined"}))
-	assertStands(t, d, worklist.Open, "28")
-	marks, err := d.Ledger.Marks(t.Context(), d.Entry("A").ID)
-	require.NoError(t, err)
-	assert.Equal(t, "cancelled by buyer: declined", marks[0].ClosedWhy)
-	assert.ErrorIs(t, d.CancelTake(t.Context(), d.Entry("A"), worklisttest.Planner), worklist.ErrNothingToCancel)
-}
-
 func TestWhatCannotBeTaken(t *testing.T) {
 	d := worklisttest.New(t)
 	d.Run(header, "A,2,0,10,30", "ENOUGH,20,0,10,30", "HELD,,0,10,30")
 	for _, c := range []struct {
-		sku    schemas.SKU
-		taking worklist.Taking
-		want   error
+		sku   schemas.SKU
+		terms worklist.Terms
+		want  error
 	}{
-		{"A", worklist.Taking{Quantity: "0"}, worklist.ErrBadQuantity},
-		{"A", worklist.Taking{Quantity: "-1"}, worklist.ErrBadQuantity},
-		{"A", worklist.Taking{Due: d.Now()}, worklist.ErrPastDate},
-		{"A", worklist.Taking{Due: d.Now().AddDate(100, 0, 1)}, worklist.ErrFarDate},
-		{"ENOUGH", worklist.Taking{}, worklist.ErrNothingToTake},
-		{"HELD", worklist.Taking{Quantity: "5"}, worklist.ErrNothingToTake},
+		{"A", worklist.Terms{Quantity: "0"}, worklist.ErrBadQuantity},
+		{"A", worklist.Terms{Quantity: "-1"}, worklist.ErrBadQuantity},
+		{"A", worklist.Terms{Due: d.Now()}, worklist.ErrPastDate},
+		{"A", worklist.Terms{Due: d.Now().AddDate(100, 0, 1)}, worklist.ErrFarDate},
+		{"ENOUGH", worklist.Terms{}, worklist.ErrNothingToTake},
+		{"HELD", worklist.Terms{Quantity: "5"}, worklist.ErrNothingToTake},
 	} {
-		_, err := d.Take(t.Context(), d.Entry(c.sku), c.taking)
+		_, err := d.Take(t.Context(), d.Entry(c.sku), worklist.Taking{Terms: c.terms})
 		assert.ErrorIs(t, err, c.want)
 		assert.True(t, worklist.Refused(err))
-		assert.Nil(t, d.Entry(c.sku).Take)
+		assert.Empty(t, d.Entry(c.sku).Takes)
 	}
 }

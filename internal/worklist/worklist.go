@@ -3,6 +3,7 @@
 package worklist
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,26 +19,30 @@ import (
 // State is where an item stands on the worklist.
 type State string
 
-// The states. The first three are open: there is something to order.
+// The states.
 const (
-	Open      State = "open"
-	Overdue   State = "overdue"   // taken, but the stock has not shown it in time
-	Remainder State = "remainder" // taken, but no longer enough
-	Taken     State = "taken"
-	Snoozed   State = "snoozed"
-	Held      State = "held"
-	Settled   State = "settled"
-	Forgotten State = "forgotten"
+	Open        State = "open"
+	Remainder   State = "remainder"   // taken, but not enough
+	Unconfirmed State = "unconfirmed" // taken, and the stock may already include the take
+	Overdue     State = "overdue"     // taken, but the stock has not shown it in time
+	Taken       State = "taken"
+	Snoozed     State = "snoozed"
+	Held        State = "held"
+	Settled     State = "settled"
+	Forgotten   State = "forgotten"
 )
 
 // Entry is one line of the worklist.
 type Entry struct {
 	ledger.Row
 	State State
-	// ToOrder is supplied only in an open state.
+	// ToOrder is supplied only when there is something to order.
 	ToOrder schemas.Number
-	// Age is how old the stock is now, if there is a snapshot.
-	Age time.Duration
+	// At is when the entry was read. Age is how old the stock was then, if there is a snapshot, and
+	// Stale whether that is past the limit that it was decided under.
+	At    time.Time
+	Age   time.Duration
+	Stale bool
 }
 
 // Worklist reads and changes the worklist in a ledger.
@@ -51,28 +56,35 @@ func New(l *ledger.Ledger) *Worklist { return &Worklist{Ledger: l, Now: time.Now
 
 // entryOf must agree with ledger.Filter's Open.
 func entryOf(row ledger.Row, now time.Time) Entry {
-	e := Entry{Row: row}
+	e := Entry{Row: row, At: now}
 	if !row.AsOf.IsZero() {
 		e.Age = now.Sub(row.AsOf)
+		e.Stale = e.Age > row.MaxAge.Std()
 	}
 	if e.Snooze != nil && !e.Snooze.Due.After(now) {
 		e.Snooze = nil
 	}
+	if !row.Dropped && e.Snooze == nil {
+		e.ToOrder = row.Left(now)
+	}
+	overdue := slices.ContainsFunc(row.Takes, func(t ledger.Take) bool { return t.Overdue(now) })
 	switch outcome := row.Outcome(); {
 	case row.Dropped:
 		e.State = Forgotten
-	case outcome != schemas.Accept && outcome != schemas.Hold:
-		e.State = Settled
-	case e.Snooze != nil:
+	case e.Snooze != nil && (outcome == schemas.Accept || outcome == schemas.Hold || len(row.Takes) > 0 || row.Owed.Given()):
 		e.State = Snoozed
 	case outcome == schemas.Hold:
 		e.State = Held
-	case row.Take == nil:
-		e.State, e.ToOrder = Open, row.Quantity
-	case !row.Take.Due.After(now):
-		e.State, e.ToOrder = Overdue, row.Quantity
-	case row.Take.Remainder.Given():
-		e.State, e.ToOrder = Remainder, row.Take.Remainder
+	case overdue && !e.ToOrder.Given():
+		e.State = Overdue
+	case slices.ContainsFunc(row.Takes, func(t ledger.Take) bool { return t.Unconfirmed }):
+		e.State = Unconfirmed
+	case outcome != schemas.Accept:
+		e.State = Settled
+	case len(row.Takes) == 0:
+		e.State = Open
+	case e.ToOrder.Given():
+		e.State = Remainder
 	default:
 		e.State = Taken
 	}
@@ -121,15 +133,21 @@ var (
 	ErrAmbiguous   = errors.New("more than one item matches")
 )
 
-// Find returns every entry with a name. Forgotten ones count only when there is no other.
+// Find returns every entry with a name. Forgotten ones count only when there is no other, and a
+// location in another case only when none is exact.
 func (w *Worklist) Find(ctx context.Context, name Name) ([]Entry, error) {
 	if name.SKU == "" {
 		return nil, fmt.Errorf("%w: the SKU is empty", ErrUnknownItem)
 	}
-	for _, withDropped := range []bool{false, true} {
-		found, err := ledger.Collect(w.List(ctx, ledger.Filter{Source: name.Source, SKU: name.SKU, Location: name.Location, WithDropped: withDropped}))
-		if err != nil || len(found) > 0 {
-			return found, err
+	filters := []ledger.Filter{{Source: name.Source, SKU: name.SKU, Location: name.Location}}
+	if name.Location != nil {
+		filters = slices.Insert(filters, 0, ledger.Filter{Source: name.Source, Item: &schemas.Item{SKU: name.SKU, Location: *name.Location}})
+	}
+	for _, f := range filters {
+		for _, f.WithDropped = range []bool{false, true} {
+			if found, err := ledger.Collect(w.List(ctx, f)); err != nil || len(found) > 0 {
+				return found, err
+			}
 		}
 	}
 	return nil, fmt.Errorf("%w: %q; SKUs are exact text, and replenish list --search finds part of one", ErrUnknownItem, name.SKU)
@@ -167,27 +185,41 @@ func (w *Worklist) FindByDecision(ctx context.Context, id schemas.DecisionID) (E
 func Refused(err error) bool {
 	return slices.ContainsFunc([]error{
 		ErrUnknownItem, ErrAmbiguous, ErrNothingToTake, ErrAlreadyTaken, ErrSuperseded, ErrBadQuantity, ErrNothingToCancel, ErrPastDate, ErrFarDate,
+		ErrNoTake, ErrWhichTake, ErrOutOfDate, ErrNoNewTerms,
 	}, func(refusal error) bool { return errors.Is(err, refusal) })
 }
 
 // Signature is who did something and why.
 type Signature struct{ Who, Why string }
 
+func (by Signature) did(what string) string {
+	if what += " by " + remark(by.Who); by.Why != "" {
+		what += ": " + remark(by.Why)
+	}
+	return what
+}
+
 // change runs an edit on an entry as it stands inside the transaction, which may differ from how
 // the planner last saw it.
 func (w *Worklist) change(ctx context.Context, seen Entry, edit func(*ledger.Tx, Entry) error) error {
 	return w.Ledger.Update(ctx, seen.Source, func(tx *ledger.Tx) error {
-		rows, err := ledger.Collect(tx.List(ctx, ledger.Filter{Source: seen.Source, SKU: seen.SKU, Location: &seen.Location, WithDropped: true}))
+		e, err := w.reread(ctx, tx, seen)
 		if err != nil {
 			return err
 		}
-		if len(rows) == 0 {
-			return fmt.Errorf("%w: %s", ErrUnknownItem, seen.Item)
-		}
-		e := entryOf(rows[0], w.Now())
-		e.Snooze = rows[0].Snooze // one that has run out is still open, and must be closed before another
 		return edit(tx, e)
 	})
+}
+
+func (w *Worklist) reread(ctx context.Context, tx *ledger.Tx, seen Entry) (Entry, error) {
+	now := w.Now()
+	rows, err := ledger.Collect(tx.List(ctx, ledger.Filter{Source: seen.Source, Item: &seen.Item, WithDropped: true, Now: now}))
+	if err != nil || len(rows) == 0 {
+		return Entry{}, cmp.Or(err, fmt.Errorf("%w: %s", ErrUnknownItem, seen.Item))
+	}
+	e := entryOf(rows[0], now)
+	e.Snooze = rows[0].Snooze // one that has run out is still open, and must be closed before another
+	return e, nil
 }
 
 func (w *Worklist) newMark(kind ledger.MarkKind, e Entry, by Signature) *ledger.Mark {
@@ -199,10 +231,7 @@ func (w *Worklist) closeMark(ctx context.Context, tx *ledger.Tx, mark *ledger.Ma
 	if mark == nil {
 		return nil
 	}
-	mark.ClosedAt, mark.ClosedWhy = w.Now(), how+" by "+remark(by.Who)
-	if by.Why != "" {
-		mark.ClosedWhy += ": " + remark(by.Why)
-	}
+	mark.ClosedAt, mark.ClosedWhy = w.Now(), by.did(how)
 	return tx.SaveMark(ctx, mark)
 }
 

@@ -20,14 +20,14 @@ func TestTheLedgerAndTheWorklistAgreeOnWhatIsOpen(t *testing.T) {
 	d := worklisttest.New(t)
 	before, after := []string{header}, []string{header}
 	var skus []schemas.SKU
-	for i := range 27 {
+	for i := range 36 {
 		skus = append(skus, schemas.SKU(fmt.Sprint("S", i)))
 		before = append(before, fmt.Sprintf("S%d,2,0,10,30", i))
-		after = append(after, fmt.Sprintf("S%d,%s,0,10,30", i, []string{"2", "", "20"}[i/9]))
+		after = append(after, fmt.Sprintf("S%d,%s,0,10,30", i, []string{"2", "", "20", "7"}[i/9]))
 	}
 	d.Run(before...)
 	for i, sku := range skus {
-		if quantity := []schemas.Number{"", "1", "28"}[i%3]; quantity.Given() {
+		if quantity := []schemas.Number{"", "1", "10"}[i%3]; quantity.Given() {
 			d.MustTake(sku, quantity)
 		}
 		if days := []time.Duration{0, 1, 9}[i/3%3]; days > 0 {
@@ -42,6 +42,10 @@ func TestTheLedgerAndTheWorklistAgreeOnWhatIsOpen(t *testing.T) {
 		for _, e := range all {
 			seen[e.State] = true
 		}
+		chase := slices.DeleteFunc(slices.Clone(all), func(e worklist.Entry) bool {
+			return e.Snooze != nil || !slices.ContainsFunc(e.Takes, func(take ledger.Take) bool { return take.Overdue(d.Now()) })
+		})
+		assert.ElementsMatch(t, chase, d.Entries(ledger.Filter{Chase: true}))
 		open := slices.DeleteFunc(all, func(e worklist.Entry) bool { return !e.ToOrder.Given() })
 		assert.Equal(t, open, d.Entries(ledger.Filter{Open: true}))
 		taken, snoozed, err := d.Ledger.CountMarked(t.Context(), "", d.Now())
@@ -50,7 +54,7 @@ func TestTheLedgerAndTheWorklistAgreeOnWhatIsOpen(t *testing.T) {
 		assert.Len(t, d.Entries(ledger.Filter{Snoozed: true}), snoozed)
 		d.Wait(schemas.Day)
 	}
-	assert.Len(t, seen, 7, "every state but forgotten")
+	assert.Len(t, seen, 8, "every state but forgotten")
 }
 
 func TestSeekWalksAListBothWays(t *testing.T) {
@@ -87,9 +91,34 @@ func TestANameMustPickOneItem(t *testing.T) {
 
 	south, err := d.FindOne(t.Context(), worklist.Name{SKU: "007", Location: new("South")})
 	require.NoError(t, err)
+	inAnyCase, err := d.FindOne(t.Context(), worklist.Name{SKU: "007", Location: new("SOUTH")})
+	require.NoError(t, err)
+	assert.Equal(t, south, inAnyCase)
 	byDecision, err := d.FindByDecision(t.Context(), south.Decision)
 	require.NoError(t, err)
 	assert.Equal(t, south, byDecision)
 	_, err = d.FindByDecision(t.Context(), schemas.NewDecisionID(99, 0))
 	assert.ErrorIs(t, err, worklist.ErrUnknownItem)
+}
+
+func TestWhatRunsOutBeforeAnOrderCouldArriveComesFirst(t *testing.T) {
+	d := worklisttest.New(t)
+	d.Run("sku,on hand,on order,committed,min,max,daily_demand,lead_time_days",
+		"SOON,5,0,0,10,20,1,2", "SLOW,30,0,0,70,150,1,60", "HALF,5,0,0,10,20,,", "EASY,9,0,0,10,20,,",
+		"SPARE,50,0,0,10,20,,", "EMPTY,0,90,0,10,20,,", "OUT,0,90,15,10,20,,")
+	var got []string
+	for _, e := range d.Entries(ledger.Filter{}) {
+		got = append(got, fmt.Sprint(e.SKU, map[bool]string{true: "!"}[e.Urgent], e.Owed))
+	}
+	assert.Equal(t, []string{"SLOW!", "HALF!", "EASY", "SOON", "OUT!15", "SPARE", "EMPTY"}, got)
+	assert.Equal(t, []worklist.Entry{d.Entry("OUT")}, d.Entries(ledger.Filter{Chase: true}))
+	assert.Len(t, d.Entries(ledger.Filter{Urgent: true}), 3)
+}
+
+func TestStockGoesStaleAfterItsDecision(t *testing.T) {
+	d := low(t)
+	d.Wait(30 * time.Minute)
+	assert.False(t, d.Entry("A").Stale)
+	d.Wait(time.Second)
+	assert.True(t, d.Entry("A").Stale)
 }

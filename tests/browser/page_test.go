@@ -61,3 +61,45 @@ func TestFromAHoldToATakeAndADownload(t *testing.T) {
 	assert.Contains(t, folder.OK("take", "--from", b.download("#xlsx", "replenish-*.xlsx")), "Took 7 of "+long)
 	assert.Contains(t, b.load(chromedp.Reload()), "Nothing to order")
 }
+
+func TestWhatIsTypedGoesWhereItWasMeant(t *testing.T) {
+	const header = "sku,supplier,on hand,on order,min,max\n"
+	const others = "BOLT,Acme,1,0,10,30\nNUT,Acme,2,0,10,30\nPIN,Brass,3,0,10,30\n"
+	folder := harness.NewFolder(t)
+	folder.OK("run", folder.Write("monday.csv", header+others+"SHIM,Brass,30,60,100,140\n"), "--as-of", "now")
+	folder.OK("take", "SHIM")
+	folder.OK("run", folder.Write("tuesday.csv", header+others+"SHIM,Brass,20,50,100,140\n"), "--as-of", "now")
+	b, served := newTab(t), folder.Serve()
+	quantity := func(sku string) string { return `[aria-label="Quantity of ` + sku + `"]` }
+	retype := func(sku, text string) step {
+		return keys(quantity(sku), strings.Repeat(kb.Delete, 5)+strings.Repeat(kb.Backspace, 5)+text)
+	}
+	value := func(selector string) string {
+		return evaluate[string](b, `document.querySelector('`+selector+`').value`)
+	}
+
+	// The menu counts for a download before Filter is pressed.
+	b.load(chromedp.Navigate(served.URL))
+	b.do(keys(`[name=supplier]`, "Brass"))
+	list, err := os.ReadFile(b.download("#csv", "replenish-*.csv"))
+	require.NoError(t, err)
+	assert.Contains(t, string(list), "PIN")
+	assert.NotContains(t, string(list), "BOLT")
+
+	// A reference is left in the bar, which is then hidden.
+	b.do(click(`[aria-label="Select PIN"]`), keys(`[name=ref]`, "PO-FOR-PIN"), click(`[aria-label="Select PIN"]`))
+	assert.Contains(t, b.load(retype("NUT", "2800"), retype("BOLT", "12,5"), enter()), "Took 12.5 of BOLT")
+	assert.NotContains(t, folder.OK("list", "--taken"), "PO-FOR-PIN")
+	assert.Equal(t, "2800", value(quantity("NUT")))
+
+	assert.Contains(t, b.load(click(`[aria-label="Take NUT"]`)), "2800 is 100 times the 28 expected")
+	assert.Contains(t, b.load(click(`.sure input`), enter()), "Took 2800 of NUT")
+
+	assert.Contains(t, b.load(retype("PIN", "40"), click(`[formaction="/take/not-shown"]`)), "Still awaiting the take of SHIM")
+	assert.Equal(t, "40", value(quantity("PIN")))
+
+	b.load(chromedp.Navigate(served.URL + "/item?source=default&sku=NUT"))
+	assert.Regexp(t, `Corrected the take of NUT: 2800 .* ref PO-8`, b.load(keys(`.take [name=ref]`, "PO-8"), enter()))
+	folder.OK("take", "NUT", "--correct", "--quantity", "28")
+	assert.Contains(t, b.load(click(`[formaction="/take/cancel"]`)), "that take has changed since it was shown")
+}

@@ -97,3 +97,15 @@ sources:
 `+more)
 	return f
 }
+
+func TestAListExportedByTheFirstReleaseIsTakenOnce(t *testing.T) {
+	f := newShop(t, "")
+	f.Write(filepath.Join(config.DefaultData, ledger.FileName), read(t, "testdata/takes-1/"+ledger.FileName))
+	list := f.Write("open.csv", read(t, "testdata/takes-1/open.csv"))
+	assert.Equal(t, 7, strings.Count(f.OK("take", "--from", list), "Took "))
+	again := f.Call("take", "--from", list)
+	assert.Equal(t, 1, again.Code)
+	assert.Empty(t, again.Stdout)
+	assert.Empty(t, f.Decisions("list", "--open"))
+	f.OK("verify")
+}

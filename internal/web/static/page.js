@@ -47,7 +47,7 @@ if (orders) {
   orders.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || !event.target.matches("input")) return;
     event.preventDefault();
-    if (event.target.type === "checkbox") orders.elements.due.focus();
+    if (event.target.matches(".pick input")) orders.elements.due.focus();
     else event.target.closest(".act, .fields").querySelector("button").click();
   });
 }

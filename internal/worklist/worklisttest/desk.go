@@ -152,11 +152,11 @@ func (d *Desk) Entries(f ledger.Filter) []worklist.Entry {
 }
 
 // MustTake takes a quantity of an item or, with none, what is open.
-func (d *Desk) MustTake(sku schemas.SKU, quantity schemas.Number) *ledger.Mark {
+func (d *Desk) MustTake(sku schemas.SKU, quantity schemas.Number) ledger.Take {
 	d.t.Helper()
-	take, err := d.Take(d.t.Context(), d.Entry(sku), worklist.Taking{Quantity: quantity, Signature: Planner})
+	receipt, err := d.Take(d.t.Context(), d.Entry(sku), worklist.Taking{Terms: worklist.Terms{Quantity: quantity}, Signature: Planner})
 	require.NoError(d.t, err)
-	return take
+	return receipt.Take
 }
 
 // MustSnooze hides an item for a time.

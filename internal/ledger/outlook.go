@@ -1,0 +1,79 @@
+package ledger
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/replenish/replenish/internal/policy"
+	"github.com/replenish/replenish/schemas"
+)
+
+// outlook is what an item's takes leave to order until each of them closes. A take can close with
+// no new reading, so this is worked out ahead, and a list is then right by the clock alone.
+// After its last stretch, no take counts.
+type outlook []stretch
+
+type stretch struct {
+	Until   int64          `json:"until"`
+	ToOrder schemas.Number `json:"to_order"`
+}
+
+// Cover sets what the item's open takes leave to order of its current decision.
+func (s *Standing) Cover(current *schemas.Decision, open []Take) {
+	s.outlook = nil
+	if current.Outcome != schemas.Accept {
+		return
+	}
+	counted := slices.DeleteFunc(slices.Clone(open), func(t Take) bool { return t.Unconfirmed })
+	slices.SortStableFunc(counted, func(a, b Take) int { return a.ClosesAt.Compare(b.ClosesAt) })
+	lines := make([]policy.Line, len(counted))
+	for i, take := range counted {
+		lines[i] = policy.Line{Quantity: take.Unseen(), Due: take.Due}
+	}
+	for i, take := range counted {
+		if i == 0 || take.ClosesAt.After(counted[i-1].ClosesAt) {
+			s.outlook = append(s.outlook, stretch{nanos(take.ClosesAt), policy.Left(current, lines[i:])})
+		}
+	}
+}
+
+// Left is what there is to order at a time, if anything.
+func (s *Standing) Left(at time.Time) schemas.Number {
+	for _, stretch := range s.outlook {
+		if nanos(at) < stretch.Until {
+			return stretch.ToOrder
+		}
+	}
+	return s.Quantity
+}
+
+// openFrom is the time from which there is something to order. Takes only close as time passes, so
+// there then always is.
+func (s *Standing) openFrom() (from int64) {
+	if s.Outcome() != schemas.Accept {
+		return nanos(Never)
+	}
+	for _, stretch := range s.outlook {
+		if !stretch.ToOrder.Given() {
+			from = stretch.Until
+		}
+	}
+	return from
+}
+
+func (o outlook) String() string {
+	if o == nil {
+		return ""
+	}
+	encoded, _ := json.Marshal([]stretch(o)) // Plain data always encodes.
+	return string(encoded)
+}
+
+func (o *outlook) Scan(value any) error {
+	*o = nil
+	if encoded, _ := value.(string); encoded != "" {
+		return json.Unmarshal([]byte(encoded), (*[]stretch)(o))
+	}
+	return nil
+}
