@@ -33,8 +33,11 @@ func (s *Service) ServeHealth(ctx context.Context) error { return s.Endpoint.Ser
 // Serve brings schedules into line with the configuration, then serves and watches until ctx ends.
 func (s *Service) Serve(ctx context.Context, ready func()) error {
 	client := starter.New(s.Temporal)
-	if err := client.SyncSchedules(ctx, s.App.Config.Schedules); err != nil {
-		return err
+	// Started in the wrong folder, it has no configuration, which is not one with no schedules.
+	if s.App.Config.Path != "" {
+		if err := client.SyncSchedules(ctx, s.App.Config.Schedules); err != nil {
+			return err
+		}
 	}
 	watching := &watching{app: s.App, starter: client, running: map[schemas.SourceName]*watcher{}}
 	defer watching.stop()
