@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/itchyny/gojq"
@@ -41,7 +40,7 @@ const maxElements = 1 << 20
 
 // makeExact rewrites a query in place, and returns the functions that it then needs.
 func makeExact(query *gojq.Query) []gojq.CompilerOption {
-	rewrite(reflect.ValueOf(query))
+	each(query, replaceOperator)
 	query.FuncDefs = slices.Concat(must(gojq.Parse(prelude)).FuncDefs, query.FuncDefs)
 	options := []gojq.CompilerOption{
 		gojq.WithFunction("_tonumber", 0, 0, toNumber),
@@ -56,29 +55,7 @@ func makeExact(query *gojq.Query) []gojq.CompilerOption {
 	return options
 }
 
-func rewrite(node reflect.Value) {
-	switch node.Kind() {
-	case reflect.Slice:
-		for i := range node.Len() {
-			rewrite(node.Index(i))
-		}
-	case reflect.Pointer:
-		if node.IsNil() {
-			return
-		}
-		for _, field := range node.Elem().Fields() {
-			rewrite(field)
-		}
-		if query, ok := node.Interface().(*gojq.Query); ok {
-			replaceOperator(query)
-		}
-	}
-}
-
 func replaceOperator(q *gojq.Query) {
-	call := func(name string, args ...*gojq.Query) *gojq.Query {
-		return &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: name, Args: args}}}
-	}
 	for _, op := range operators {
 		switch q.Op {
 		case op.plain:

@@ -24,7 +24,10 @@ const (
 var ErrRunaway = errors.New("the expression was stopped")
 
 // Program is a compiled expression, safe for concurrent use.
-type Program struct{ code *gojq.Code }
+type Program struct {
+	code *gojq.Code
+	keys map[string]bool
+}
 
 // Input is what an expression runs on.
 type Input struct {
@@ -43,13 +46,21 @@ func Compile(text string, variables ...string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := append(makeExact(query), gojq.WithVariables(append([]string{"$__now"}, variables...)))
+	return compile(query, variables)
+}
+
+func compile(query *gojq.Query, variables []string) (*Program, error) {
+	keys := keysWritten(query)
+	options := append(makeExact(query), gojq.WithFunction("sql", 0, 0, toSQL), gojq.WithVariables(append([]string{"$__now"}, variables...)))
 	code, err := gojq.Compile(query, options...)
 	if err != nil {
 		return nil, err
 	}
-	return &Program{code}, nil
+	return &Program{code, keys}, nil
 }
+
+// Writes reports whether the expression itself gives an object this key.
+func (p *Program) Writes(key string) bool { return p.keys[key] }
 
 // Run returns all that the expression yields, in the types that schemas.Parse gives.
 func (p *Program) Run(ctx context.Context, in Input) ([]any, error) {
