@@ -14,12 +14,16 @@ import (
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/report"
 	"github.com/replenish/replenish/internal/session"
+	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
 
 func (c *cli) notify() *cobra.Command {
-	var location string
+	var (
+		location   string
+		failOnHold bool
+	)
 	command := &cobra.Command{
 		Use:   "notify [SKU...]",
 		Short: "Say that there is new stock, and show the decisions that follow",
@@ -41,10 +45,11 @@ only a prompt to read the source again: it releases nothing by itself.`,
 			if err := c.chooseFormat(); err != nil {
 				return err
 			}
-			return c.withApp(command.Context(), c.useIfConfigured(), func(a *app.App) error { return c.notifySources(command.Context(), a, items) })
+			return c.withApp(command.Context(), c.useIfConfigured(), func(a *app.App) error { return c.notifySources(command.Context(), a, items, failOnHold) })
 		},
 	}
 	command.Flags().StringVar(&location, "location", "", "only this `LOCATION` (default: every location of each SKU)")
+	command.Flags().BoolVar(&failOnHold, "fail-on-hold", false, "exit with 3 if any of the items is held")
 	return command
 }
 
@@ -54,7 +59,12 @@ func (c *cli) useIfConfigured() ledgerUse {
 	return err == nil && len(loaded.Sources) > 0
 }
 
-func (c *cli) notifySources(ctx context.Context, a *app.App, items []schemas.Item) error {
+func (c *cli) notifySources(ctx context.Context, a *app.App, items []schemas.Item, failOnHold bool) error {
+	for name, s := range a.Config.Sources {
+		if err := source.Check(s); err != nil && s.File == "" && (c.source == "" || name == c.sourceName()) {
+			return usagef("source %s: %w", name, err)
+		}
+	}
 	if err := a.SaveSources(ctx); err != nil {
 		return err
 	}
@@ -74,10 +84,34 @@ func (c *cli) notifySources(ctx context.Context, a *app.App, items []schemas.Ite
 			}
 		}
 		if len(items) == 0 {
-			return c.writeEntries(ctx, a, formerlyHeld(ctx, a, concerned), func(t report.Terminal) error { return summaries(ctx, a, t, names) })
+			err = c.writeEntries(ctx, a, formerlyHeld(ctx, a, concerned), func(t report.Terminal) error { return summaries(ctx, a, t, names) })
+		} else {
+			err = c.writeNamed(ctx, a, names, concerned)
 		}
-		return c.writeNamed(ctx, a, names, concerned)
+		if err != nil || !failOnHold {
+			return err
+		}
+		return failIfHeld(ctx, a, concerned)
 	})
+}
+
+func failIfHeld(ctx context.Context, a *app.App, concerned map[schemas.SourceName][]schemas.Item) error {
+	held := 0
+	for name, items := range concerned {
+		standings, err := a.Ledger.Standings(ctx, name, items)
+		if err != nil {
+			return err
+		}
+		for _, standing := range standings {
+			if standing.Outcome() == schemas.Hold && !standing.Dropped {
+				held++
+			}
+		}
+	}
+	if held == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s held, and %w was given", schemas.Count(held, "item"), errHeld)
 }
 
 // formerlyHeld streams the items that a signal for every hold was about, most urgent first.
@@ -107,8 +141,10 @@ func (c *cli) writeNamed(ctx context.Context, a *app.App, names []schemas.Source
 			}
 			if entries = append(entries, e); e.Dropped {
 				c.say("%s is not tracked: source %s does not have it. %s", e.Item, e.Source, e.Detail)
-			} else {
-				tracked = append(tracked, e)
+				continue
+			}
+			if tracked = append(tracked, e); e.Outcome() == schemas.Hold && !e.Listed {
+				c.say("It is not known whether source %s has %s, so it is held and will be read again. If the SKU is a mistake, replenish forget drops it.", e.Source, e.Item)
 			}
 		}
 	}

@@ -17,7 +17,11 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-const sampleRows = 5
+const (
+	sampleRows = 5
+	// listedRows is about how far a live listing is read.
+	listedRows = 50_000
+)
 
 func (e *exam) source(ctx context.Context, s config.Settings) {
 	client := e.connect(ctx, s)
@@ -51,7 +55,7 @@ func (e *exam) source(ctx context.Context, s config.Settings) {
 			e.fix("%s would be held as %s. %s Released by: %s", o.Item, v.Reason, v.Detail, v.Reason.Meaning().Release)
 		}
 	}
-	if first != nil && !s.IsFile() && s.Policy.Scope != config.ScopeTotal {
+	if first != nil && !s.IsFile() {
 		e.otherTools(ctx, s, client, first)
 	}
 }
@@ -87,23 +91,55 @@ func (e *exam) connect(ctx context.Context, s config.Settings) *source.Client {
 	return client
 }
 
+// rows gives the first few items, and the first of the others whose record cannot be used.
 func (e *exam) rows(ctx context.Context, s config.Settings, client *source.Client) []source.Observation {
 	var reading source.Reading
 	if s.IsFile() || s.Source.List != nil {
-		page, _ := client.List(ctx, "", sampleRows)
-		switch reading = page.Reading; {
-		case page.Fault.Found():
-			e.fix("The listing fails: %s", page.Fault.Detail)
-		case len(reading.Observations) == 0:
-			e.fix("The listing has no items (%s with no SKU). Check list.args, and that list.rows yields objects with a sku.", schemas.Count(page.NoSKU, "row"))
-		case page.Truncated:
-			e.fix("The listing may be cut short. Raise its limit, or page it with list.next.")
-		}
+		reading = e.listing(ctx, s, client)
 	} else {
 		reading, _ = client.Get(ctx, s.Source.Items[:min(sampleRows, len(s.Source.Items))])
 	}
 	rows := slices.DeleteFunc(reading.Observations, func(o source.Observation) bool { return o.Expanded })
-	return rows[:min(sampleRows, len(rows))]
+	sample, rest := slices.Clip(rows[:min(sampleRows, len(rows))]), rows[min(sampleRows, len(rows)):]
+	if i := slices.IndexFunc(rest, func(o source.Observation) bool { return o.Fault.Reason == schemas.SnapshotInvalid }); i >= 0 {
+		sample = append(sample, rest[i])
+	}
+	return sample
+}
+
+// listing reads a live source as a run would, since a cap on rows shows only at the end.
+func (e *exam) listing(ctx context.Context, s config.Settings, client *source.Client) (all source.Reading) {
+	size, wanted := cmp.Or(s.Source.BatchSize, config.DefaultBatchSize), listedRows
+	if s.IsFile() {
+		size, wanted = sampleRows, sampleRows
+	}
+	var (
+		page  source.Page
+		noSKU int
+	)
+	for more := true; more; more = page.Next != "" && !page.Fault.Found() && len(all.Observations)+noSKU < wanted && ctx.Err() == nil {
+		page, _ = client.List(ctx, page.Next, size)
+		all.Observations, noSKU = append(all.Observations, page.Observations...), noSKU+page.NoSKU
+	}
+	switch items := schemas.Count(len(all.Observations), "item"); {
+	case page.Fault.Found():
+		e.fix("The listing fails: %s", page.Fault.Detail)
+	case len(all.Observations) == 0:
+		e.fix("The listing has no items (%s with no SKU). Check list.args, and that list.rows yields objects with a sku.", schemas.Count(noSKU, "row"))
+	case page.Truncated:
+		e.fix("The listing may be cut short. Raise its limit, or page it with list.next.")
+	case page.Cap > 0:
+		e.fix("The server caps a page at %s, and list.next takes such a page for the last. Asking for one more found the rest. Have next end only at an empty page.",
+			schemas.Count(page.Cap, "row"))
+	case s.IsFile():
+	case page.Next != "":
+		e.ok("The listing has more than %s; the rest was not read.", items)
+	case s.Source.List.Rows != "" && s.Source.List.Next == "":
+		e.ok("The listing has %s, on the one page that is read. If the system has more, the server caps its rows: page with list.next.", items)
+	default:
+		e.ok("The listing ends after %s.", items)
+	}
+	return all
 }
 
 // otherTools tries, on one item, the tools that reading the rows did not use.
@@ -111,14 +147,17 @@ func (e *exam) otherTools(ctx context.Context, s config.Settings, client *source
 	if s.Source.List != nil && s.Source.Get != nil {
 		reading, _ := client.Get(ctx, []schemas.Item{row.Item})
 		for _, o := range reading.Observations {
-			if o.Fault.Found() {
+			switch {
+			case o.Fault.Found():
 				e.fix("%s fails for %s: %s", s.Source.Get.Tool, o.Item, o.Fault.Detail)
-			} else {
+			case o.Item == row.Item && o.Snapshot.Locations != row.Locations:
+				e.fix("%s sums %s over %s, but the listing over %s. One of them is cut short or filtered.", s.Source.Get.Tool, o.Item, o.Snapshot.Locations, row.Locations)
+			default:
 				e.ok("%s reads %s.", s.Source.Get.Tool, o.Item)
 			}
 		}
 	}
-	if s.Source.Evidence != nil {
+	if s.Source.Evidence != nil && s.Policy.Scope != config.ScopeTotal {
 		lookups, _, _ := client.Resolve(ctx, []source.Citation{{ID: row.EvidenceID, Item: row.Item}})
 		for _, lookup := range lookups {
 			switch {

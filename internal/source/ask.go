@@ -44,6 +44,10 @@ func (c *Client) ask(ctx context.Context, m *mapper, q Question, from place, eno
 			break
 		}
 		page, next, fault := m.read(ctx, &reply, declared)
+		if a.place.showsTheEnd(page, next, fault) {
+			a.place.At = nil // Nothing rests on the reply, so it is not retained.
+			break
+		}
 		if size += len(reply.Bytes); size > MaxReadBytes {
 			fault = protocolFault("The listing is larger than %d MiB. Ask for fewer fields.", MaxReadBytes>>20)
 		}
@@ -56,7 +60,7 @@ func (c *Client) ask(ctx context.Context, m *mapper, q Question, from place, eno
 			break
 		}
 		a.add(page)
-		if next == nil || (enough > 0 && len(a.rows)+a.noSKU >= enough) {
+		if next.cursor == nil || (enough > 0 && len(a.rows)+a.noSKU >= enough) {
 			break
 		}
 	}

@@ -75,8 +75,8 @@ func New(name schemas.SourceName, cfg config.Source, o Options) (*Client, error)
 	return c, nil
 }
 
-// Check reports what config.Load cannot: an expression that does not compile, or an address that a
-// token must not be sent to.
+// Check reports what config.Load cannot: an expression that does not compile or leaves outside text
+// unquoted, or an address that a token must not be sent to.
 func Check(cfg config.Source) error {
 	_, err := prepare("", cfg)
 	return err
@@ -91,7 +91,7 @@ func prepare(name schemas.SourceName, cfg config.Source) (*Client, error) {
 	c.get, problems[1] = newMapper(name, RoleGet, cfg.Get)
 	c.list, problems[2] = newMapper(name, RoleList, cfg.List)
 	c.evidence, problems[3] = newMapper(name, RoleEvidence, cfg.Evidence)
-	return c, errors.Join(problems[:]...)
+	return c, errors.Join(append(problems[:], c.get.checkQuoting(), c.list.checkQuoting(), c.evidence.checkQuoting())...)
 }
 
 // Close ends the sessions and child processes, and waits for them.

@@ -35,6 +35,11 @@ type place struct {
 	Empty     int             `json:"empty,omitempty"`
 	Rows      int             `json:"rows,omitempty"`
 	Truncated bool            `json:"truncated,omitempty"`
+	// Extra says what kind of page is at this place, and Size how many rows the one before it had.
+	Extra extra `json:"extra,omitempty"`
+	Size  int   `json:"size,omitempty"`
+	// Cap is the size of a page that next took for the last, though more rows followed.
+	Cap int `json:"cap,omitempty"`
 	// Landmark is an earlier cursor, moved up at each power of two pages. A loop of any length comes
 	// back to it before long, with nothing else remembered (Brent's method).
 	Landmark schemas.Digest `json:"landmark,omitempty"`
@@ -52,9 +57,10 @@ func (c Cursor) place() (p place, err error) {
 }
 
 // advance moves past a page, or says why the listing must stop before it.
-func (p place) advance(page sheet, next any, limit int) (place, schemas.Fault) {
+func (p place) advance(page sheet, next onward, limit int) (place, schemas.Fault) {
 	after, count := p, len(page.rows)+page.noSKU
 	after.At, after.Last, after.Truncated = nil, page.summary(), p.Truncated || page.truncated
+	after.Extra, after.Size = next.extra, count
 	after.Pages++
 	after.Rows += count
 	if count < limit || limit == 0 {
@@ -66,10 +72,17 @@ func (p place) advance(page sheet, next any, limit int) (place, schemas.Fault) {
 	if after.Last != "" && after.Last == p.Last {
 		return p, protocolFault("The server sent the same page twice. Check that args passes $cursor on.")
 	}
-	if next == nil {
+	if p.Extra == distant {
+		return p, protocolFault("The server sent a page of only %s and then more, so it caps its pages and next skips rows. Have next go on from the last row received, or ask for no more than that.",
+			schemas.Count(p.Size, "row"))
+	}
+	if p.Extra == adjoining {
+		after.Cap = max(p.Cap, p.Size)
+	}
+	if next.cursor == nil {
 		return after, schemas.Fault{}
 	}
-	after.At = marshal(next)
+	after.At = marshal(next.cursor)
 	mark := shortDigest(after.At)
 	if after.Pages&(after.Pages-1) == 0 {
 		after.Landmark = mark

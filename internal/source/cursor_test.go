@@ -25,7 +25,7 @@ func TestListingLimitsAtTheirEdges(t *testing.T) {
 	} {
 		from, err := c.from.cursor().place()
 		require.NoError(t, err)
-		_, fault := from.advance(sheet{noSKU: 1}, c.next, 100)
+		_, fault := from.advance(sheet{noSKU: 1}, onward{cursor: c.next}, 100)
 		assert.Equal(t, c.stopped, fault.Found(), title)
 	}
 }

@@ -1,8 +1,10 @@
 package source_test
 
 import (
+	"database/sql"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	_ "modernc.org/sqlite"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/source"
@@ -81,10 +84,13 @@ func TestExampleOdooIvnvxd(t *testing.T) {
 
 func TestExampleOdooTuanle96(t *testing.T) {
 	t.Parallel()
-	var denied atomic.Bool
+	var denied, swallowed atomic.Bool
 	client, _, _ := example(t, "odoo-tuanle96", "search_records", st.Tool{Answer: func(call st.Call) st.Answer {
 		if denied.Load() {
 			return st.Structured(`{"success":false,"error":"Access denied","result":null}`)
+		}
+		if swallowed.Load() && fmt.Sprint(domainValue(call)) != "0" {
+			return st.Structured(`{"success":true,"error":null,"result":[]}`)
 		}
 		return st.Structured(`{"success":true,"error":null,"result":` + array(window(odooProducts(), number(fmt.Sprint(domainValue(call))), 100)) + `}`)
 	}})
@@ -92,34 +98,36 @@ func TestExampleOdooTuanle96(t *testing.T) {
 	found := outcomes(t, listed.Reading)
 	assert.Equal(t, []any{250, "101", source.Cursor("")}, []any{len(found), found["P101"], listed.Next})
 
+	swallowed.Store(true)
+	assert.Equal(t, schemas.SourceToolError, list(t, client, "", 0).Fault.Reason, "an empty second page is not the end")
+
 	denied.Store(true)
 	assert.Equal(t, schemas.Faultf(schemas.SourceToolError, "The tool reported an error: Access denied"), list(t, client, "", 0).Fault)
 }
 
 func TestExampleERPNext(t *testing.T) {
 	t.Parallel()
-	bin := func(code, warehouse string, actual int) string {
-		return fmt.Sprintf(`{"item_code":%q,"warehouse":%q,"actual_qty":%d,"reserved_qty":1,"projected_qty":%d}`, code, warehouse, actual, actual+19)
+	bins := []map[string]any{
+		{"name": "a1", "item_code": "BOLT", "warehouse": "Stores", "actual_qty": 4, "projected_qty": 23, "disabled": 0},
+		{"name": "b2", "item_code": "OLD", "warehouse": "Stores", "actual_qty": 0, "projected_qty": 0, "disabled": 1},
+		{"name": "c3", "item_code": "BOLT", "warehouse": "Shop", "actual_qty": 0, "projected_qty": 0, "disabled": 0},
 	}
-	var crowded atomic.Bool
-	client, server, _ := example(t, "erpnext", "erpnext_stock_balance", st.Tool{Answer: func(call st.Call) st.Answer {
-		rows := []string{bin("BOLT", "Stores", 4), bin("BOLT", "Shop", 0)}
-		for crowded.Load() && len(rows) < number(call.Text("limit")) {
-			rows = append(rows, bin(fmt.Sprint(len(rows)), "Stores", 1))
+	client, _, _ := example(t, "erpnext", "erpnext_doc_list", st.Tool{Answer: func(call st.Call) st.Answer {
+		found := slices.Clone(bins)
+		for _, filter := range call.Args["filters"].([]any) {
+			f := filter.([]any)
+			found = slices.DeleteFunc(found, func(bin map[string]any) bool {
+				return strings.Compare(bin[f[0].(string)].(string), f[2].(string)) != map[any]int{"=": 0, ">": 1}[f[1]]
+			})
 		}
-		return st.Text(`{"doctype":"Bin","data":` + array(rows) + `}`)
+		return st.Text(`{"doctype":"Bin","data":` + st.JSON(found[:min(1, len(found))]) + `}`)
 	}})
 	listed := list(t, client, "", 0)
-	assert.Equal(t, map[string]string{"BOLT@Stores": "4", "BOLT@Shop": "0"}, outcomes(t, listed.Reading))
-	assert.EqualValues(t, "23", listed.Observations[0].Snapshot.Position)
-	assert.Equal(t, schemas.ItemMissing, listed.Pick(items("NUT@Stores")).Observations[0].Fault.Reason)
-	assert.Equal(t, map[string]string{"BOLT@Shop": "0"}, outcomes(t, get(t, client, "BOLT@Shop")))
-	assert.JSONEq(t, `{"item_code":"BOLT","warehouse":"Shop","limit":500}`, st.JSON(server.Calls("tools/call")[1].Args))
-
-	crowded.Store(true)
-	listed = list(t, client, "", 0)
-	assert.Len(t, listed.Observations, 10_000)
-	assert.Equal(t, schemas.SourceProtocolError, listed.Pick(items("NUT@Stores")).Observations[0].Fault.Reason)
+	assert.Equal(t, map[string]string{"BOLT@Stores": "4", "OLD@Stores": "0", "BOLT@Shop": "0"}, outcomes(t, listed.Reading))
+	bolt, old := listed.Observations[0].Snapshot, listed.Observations[1].Snapshot
+	assert.Equal(t, []any{schemas.Number("23"), false, true}, []any{bolt.Position, bolt.Discontinued, old.Discontinued})
+	assert.Equal(t, map[string]string{"BOLT@Shop": "0", "NUT@Shop": "item_missing"}, outcomes(t, get(t, client, "BOLT@Shop", "NUT@Shop")))
+	assert.Equal(t, map[string]string{"BOLT": "item_missing", "BOLT@Stores": "4", "BOLT@Shop": "0"}, outcomes(t, get(t, client, "BOLT")))
 }
 
 func TestExampleInvenTree(t *testing.T) {
@@ -159,9 +167,9 @@ func TestExampleShopify(t *testing.T) {
 	}
 	client, _, cfg := example(t, "shopify", "get_inventory_by_sku", st.Tool{Answer: func(call st.Call) st.Answer {
 		return st.Text(`{"inventoryItems":` + array(map[string][]string{
-			"MUG-1":     {stocked("MUG-10", true, level("Shop", 900, 900)), stocked("MUG-1", true, level("Shop", 8, 5), level("Depot", 40, 39))},
-			"TEE-RED-M": {stocked("TEE-RED-ML", true, level("Shop", 3, 3))},
-			"GIFT-CARD": {stocked("GIFT-CARD", false, level("Shop", 0, 0))},
+			`"MUG-1"`:     {stocked("MUG-10", true, level("Shop", 900, 900)), stocked("MUG-1", true, level("Shop", 8, 5), level("Depot", 40, 39))},
+			`"TEE-RED-M"`: {stocked("TEE-RED-ML", true, level("Shop", 3, 3))},
+			`"GIFT-CARD"`: {stocked("GIFT-CARD", false, level("Shop", 0, 0))},
 		}[call.Text("sku")]) + `}`)
 	}})
 	reading, err := client.Get(t.Context(), cfg.Items)
@@ -184,11 +192,36 @@ func TestExampleSQLToolbox(t *testing.T) {
 		rows = append(rows, fmt.Sprintf(`{"id":%[1]d,"sku":"S%[1]d","warehouse":"north","on_hand":%s,"on_order":null,"reorder_point":10,"read_at":"2026-10-12T13:59:00.5+02:00"}`, id, onHand))
 	}
 	client, _, _ := example(t, "sql-toolbox", "list_stock", st.Tool{Answer: func(call st.Call) st.Answer {
-		return st.Text(window(rows, number(call.Text("after")), number(call.Text("size")))...)
+		if found := window(rows, number(call.Text("after")), min(500, number(call.Text("size")))); len(found) > 0 {
+			return st.Text(found...)
+		}
+		return st.Text("null")
 	}})
 	listed := list(t, client, "", 0)
 	found := outcomes(t, listed.Reading)
 	assert.Equal(t, []any{1002, "9.99999999999999999", "snapshot_invalid", "", "7"},
 		[]any{len(found), found["S1@north"], found["S2@north"], found["S3@north"], found["S1002@north"]})
+	assert.Equal(t, []any{0, 0, source.Cursor("")}, []any{listed.NoSKU, listed.Cap, listed.Next})
 	assert.Equal(t, "59.5s", noon.Sub(listed.Observations[0].Snapshot.AsOf).String())
+}
+
+func TestExampleSQLDBHub(t *testing.T) {
+	t.Parallel()
+	db, err := sql.Open("sqlite", filepath.Join(t.TempDir(), "stock.db"))
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, db.Close()) })
+	_, err = db.Exec(`CREATE TABLE stock (id INTEGER PRIMARY KEY, sku, warehouse, on_hand, on_order, reorder_point);
+		INSERT INTO stock (sku, warehouse, on_hand) VALUES ('O''BRIEN', 'north', 1), ('A\B', 'north', 2), ('C', 'north', 3), ('C', 'south', 4), ('O''BRIEN', 'south', 5)`)
+	require.NoError(t, err)
+	client, _, _ := example(t, "sql-dbhub", "execute_sql", st.Tool{Answer: func(call st.Call) st.Answer {
+		var rows string
+		const capped = `SELECT json_group_array(json_object('id', id, 'sku', sku, 'warehouse', warehouse, 'on_hand', on_hand)) FROM (SELECT * FROM (%s) LIMIT 2)`
+		if err := db.QueryRow(fmt.Sprintf(capped, call.Text("sql"))).Scan(&rows); err != nil {
+			return st.ToolError(err.Error())
+		}
+		return st.Text(`{"success":true,"data":{"statements":[{"rows":` + rows + `}]}}`)
+	}})
+	assert.Len(t, outcomes(t, list(t, client, "", 0).Reading), 5)
+	assert.Equal(t, map[string]string{"O'BRIEN@north": "1", "O'BRIEN@south": "5", `A\B@north`: "2", "') OR ('1'='1": "item_missing"},
+		outcomes(t, get(t, client, "O'BRIEN@north", "O'BRIEN@south", `A\B@north`, "') OR ('1'='1")))
 }

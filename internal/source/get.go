@@ -37,7 +37,7 @@ func (c *Client) Get(ctx context.Context, items []schemas.Item) (Reading, error)
 }
 
 func (m *mapper) observe(found *findings, items []schemas.Item, a *answer, totals *Totals) {
-	absent := absence(a.failure.Fault, a.truncated, a.noSKU)
+	absent := absence(a.failure.Fault, a.truncated, len(a.rows), a.noSKU)
 	if m.single() && len(a.rows) == 1 {
 		item, r := items[0], a.rows[0]
 		switch {

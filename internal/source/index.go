@@ -36,6 +36,9 @@ func (x index) find(found *findings, items []schemas.Item, absent Observation) {
 		}
 		o := absent
 		o.Item = item
+		if unplaced := x.byItem[schemas.Item{SKU: item.SKU}]; unplaced != nil && unplaced.Fault.Reason == schemas.SnapshotInvalid && o.Fault.Reason == schemas.ItemMissing {
+			o.Fault, o.Replies = unplaced.Fault, unplaced.Replies // What cannot be read may be its location.
+		}
 		// From part of a listing, an expansion would lose the locations in the rest.
 		if locations := x.located[item.SKU]; item.Location == "" && len(locations) > 0 && o.Fault.Reason == schemas.ItemMissing {
 			o.Expanded, o.Fault = true, schemas.Faultf(schemas.ItemMissing, "The source keeps this SKU by location, at %s.", schemas.Count(len(locations), "location"))
@@ -66,12 +69,14 @@ func (f findings) observations() []Observation {
 }
 
 // absence says what it means that an item is not among some rows.
-func absence(failure schemas.Fault, truncated bool, noSKU int) schemas.Fault {
+func absence(failure schemas.Fault, truncated bool, rows, noSKU int) schemas.Fault {
 	switch {
 	case failure.Found():
 		return failure
 	case truncated:
 		return protocolFault("The item is not in the result, but the result may be cut short. Raise the limit in args, or page with next.")
+	case noSKU > 0 && rows == 0:
+		return schemas.Faultf(schemas.SnapshotInvalid, "The result has %s with no usable SKU and no others, so it may be an error. Check rows, and say what an error is with error.", schemas.Count(noSKU, "row"))
 	case noSKU > 0:
 		return schemas.Faultf(schemas.ItemMissing, "The source has no row for this item, and %s with no usable SKU.", schemas.Count(noSKU, "row"))
 	}

@@ -19,6 +19,8 @@ type Page struct {
 	RetryAfter time.Duration `json:"retry_after,omitempty"`
 	// Truncated says that the listing so far may be cut short, so absence from it proves nothing.
 	Truncated bool `json:"truncated,omitempty"`
+	// Cap is the size of a page that next took for the last, though more rows followed. They were read.
+	Cap int `json:"cap,omitempty"`
 	// NoSKU counts the rows that name no item.
 	NoSKU int `json:"no_sku,omitempty"`
 
@@ -52,7 +54,7 @@ func (c *Client) List(ctx context.Context, cursor Cursor, rows int) (Page, error
 	page := Page{
 		Reading: Reading{Replies: a.replies, Observations: a.observations(c.list.source, c.total)},
 		Fault:   a.failure.Fault, Transient: a.failure.Transient, RetryAfter: a.failure.RetryAfter,
-		Truncated: a.truncated, NoSKU: a.noSKU, lazy: &lazyIndex{},
+		Truncated: a.truncated, Cap: a.place.Cap, NoSKU: a.noSKU, lazy: &lazyIndex{},
 	}
 	if c.total != nil && a.truncated {
 		a.abandon() // Every total is held, also for one who derives from only some of the replies.
@@ -72,9 +74,8 @@ func (p *Page) Pick(items []schemas.Item) Reading {
 	}
 	lazy.once.Do(func() { lazy.index = newIndex(p.Observations) })
 	var found findings
-	lazy.find(&found, distinct(items), Observation{
-		Fault: absence(p.Fault, p.Truncated || p.Next != "", p.NoSKU), Transient: p.Transient, RetryAfter: p.RetryAfter,
-	})
+	absent := absence(p.Fault, p.Truncated || p.Next != "", len(p.Observations), p.NoSKU)
+	lazy.find(&found, distinct(items), Observation{Fault: absent, Transient: p.Transient, RetryAfter: p.RetryAfter})
 
 	reading, cited := Reading{Observations: found.observations()}, map[schemas.Digest]bool{}
 	for _, o := range reading.Observations {

@@ -19,6 +19,8 @@ type mapper struct {
 	source                               schemas.SourceName
 	role                                 Role
 	args, rows, next, failure, truncated *expression
+	// nextIfFull is next, as if a short page were full.
+	nextIfFull *expression
 }
 
 type expression struct {
@@ -47,10 +49,30 @@ func newMapper(source schemas.SourceName, role Role, tool *config.Tool) (*mapper
 		args: compile("args", tool.Args), rows: compile("rows", tool.Rows), next: compile("next", tool.Next),
 		failure: compile("error", tool.Error), truncated: compile("truncated", tool.Truncated),
 	}
+	if program, err := jq.CompileAsIfFull(tool.Next, variableNames...); m.next != nil && err == nil {
+		m.nextIfFull = &expression{m.next.name, program}
+	}
 	if tool.Batch < 0 || tool.Batch > config.MaxBatchSize || (tool.Batch > 0 && role == RoleList) {
 		problems = append(problems, fmt.Errorf("%s.batch is for get and evidence, up to %d", role, config.MaxBatchSize))
 	}
 	return m, errors.Join(problems...)
+}
+
+// outsideText is in the variables that a caller of the webhook, a server or a model can fill.
+var outsideText = []jq.Outside{
+	{Name: "$sku"}, {Name: "$location"}, {Name: "$items", Depth: 2},
+	{Name: "$evidence_id"}, {Name: "$evidence_ids", Depth: 1}, {Name: "$cursor", Depth: jq.AnyDepth},
+}
+
+// checkQuoting is for a tool that is to be called. A retained reply is read whatever its args were.
+func (m *mapper) checkQuoting() error {
+	if m == nil || m.args == nil || m.args.program == nil {
+		return nil
+	}
+	if err := jq.CheckQuoting(m.Args, outsideText...); err != nil {
+		return fmt.Errorf("%s %w", m.args.name, err)
+	}
+	return nil
 }
 
 // single reports whether a result is itself the one record that was asked for.
@@ -176,26 +198,6 @@ func (m *mapper) records(ctx context.Context, in jq.Input) ([]any, error) {
 		}
 	}
 	return records, err
-}
-
-// paging returns the cursor of the next page, or nil, and whether the result may be cut short.
-func (m *mapper) paging(ctx context.Context, in jq.Input) (next any, truncated bool, err error) {
-	cut, err := m.truncated.one(ctx, in)
-	if err != nil {
-		return nil, false, err
-	}
-	switch next = member(in.Value, "next_cursor"); {
-	case m.next != nil:
-		next, err = m.next.one(ctx, in)
-	case m.single():
-		next = nil
-	case m.rows != nil: // One page is read, but the server has said that there are more.
-		return nil, said(cut) || said(next), nil
-	}
-	if !said(next) {
-		next = nil
-	}
-	return next, said(cut), err
 }
 
 // said is false for the three ways in which servers say "none".

@@ -18,6 +18,8 @@ type sheet struct {
 	// noSKU counts the rows that name no item.
 	noSKU     int
 	truncated bool
+	// blank says that one reply was seen to have nothing in it that could be a row.
+	blank bool
 }
 
 // row is one record, or the fault in it.
@@ -29,48 +31,70 @@ type row struct {
 	reply *Reply
 }
 
-// read turns a reply into rows and the next page's cursor. It validates against the declared schema
-// and notes the outcome in the reply; given none, it goes by what was noted before.
-func (m *mapper) read(ctx context.Context, reply *Reply, declared *schemas.Schema) (s sheet, next any, fault schemas.Fault) {
-	result, fault := openResult(reply.Bytes)
+// read turns a reply into rows and the way on. It validates against the declared schema and notes
+// the outcome in the reply; given none, it goes by what was noted before.
+func (m *mapper) read(ctx context.Context, reply *Reply, declared *schemas.Schema) (sheet, onward, schemas.Fault) {
+	in, fault := m.open(ctx, reply, declared != nil)
 	if fault.Found() {
-		return s, nil, fault
+		return sheet{blank: noRows.MatchString(fault.Detail)}, onward{}, fault
 	}
-	in, err := m.input(reply.Mapping.Question, reply.At)
-	if err != nil {
-		return s, nil, protocolFault("The cursor is %s.", err)
-	}
-	in.Size = len(reply.Bytes)
-	if in.Value, fault = result.value(reply.Edition, declared != nil, m); fault.Found() {
-		return s, nil, fault
-	}
-	switch message, err := m.failure.one(ctx, in); {
-	case err != nil:
-		return s, nil, protocolFault("%s.", err)
-	case message == true:
-		return s, nil, toolFault("")
-	case said(message):
-		return s, nil, toolFault(inWords(message))
-	}
+	rows, _ := rowsIn(in.Value)
+	empty := sheet{blank: !slices.ContainsFunc(rows, func(row any) bool { return row != nil })}
 	if declared != nil {
 		if err := declared.Validate(in.Value); err != nil {
 			if reply.Mapping.Unfit = findUnfit(declared, in.Value); reply.Mapping.Unfit == nil || m.single() {
-				return s, nil, schemas.Faultf(schemas.SnapshotInvalid, "The result %s.", err)
+				return empty, onward{}, schemas.Faultf(schemas.SnapshotInvalid, "The result %s.", err)
 			}
 		}
 	}
-	if s, err = m.sheet(ctx, reply, in); err != nil {
-		return sheet{}, nil, protocolFault("The result cannot be mapped: %s.", err)
+	s, err := m.sheet(ctx, reply, in)
+	if len(s.rows) == 0 && m.failure == nil && reply.Mapping.Version > 0 {
+		fault = unmarkedError(in.Value)
+	}
+	switch {
+	case err != nil && fault.Found():
+		return sheet{}, onward{}, protocolFault("%s The result cannot be mapped: %s.", fault.Detail, err)
+	case err != nil:
+		return empty, onward{}, protocolFault("The result cannot be mapped: %s.", err)
+	case fault.Found():
+		return sheet{}, onward{}, fault
 	}
 	if reply.Mapping.Unfit != nil {
 		if s, fault = m.withoutUnfit(ctx, reply, in, s, declared); fault.Found() {
-			return sheet{}, nil, fault
+			return empty, onward{}, fault
 		}
 	}
-	if next, s.truncated, err = m.paging(ctx, in); err != nil {
-		return sheet{}, nil, protocolFault("%s.", err)
+	next, truncated, err := m.paging(ctx, reply, in, len(s.rows)+s.noSKU)
+	if err != nil {
+		return empty, onward{}, protocolFault("%s.", err)
 	}
+	s.blank, s.truncated = empty.blank, truncated
 	return s, next, schemas.Fault{}
+}
+
+// open gives what the expressions run on, unless the reply is no answer.
+func (m *mapper) open(ctx context.Context, reply *Reply, typed bool) (in jq.Input, fault schemas.Fault) {
+	result, fault := openResult(reply.Bytes)
+	if fault.Found() {
+		return in, fault
+	}
+	in, err := m.input(reply.Mapping.Question, reply.At)
+	if err != nil {
+		return in, protocolFault("The cursor is %s.", err)
+	}
+	in.Size = len(reply.Bytes)
+	if in.Value, fault = result.value(reply.Edition, typed, m); fault.Found() {
+		return in, fault
+	}
+	switch message, err := m.failure.one(ctx, in); {
+	case err != nil:
+		return in, protocolFault("%s.", err)
+	case message == true:
+		return in, toolFault("")
+	case said(message):
+		return in, toolFault(inWords(message))
+	}
+	return in, schemas.Fault{}
 }
 
 func (m *mapper) sheet(ctx context.Context, reply *Reply, in jq.Input) (sheet, error) {
@@ -79,9 +103,18 @@ func (m *mapper) sheet(ctx context.Context, reply *Reply, in jq.Input) (sheet, e
 		return sheet{}, err
 	}
 	s := sheet{rows: make([]row, 0, len(records))}
-	cites := []schemas.Digest{reply.Digest}
+	cites, unknown := []schemas.Digest{reply.Digest}, strays{m, map[string]stray{}}
 	for _, record := range records {
 		r := m.row(reply, record)
+		if reply.Mapping.Version > 0 {
+			doubt, err := unknown.check(record)
+			if err != nil {
+				return sheet{}, err
+			}
+			if doubt.Found() && !r.Fault.Found() {
+				r.Snapshot, r.Fault = nil, doubt
+			}
+		}
 		if r.SKU == "" && !m.single() {
 			s.noSKU++
 			continue

@@ -56,7 +56,8 @@ const (
 )
 
 // mappingVersion is raised when the same reply could give other records. Derive keeps the older
-// ways, so that what they stored still verifies.
+// ways, so that what they stored still verifies. Version 0 passed over unknown fields, and over what
+// a result says of errors and further rows; see also asVersion0.
 const mappingVersion = 1
 
 // Mapping is how a reply was read at the time, whatever the configuration says now.

@@ -2,6 +2,7 @@ package source
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/replenish/replenish/internal/config"
@@ -88,6 +89,22 @@ func (r result) texts() (texts []string) {
 		}
 	}
 	return texts
+}
+
+// unmarkedError finds the usual signs of failure in a result that has no rows, and no isError either.
+func unmarkedError(value any) schemas.Fault {
+	if blocks, _ := value.([]any); len(blocks) == 1 {
+		value = blocks[0]
+	}
+	for _, key := range []string{"error", "errors"} {
+		if message := member(value, key); said(message) && !slices.Contains([]string{"[]", "{}", "0"}, inWords(message)) {
+			return toolFault(inWords(message))
+		}
+	}
+	if member(value, "success") == false || member(value, "ok") == false || member(value, "status") == "error" {
+		return toolFault(inWords(value))
+	}
+	return schemas.Fault{}
 }
 
 func protocolFault(format string, args ...any) schemas.Fault {

@@ -1,4 +1,6 @@
 # Odoo, through github.com/ivnvxd/mcp-server-odoo. Stock is the company's total, not per warehouse.
+# Odoo needs that project's add-on, mcp_server, with read access to product.product. To try it without,
+# set ODOO_YOLO=read and ODOO_USER, and add both to env; its makers say that this is not for production.
 sources:
   odoo:
     command: [uvx, mcp-server-odoo]

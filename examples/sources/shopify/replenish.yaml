@@ -1,5 +1,6 @@
 # Shopify, through github.com/callobuzz/cob-shopify-mcp. An item is a SKU at a location.
 # The tool does not return incoming stock, so an order already placed does not count.
+# Keep cob-shopify-mcp.config.yaml beside this file: it turns the server's cache off.
 sources:
   shopify:
     command: [npx, -y, cob-shopify-mcp, start]
@@ -11,7 +12,8 @@ sources:
     get:
       tool: get_inventory_by_sku
       text: json                             # the server sends its JSON as text
-      args: '{sku: $sku, limit: 50}'
+      # The server puts this into a Shopify search as it is, so a space or a colon needs the quotes.
+      args: '{sku: ($sku | @json), limit: 50}'
       # The lookup is a search, so MUG-1 also finds MUG-10. Rows of other SKUs are ignored.
       # Whatever is on hand but not available is committed, reserved or damaged.
       rows: |

@@ -15,9 +15,10 @@ sources:
       # Some drivers send decimals as text. What is not a number is left for the contract to refuse.
       rows: |
         def number: tonumber? // .;
-        .[] | {sku, location: .warehouse, as_of: .read_at, stock_units: (.on_hand | number),
+        .[] | values | {sku, location: .warehouse, as_of: .read_at, stock_units: (.on_hand | number),
                on_order: (.on_order | number), reorder_point: (.reorder_point | number)}
-      next: if length == 1000 then .[-1].id else null end
+      # Only an empty page is the end: a server may send fewer rows than were asked for.
+      next: .[-1].id
 
 policy:
   scope: location                            # or total, to sum the warehouses

@@ -63,10 +63,12 @@ func harmless(said string) bool {
 	return notUnits.MatchString(said) || label.MatchString(said) && !counts.MatchString(said) && !strings.Contains(said, "status")
 }
 
-func (m *matching) topicOf(i int) *topic {
-	said := words(m.headers[i])
-	for t := range m.topics {
-		if topic := &m.topics[t]; topic.speaks.MatchString(said) {
+func (m *matching) topicOf(i int) *topic { return topicIn(m.topics, m.headers[i]) }
+
+func topicIn(topics []topic, header string) *topic {
+	said := words(header)
+	for t := range topics {
+		if topic := &topics[t]; topic.speaks.MatchString(said) {
 			if topic.fields == nil || harmless(said) && !strings.Contains(said, "life cycle") {
 				return nil
 			}

@@ -1,0 +1,34 @@
+# PostgreSQL, MySQL or SQLite, through github.com/bytebase/dbhub, which needs Node 22.
+# dbhub.toml, beside this file, names the database. An item is a SKU at a warehouse.
+sources:
+  warehouse:
+    command: [npx, -y, "@bytebase/dbhub@2.1.0", --transport, stdio, --config, dbhub.toml]
+    env: [STOCK_DSN]                         # the command sees no other variable of yours
+    timeout: 2m                              # the first start downloads the server
+    as_of: read                              # for a table that is loaded from elsewhere, map the load's time to as_of
+    list:
+      tool: execute_sql
+      text: json                             # the server sends its JSON as text
+      # sql writes a value as a literal, with its own quotes.
+      args: |
+        {sql: "SELECT id, sku, warehouse, on_hand, on_order, reorder_point FROM stock
+               WHERE id > \($cursor // 0 | sql) ORDER BY id LIMIT 1000"}
+      # Some drivers send decimals as text. What is not a number is left for the contract to refuse.
+      rows: &rows |
+        def number: tonumber? // .;
+        .data.statements[0].rows[] | {sku, location: .warehouse, stock_units: (.on_hand | number),
+                                      on_order: (.on_order | number), reorder_point: (.reorder_point | number)}
+      # Only an empty page is the end: max_rows may make every page shorter than was asked for.
+      next: &next .data.statements[0].rows[-1].id
+    get:                                     # optional: held items are read again without a full listing
+      tool: execute_sql
+      text: json
+      batch: 200
+      args: |
+        {sql: "SELECT id, sku, warehouse, on_hand, on_order, reorder_point FROM stock
+               WHERE sku IN (\([$items[].sku] | sql)) AND id > \($cursor // 0 | sql) ORDER BY id LIMIT 1000"}
+      rows: *rows
+      next: *next
+
+policy:
+  scope: location                            # or total, to sum the warehouses
