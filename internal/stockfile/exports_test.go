@@ -131,6 +131,10 @@ I,1,Auto,Sack of 25 kg,g
 TOTAL,,,,9,2,1,6,,4,,
 `, []string{"K-1=9 +4 -3 min 5", "Total Care=0 +0 -0 min 5"}},
 	{"QuickBooks stock status", ",On Hand,On Sales Order,Available,On PO\nK-1 (Kit),2,3,-4,0\n", []string{"K-1=2 +0 -6"}},
+	{"QuickBooks stock status", "Min,On Hand,On PO,\n5,,,Inventory\n5,2,1,K-1\u00a0(Kit)\n5,,,K-2 (Kit)\n5,2,1,Total Inventory\n", []string{"K-1=2 +1 min 5", "K-2= min 5"}},
+	{"Odoo list", "Product,On Hand\n[D]\u00a0Desk,4\n[E]x,1\n", []string{"D=4", "[E]x=1"}},
+	{"plain", "SKU,Qty,Active,Status\n-,pcs,,\nA,4,1.0,ＥＯＬ\nB,5,0.0,\nC,6,1.00,\n",
+		[]string{"A=4 discontinued", "B=5 discontinued", "C=6"}},
 	{"QuickBooks item listing", ",Item,Type,Quantity On Hand,Quantity On Sales Order,Quantity On Purchase Order,Reorder Pt (Min)\n,Bolt (M8),Inventory Part,4,1,2,9\n,Freight,Other Charge,0,0,0,\n",
 		[]string{"Bolt (M8)=4 +2 -1 min 9", "Freight=0 +0 -0 untracked"}},
 	{"Lightspeed R-Series items", "System ID,Custom SKU,Manufact. SKU,Item,Qty.,Reorder Point,Desired Inventory Level\n21,C-1,M,Cable,3,4,8\n22,,M,Cable,1,4,8\n",
@@ -153,7 +157,7 @@ func TestExports(t *testing.T) {
 			assert.Equal(t, export.layout, table.Layout)
 			assert.Equal(t, export.want, brief(t, table))
 			assert.False(t, table.HasTime)
-			if strings.Contains(export.text, `"`) || export.text[0] == ',' {
+			if strings.Contains(export.text, `"`) {
 				return
 			}
 			// Neither the separator nor the order of the columns matters, though Odoo heads groups in its first.

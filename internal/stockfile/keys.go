@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/replenish/replenish/internal/stockfile/grid"
@@ -65,23 +66,30 @@ func (s *scanner) notAnItem(record grid.Row, sku string, from *layout.Column) bo
 	if s.sheet.Format == grid.JSON {
 		return false
 	}
-	isName := func(c grid.Cell, name string) bool { return trim(c.Text) == name }
-	if at := from.At[0]; sku == s.names[at] && (record.At(at).Merged || slices.EqualFunc(record.Cells, s.names, isName)) {
+	isHeader := func(c grid.Cell, name string) bool { return trim(c.Text) == name }
+	if at := from.At[0]; sku == s.names[at] && (record.At(at).Merged || slices.EqualFunc(record.Cells, s.names, isHeader)) {
 		return true
 	}
 	unplaced := s.location != nil && key(record.At(s.location[0])) == ""
 	switch {
 	case s.layout.Headings == layout.Counted && (sku == "" || unplaced) && groupHeading.MatchString(trim(record.Cells[0].Text)):
 		return true
-	case s.layout.Headings == layout.Outlined && sku != "" && s.outlines(record, sku):
+	case s.layout.Headings == layout.Outlined && sku != "" && s.outlines(record, sku, from):
 		return true
 	case sku == "":
 		return slices.ContainsFunc(record.Cells, func(c grid.Cell) bool { return isTotal(trim(c.Text)) }) ||
 			!s.fills(record, func(field layout.Field) bool { return !field.Link() })
 	}
+	if !strings.ContainsFunc(sku, isAlphanumeric) { // a rule, or a row of units
+		return !slices.ContainsFunc(record.Cells, func(c grid.Cell) bool { return strings.ContainsFunc(c.Text, unicode.IsDigit) })
+	}
 	// An item that is really called TOTAL has a name or a location.
-	return isTotal(sku) && (s.location == nil || unplaced) && !s.fills(record, func(field layout.Field) bool { return field == layout.Name })
+	return isTotal(sku) && (s.location == nil || unplaced) && !s.fills(record, isName)
 }
+
+func isName(field layout.Field) bool { return field == layout.Name }
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // fills reports whether a record has anything for such a field.
 func (s *scanner) fills(record grid.Row, such func(layout.Field) bool) bool {
@@ -91,8 +99,10 @@ func (s *scanner) fills(record grid.Row, such func(layout.Field) bool) bool {
 }
 
 // outlines reports whether a record opens or closes a group.
-func (s *scanner) outlines(record grid.Row, label string) bool {
-	if filled(record.Cells) == 1 {
+func (s *scanner) outlines(record grid.Row, label string, from *layout.Column) bool {
+	// A planner's own columns may have been filled down past the headings.
+	described := from.Spelling != nil && strings.HasSuffix(label, ")")
+	if filled(record.Cells) == 1 || !described && s.match.Has(layout.StockUnits) && !s.fills(record, layout.Field.Quantity) {
 		s.headings[strings.Clone(label)] = true
 		return true
 	}
@@ -100,8 +110,12 @@ func (s *scanner) outlines(record grid.Row, label string) bool {
 	return total && s.headings[heading]
 }
 
-// remark reports whether a record looks like a line of prose, or a rule, set apart from the items.
+// remark reports whether a record looks like a line of prose, or a rule, set apart from the items, or
+// like a total that has added up the SKUs too. It is dropped only if no item follows.
 func (s *scanner) remark(record grid.Row, sku string) bool {
+	if s.skus[0].At[0] > 0 && s.match.Has(layout.Name) && !s.fills(record, isName) && isTotal(trim(record.Cells[0].Text)) {
+		return s.sheet.Format != grid.JSON
+	}
 	apart := s.footer > 0 || record.Line > s.next || s.sheet.Format == grid.Delimited && len(record.Cells) == 1
 	return apart && s.sheet.Format != grid.JSON && filled(record.Cells) == 1 && (strings.Contains(sku, " ") || layout.Fold(sku) == "")
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/replenish/replenish/internal/stockfile/layout"
 	"github.com/replenish/replenish/schemas"
 )
@@ -20,7 +22,7 @@ var (
 // packSize reads a multiple that names a pack, in the row's own unit. That unit itself is no multiple.
 func (t *rows) packSize(text, unit string) (schemas.Number, error) {
 	name, own := layout.Fold(text), layout.Fold(unit)
-	switch parts := pack.FindStringSubmatch(text); {
+	switch parts := pack.FindStringSubmatch(norm.NFKC.String(text)); {
 	case name == own, single.MatchString(name) && single.MatchString(own), own == "" && measure.MatchString(name):
 		return "", nil
 	case named[name] != "" && single.MatchString(own):

@@ -202,8 +202,8 @@ func (s *scanner) readRecord(record grid.Row) {
 		s.footer += len(s.match.Places)
 	default:
 		s.footer = 0
+		s.inquiry.See(record)
 	}
-	s.inquiry.See(record)
 	for place := range s.match.Places {
 		s.add(record, sku, from, place)
 	}

@@ -193,6 +193,9 @@ func TestItemsThatLookLikeTotalsOrFooters(t *testing.T) {
 	assert.Equal(t, []string{"TOTAL=3", "A=1", "Blue widget="}, brief(t, table))
 	assert.Equal(t, []int{6}, table.Skipped)
 
+	table = mustRead(t, "Brand,SKU,Name,Qty\nTotal,11,,3\nAcme,12,,1\nTotal,23,,4\n", Options{})
+	assert.Equal(t, []string{"11=3", "12=1"}, brief(t, table))
+
 	table = mustRead(t, "[{\"sku\": \"Total\", \"qty\": 1},\n\n\n{\"sku\": \"Blue widget\", \"qty\": null}]", Options{})
 	assert.Equal(t, []string{"Total=1", "Blue widget="}, brief(t, table))
 }

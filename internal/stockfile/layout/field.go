@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 // Field is what a column holds.
@@ -119,7 +121,7 @@ var (
 	}
 )
 
-// Fold drops case, spaces and punctuation. It keeps the signs that change what a header means:
+// Fold drops case, width, spaces and punctuation. It keeps the signs that change what a header means:
 // "In stock?" and "Stock $" are not quantities.
 func Fold(text string) string {
 	return strings.Map(func(r rune) rune {
@@ -127,5 +129,5 @@ func Fold(text string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, text)
+	}, width.Fold.String(text))
 }

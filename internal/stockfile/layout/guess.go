@@ -1,11 +1,6 @@
 package layout
 
-import (
-	"regexp"
-	"strings"
-
-	"github.com/replenish/replenish/internal/stockfile/grid"
-)
+import "regexp"
 
 // How likely a guess is.
 const (
@@ -42,7 +37,7 @@ func (m *matching) guess(field Field, atLeast int) []int {
 				return false
 			}
 			if !field.Numeric() {
-				return len(m.sample) == 0 || m.shows(i, func(cell grid.Cell) bool { return strings.TrimSpace(cell.Text) != "" })
+				return len(m.sample) == 0 || m.shows(i, isFilled)
 			}
 			topic := m.topicOf(i)
 			return !harmless(said) && (topic == nil || topic.fields[0] == field) && (len(m.sample) == 0 || m.shows(i, isNumber))

@@ -23,8 +23,10 @@ func newHeaderRow(headers []string, sample []grid.Row) *headerRow {
 	}
 	// A column with no header can be taken for the SKU only when nothing else could.
 	if !h.has(itemCode + "|" + itemName) {
-		for i := 0; i < len(headers) && headers[i] == ""; i++ {
-			h.headers[i], h.folded[i] = unnamed, Fold(unnamed)
+		for i, header := range headers {
+			if header == "" && h.shows(i, isFilled) {
+				h.headers[i], h.folded[i] = unnamed, Fold(unnamed)
+			}
 		}
 	}
 	return h
@@ -83,6 +85,8 @@ func (h *headerRow) names(at []int) []string {
 func (h *headerRow) shows(i int, fits func(cell grid.Cell) bool) bool {
 	return slices.ContainsFunc(h.sample, func(row grid.Row) bool { return fits(row.At(i)) })
 }
+
+func isFilled(cell grid.Cell) bool { return strings.TrimSpace(cell.Text) != "" }
 
 // list is one of the tables' lists of headers, folded.
 type list struct {

@@ -1,6 +1,9 @@
 package layout
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // Layout is one system's export. A list of headers separates its alternatives with |. A header that
 // ends in * goes on with the name of a location, and * alone is any column of counts that is left.
@@ -64,7 +67,7 @@ type Rule struct {
 	Asks bool
 }
 
-// unnamed stands in a list for the columns at the left that have no header.
+// unnamed stands in a list for the columns that have no header.
 const unnamed = "(no header)"
 
 // Words are folded values with a meaning of their own, and the flag, if any, that each sets.
@@ -76,8 +79,10 @@ const anyOther = "*"
 // Meaning returns the flag that a cell sets, if any, and whether the cell is among the words.
 func (w Words) Meaning(text string) (Field, bool) {
 	word := Fold(text)
-	if (word == "0" || word == "1") && strings.ContainsAny(text, ".,") { // .1 is not 1
-		word = text
+	if whole, fraction, ok := strings.Cut(strings.Replace(text, ",", ".", 1), "."); ok && strings.Trim(word, "01") == "" {
+		if word = text; whole != "" && strings.Trim(fraction, "0") == "" { // 1.0 is 1, and .1 is not
+			word = whole
+		}
 	}
 	if word != "" || text == "" {
 		if flag, ok := w[word]; ok {
@@ -105,16 +110,20 @@ func (w Words) with(flag Field, list string) Words {
 
 // bracketed reads "[SKU] Name". Without a code, the name is all that tells the item.
 func bracketed(text string) (sku, name string) {
-	if code, name, ok := strings.Cut(text, "] "); ok && len(code) > 1 && code[0] == '[' {
-		return code[1:], name
+	if code, rest, _ := strings.Cut(text, "]"); len(code) > 1 && code[0] == '[' {
+		if name := strings.TrimSpace(rest); name != rest {
+			return code[1:], name
+		}
 	}
 	return text, ""
 }
 
+var description = regexp.MustCompile(`(?s)^(.+?)[\s\pZ]+\((.*)\)$`)
+
 // described reads "SKU (description)".
 func described(text string) (sku, name string) {
-	if code, rest, ok := strings.Cut(text, " ("); ok && strings.HasSuffix(rest, ")") {
-		return code, rest[:len(rest)-1]
+	if parts := description.FindStringSubmatch(text); parts != nil {
+		return parts[1], parts[2]
 	}
 	return text, ""
 }

@@ -29,7 +29,7 @@ func (m *matching) placed(rule Rule, header string) []int {
 			return false
 		}
 		meant := func(cell grid.Cell) bool { _, ok := rule.Words.Meaning(cell.Text); return ok }
-		return m.shows(i, meant) || m.shows(i, isNumber) && !notAPlace.MatchString(words(m.headers[i])) && m.topicOf(i) == nil
+		return m.shows(i, meant) || (len(m.sample) == 0 || m.shows(i, isNumber)) && !notAPlace.MatchString(words(m.headers[i])) && m.topicOf(i) == nil
 	})
 }
 
