@@ -2,6 +2,8 @@ package stockfile
 
 import (
 	"cmp"
+	"encoding/binary"
+	"math"
 	"slices"
 	"sort"
 	"strings"
@@ -25,16 +27,7 @@ type index struct {
 type group struct{ start, place int32 }
 
 func newIndex(rows []row, bySKU bool) *index {
-	x := &index{rows: rows, bySKU: bySKU, sorted: make([]int32, len(rows)), groups: make([]group, 0, len(rows))}
-	for i := range x.sorted {
-		x.sorted[i] = int32(i)
-	}
-	slices.SortFunc(x.sorted, func(a, b int32) int {
-		if order := strings.Compare(string(rows[a].SKU), string(rows[b].SKU)); order != 0 {
-			return order // as Item.Compare would, at a third of its cost
-		}
-		return cmp.Or(strings.Compare(rows[a].Location, rows[b].Location), cmp.Compare(a, b))
-	})
+	x := &index{rows: rows, bySKU: bySKU, sorted: sortRows(rows), groups: make([]group, 0, len(rows))}
 	for i, r := range x.sorted {
 		if i == 0 || x.itemOf(r) != x.itemOf(x.sorted[i-1]) {
 			x.groups = append(x.groups, group{start: int32(i)})
@@ -49,6 +42,43 @@ func newIndex(rows []row, bySKU bool) *index {
 		x.groups[g].place = int32(place)
 	}
 	return x
+}
+
+// sortRows orders rows by item, then by line. Most comparisons are settled by eight bytes of the SKU,
+// taken after the prefix that all share, and so do not have to fetch the rows from memory.
+func sortRows(rows []row) []int32 {
+	shared := math.MaxInt
+	for i := range rows {
+		first, sku, n := rows[0].SKU, rows[i].SKU, 0
+		for n < min(shared, len(first), len(sku)) && first[n] == sku[n] {
+			n++
+		}
+		shared = n
+	}
+	type entry struct {
+		lead uint64
+		row  int32
+	}
+	entries := make([]entry, len(rows))
+	for i := range rows {
+		var lead [8]byte
+		copy(lead[:], rows[i].SKU[shared:])
+		entries[i] = entry{binary.BigEndian.Uint64(lead[:]), int32(i)}
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		if a.lead != b.lead {
+			return cmp.Compare(a.lead, b.lead)
+		}
+		if order := strings.Compare(string(rows[a.row].SKU), string(rows[b.row].SKU)); order != 0 {
+			return order // as Item.Compare would, at a third of its cost
+		}
+		return cmp.Or(strings.Compare(rows[a.row].Location, rows[b.row].Location), cmp.Compare(a.row, b.row))
+	})
+	sorted := make([]int32, len(rows))
+	for i, e := range entries {
+		sorted[i] = e.row
+	}
+	return sorted
 }
 
 func (x *index) itemOf(r int32) schemas.Item {

@@ -239,6 +239,14 @@ func TestFind(t *testing.T) {
 	assert.False(t, mustRead(t, "SKU,Warehouse,Qty\nA,N,1\nB,N,2\n", Options{}).SeveralLocations)
 }
 
+func TestLookupAmongSKUsThatStartAlike(t *testing.T) {
+	skus := []string{"P-12345678b", "P-2", "P-", "P-12345678", "P-é", "P-12345678a", "P-10"}
+	table := mustRead(t, "SKU,Qty\n"+strings.Join(skus, ",1\n")+",1\n", Options{})
+	for i, sku := range skus {
+		assert.Equal(t, []int{i}, table.Find(schemas.SKU(sku)))
+	}
+}
+
 func TestFilesWithNoRows(t *testing.T) {
 	for _, text := range []string{"SKU,Qty\n", "[]", `{"items": [], "total": 0}`} {
 		assert.Zero(t, mustRead(t, text, Options{}).Len(), text)

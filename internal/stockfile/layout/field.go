@@ -3,9 +3,10 @@
 package layout
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
@@ -123,11 +124,16 @@ var (
 
 // Fold drops case, width, spaces and punctuation. It keeps the signs that change what a header means:
 // "In stock?" and "Stock $" are not quantities.
-func Fold(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '?' || r == '%' || unicode.Is(unicode.Sc, r) {
-			return unicode.ToLower(r)
+func Fold(text string) string { return string(appendFolded(make([]byte, 0, 64), text)) }
+
+func appendFolded(folded []byte, text string) []byte {
+	for _, r := range text {
+		if r >= utf8.RuneSelf {
+			r = cmp.Or(width.LookupRune(r).Folded(), r)
 		}
-		return -1
-	}, width.Fold.String(text))
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '?' || r == '%' || unicode.Is(unicode.Sc, r) {
+			folded = utf8.AppendRune(folded, unicode.ToLower(r))
+		}
+	}
+	return folded
 }

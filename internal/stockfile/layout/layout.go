@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 )
@@ -78,16 +79,14 @@ const anyOther = "*"
 
 // Meaning returns the flag that a cell sets, if any, and whether the cell is among the words.
 func (w Words) Meaning(text string) (Field, bool) {
-	word := Fold(text)
-	if whole, fraction, ok := strings.Cut(strings.Replace(text, ",", ".", 1), "."); ok && strings.Trim(word, "01") == "" {
-		if word = text; whole != "" && strings.Trim(fraction, "0") == "" { // 1.0 is 1, and .1 is not
-			word = whole
+	word := appendFolded(make([]byte, 0, 64), text)
+	if mark := strings.IndexAny(text, ".,"); mark >= 0 && len(bytes.Trim(word, "01")) == 0 {
+		if word = append(word[:0], text...); mark > 0 && strings.Trim(text[mark+1:], "0") == "" { // 1.0 is 1, and .1 is not
+			word = word[:mark]
 		}
 	}
-	if word != "" || text == "" {
-		if flag, ok := w[word]; ok {
-			return flag, true
-		}
+	if flag, ok := w[string(word)]; ok && (len(word) > 0 || text == "") {
+		return flag, true
 	}
 	flag, ok := w[anyOther]
 	return flag, ok
