@@ -75,6 +75,7 @@ b,Jam,S-2,Y,Y,0,,,Y,2
 		[]string{"A=4 +6 min 9", "B= !evidence_conflict", "C= !evidence_conflict", "D= !evidence_conflict", "E= !evidence_conflict"}},
 
 	{"Shopify inventory", "Handle,SKU,Committed,Available,On hand\ntee,'012,2,7,10\n", []string{"012=10 -3"}},
+	{"Shopify inventory", "SKU,Incoming (not editable),On hand (current)\nT,2,7\n", []string{"T=7 +2"}},
 	{"Shopify inventory by location", `Handle,Title,Option1 Name,Option1 Value,SKU,HS Code,COO,Warehouse,Sales Floor 2,Cost,Shelf,Buyer,Min
 cap,Cap,Size,7,'04,650500,VN,8,not stocked,3.5,12,Kim,5
 cap,Cap,Size,8,05,650500,VN,0,-1,3.5,12,Kim,5

@@ -58,7 +58,7 @@ var layouts = []Layout{
 	},
 	{
 		Name:  "Shopify inventory",
-		Marks: []string{"Handle + SKU + On hand (current)|On hand|Available (not editable)|Available"},
+		Marks: []string{"Handle + SKU + On hand (current)|On hand|Available (not editable)|Available", "SKU + On hand (current)|Available (not editable)"},
 		Columns: []Rule{
 			shopifySKU,
 			{Field: Name, Headers: "Title"},
@@ -85,7 +85,7 @@ var layouts = []Layout{
 	},
 	{
 		Name:  "Shopify inventory by location",
-		Marks: []string{"Handle + SKU + Title|Option1 Name|Option1 Value|HS Code|COO"},
+		Marks: []string{"Handle + SKU + Title|Option1 Name|Option1 Value|HS Code|COO", "SKU + Option1 Value + COO"},
 		Columns: []Rule{
 			shopifySKU,
 			{Field: Name, Headers: "Title"},
