@@ -76,7 +76,7 @@ func columns(into *config.Columns) pflag.Value {
 
 // formatFlags adds the flags that settle what a file cannot say for itself.
 func formatFlags(flags *pflag.FlagSet, into *config.FileFormat) {
-	flags.Var(columns(&into.Columns), "column", "read a field from this column, or none with ignore=HEADER; repeat for more, or to add columns up")
+	flags.Var(columns(&into.Columns), "column", "read a field from this column; repeat for more")
 	flags.StringVar(&into.Encoding, "encoding", "", "the file's text encoding, `NAME` such as windows-1252 (default UTF-8, or by its byte-order mark)")
 	flags.Var(choice(&into.Decimal, ".", ","), "decimal", `the decimal mark, "." or ","`)
 	flags.StringVar(&into.TimeZone, "time-zone", "", "the zone, `NAME` such as Europe/Berlin, of times that give none")

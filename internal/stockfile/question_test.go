@@ -35,10 +35,11 @@ func earlier(columns config.Columns) Options {
 func TestAnUnknownColumnThatCouldChangeTheOrderIsAskedAbout(t *testing.T) {
 	for likely, headers := range map[layout.Field]string{
 		layout.OnOrder: "Qty on supplier order|Open POs|PO qty|Ordered|qtyOnOrder2|OPENORDERQTY|Expected units|Due in 30 days|On the water|Awaiting delivery|" +
-			"Inbound (sea)|Goods in transit|Not yet received|Supplier backorder|No. on order|Outstanding|In production|Bestellt",
+			"Inbound (sea)|Goods in transit|Not yet received|Supplier backorder|No. on order|Outstanding|In production|Bestellt|" +
+			"Reordered|Restock incoming|Next delivery qty|With supplier|Scheduled receipts|Qty purchased|At sea",
 		layout.Committed: "Owed to customers|Backordered|Back orders|Reserved for web|Alloc.|Open sales orders|Customer orders|Pre-orders|Unfulfilled|To ship|" +
-			"Sold not shipped|On hold|Reserviert",
-		layout.Position:      "Projected|Projected stock|Forecast|Net stock|ATP|Virtual quantity",
+			"Sold not shipped|On hold|Rsvd|Reserviert",
+		layout.Position:      "Projected|Projected stock|Forecast|Net stock|ATP|Proj. balance|Virtual quantity",
 		layout.OrderQuantity: "Reorder amount|Standard order size",
 		layout.MinimumOrder:  "Min order units",
 		layout.ReorderPoint:  "Low stock threshold",
@@ -58,7 +59,7 @@ func TestAnUnknownColumnThatCouldChangeTheOrderIsAskedAbout(t *testing.T) {
 
 func TestHarmlessColumnsCostNoQuestion(t *testing.T) {
 	for header, value := range map[string]string{
-		"Price": "4.5", "Sort order": "3", "Last order date": "20261001", "Last order qty": "40", "Purchase price": "2", "PO number": "1182", "Order #": "7",
+		"Price": "4.5", "Delivery days": "3", "Delivery cost": "4", "Supplier item no": "12", "Sort order": "3", "Last order date": "20261001", "Last order qty": "40", "Purchase price": "2", "PO number": "1182", "Order #": "7",
 		"Open PO": "PO-1182", "Next PO": "2026-12-01", "Expected": "1 Dec 2026", "Due": "01.12.2026", "Order notes": "2 weeks", "Value on order": "90", "On order $": "90",
 		"Backorders allowed?": "1", "Order lead time": "7", "Days to order": "3", "Orders last 30 days": "12", "Suggested order": "9", "To order": "9", "Reorder?": "1",
 		"Sales forecast": "30", "Border width": "2", "Recorder model": "2", "Preservative": "2", "Tax status": "taxable", "State": "TX", "Active ingredient": "0",

@@ -36,15 +36,16 @@ var topics = []topic{
 	about(`\bmin(imum)? (re ?order|order|purchase)|(\border|purchase) min|\bmoq\b`, isCount, MinimumOrder),
 	about(`(order|purchase)\w* .*(multiple|increment)`, isCount, Multiple),
 	about(`(order|restock|replenish)\w* (point|pt|level|lvl|threshold|trigger|min|below)|threshold|low stock|stock alert|\bpar\b|meldebestand|mindestbestand`, isCount, ReorderPoint),
+	about(`\bre ?ordered|on re ?order|(re ?order|restock|replenish)\w* (placed|in|due|pending|open|on|expected|requested)|(open|pending|incoming) (re ?order|restock|replenish)`, isCount, OnOrder, Committed),
 	about(`\bre ?order|restock|replenish|order (size|lot|pack)|(standard|default|economic|fixed|usual|per) order`, isCount, OrderQuantity, ReorderPoint),
 
-	about(`project(ed|ion)|forecast|\batp\b|to promise|(net|virtual|effective|economic|future) (stock|inventory|qty|quantity|avail|position)|(stock|inv) position`, isCount, Position),
+	about(`project(ed|ion)|forecast|\b(proj|fcst|atp)\b|expected (stock|balance|on hand)|to promise|(net|virtual|effective|economic|future) (stock|inventory|qty|quantity|avail|position)|(stock|inv) position`, isCount, Position),
 	about(`(supplier|vendor|purchase|\bpo\b).*(order|owe|commit|confirmed)|(order|owed|owing).*(supplier|vendor)`, isCount, OnOrder, Committed),
-	about(`\b(owed?|owing|so|b o|bo|held|hold|picked|picking|assigned|promised|backlog|unavailable|damaged)\b|\breserv|reserved|r[ée]serv[ée]|gereserveerd|commit|alloc|earmark|quarantin|`+
+	about(`\b(owed?|owing|so|b o|bo|res|resv|rsvd|layaway|spoken for|set aside|held|hold|picked|picking|assigned|promised|backlog|unavailable|damaged)\b|\breserv|reserved|r[ée]serv[ée]|gereserveerd|commit|alloc|earmark|quarantin|`+
 		`back ?order|pre ?order|(sales?|customers?|client|web) ?order|outgoing|outbound|unfulfilled|unshipped|to (be )?(ship|deliver|pick|fulfil)|`+
 		`awaiting (ship|dispatch|pick)|sold (but )?not|due (out|to cust)|open demand|required for`, isCount, Committed, OnOrder),
-	about(`(\b|on|open|qty|units)order|\b(pos?|p o|wip|due|coming|building|purchases?)\b|incoming|inbound|transit\b|arriv|expected|pending|await|outstanding|pipeline|`+
-		`on (the |its )?(way|water)|en route|(un|not |not yet |to |to be )receive|receiving|request|requisition|planned|in production|shipments?\b|deliveries|transfers? in|`+
+	about(`(\b|on|open|qty|units)order|\b(pos?|p o|ord|q?oo|wip|due|coming|to come|building|purchase[sd]?|at sea|transfers?|receipts)\b|in ?coming|in ?bound|(with|at|from|by) (the )?(supplier|vendor)|transit\b|arriv|expected|pending|await|outstanding|pipeline|`+
+		`on (the |its )?(way|water)|en route|(un|not |not yet |to |to be )receive|receiving|request|requisition|planned|in production|shipments?\b|deliver(y|ies)|undelivered|`+
 		`bestell|besteld|zulauf|command[ée]|pedido|ordinat`, isCount, OnOrder, Committed),
 }
 
