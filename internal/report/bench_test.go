@@ -9,6 +9,7 @@ import (
 
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/report"
+	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/internal/worklist/worklisttest"
 )
 
@@ -31,5 +32,29 @@ func BenchmarkReports(b *testing.B) {
 				require.NoError(b, write())
 			}
 		})
+	}
+}
+
+// BenchmarkTakeList takes an exported list of 2,000 rows.
+func BenchmarkTakeList(b *testing.B) {
+	lines := []string{header}
+	for i := range 2000 {
+		lines = append(lines, fmt.Sprintf("SKU-%06d,,,%d,25,500", i, i%25))
+	}
+	for b.Loop() {
+		b.StopTimer()
+		d := worklisttest.New(b)
+		d.Run(lines...)
+		var list report.TakeList
+		for _, e := range d.Entries(ledger.Filter{}) {
+			list.Rows = append(list.Rows, report.TakeRow{Sight: e.Sight(), Terms: worklist.Terms{Quantity: e.ToOrder}})
+		}
+		b.StartTimer()
+		plans, err := list.Plan(b.Context(), d.Worklist, "", worklist.Taking{})
+		require.NoError(b, err)
+		for _, p := range plans {
+			_, err := d.Take(b.Context(), p.Entry, p.Taking)
+			require.NoError(b, err)
+		}
 	}
 }

@@ -89,9 +89,11 @@ func (w *Worklist) draft(ctx context.Context, r records, e Entry, t Taking) (tak
 	if e.State == Forgotten {
 		return take, fmt.Errorf("%s has %w: it is forgotten until the source lists it again", e.Item, ErrNothingToTake)
 	}
-	takes, err := r.Takes(ctx, e.ID)
-	if err != nil {
-		return take, err
+	var takes []ledger.Take
+	if e.LastTake != 0 {
+		if takes, err = r.Takes(ctx, e.ID); err != nil {
+			return take, err
+		}
 	}
 	if err := cmp.Or(once(e, takes, t, now), w.checkTerms(e, t.Terms)); err != nil {
 		return take, err
@@ -177,31 +179,32 @@ func (w *Worklist) save(ctx context.Context, tx *ledger.Tx, e Entry, take ledger
 	if err := tx.SaveMark(ctx, mark); err != nil {
 		return Receipt{}, err
 	}
-	if err := place(ctx, tx, e.Standing, []ledger.Take{take}, w.Now()); err != nil {
-		return Receipt{}, err
-	}
-	e, err = w.reread(ctx, tx, e)
-	return Receipt{take, e}, err
+	err = place(ctx, tx, &e.Row, []ledger.Take{take}, w.Now())
+	return Receipt{take, entryOf(e.Row, w.Now())}, err
 }
 
 // place saves takes as an item's, together with what all its takes then leave to order.
-func place(ctx context.Context, tx *ledger.Tx, item ledger.Standing, takes []ledger.Take, now time.Time) error {
+func place(ctx context.Context, tx *ledger.Tx, item *ledger.Row, takes []ledger.Take, now time.Time) error {
 	for i := range takes {
-		takes[i].Item, item.LastTake = item.ID, max(item.LastTake, takes[i].ID)
+		take := &takes[i]
+		take.Item, item.LastTake = item.ID, max(item.LastTake, take.ID)
+		item.Takes = slices.DeleteFunc(item.Takes, func(t ledger.Take) bool { return t.ID == take.ID })
+		if take.Open(now) {
+			item.Takes = append(item.Takes, *take)
+		} else if take.Due.After(now) {
+			item.Closed = append(item.Closed, *take)
+		}
 	}
-	if err := tx.SaveTakes(ctx, takes...); err != nil {
-		return err
-	}
-	open, err := tx.OpenTakes(ctx, []*ledger.Standing{&item}, now)
-	if err != nil {
-		return err
-	}
+	slices.SortFunc(item.Takes, func(a, b ledger.Take) int { return cmp.Compare(a.ID, b.ID) })
 	current, err := tx.Decision(ctx, item.Decision)
 	if err != nil {
 		return err
 	}
-	item.Cover(current, open[item.ID])
-	return tx.SaveStandings(ctx, []ledger.Standing{item})
+	item.Cover(current, item.Takes)
+	if err := tx.SaveTakes(ctx, takes...); err != nil {
+		return err
+	}
+	return tx.SaveStandings(ctx, []ledger.Standing{item.Standing})
 }
 
 // Regroup moves the open takes of a dropped item, whose SKU is now counted another way, to the
@@ -215,7 +218,7 @@ func Regroup(ctx context.Context, tx *ledger.Tx, dropped ledger.Standing, takes 
 	for i := range takes {
 		takes[i].Unconfirmed = true
 	}
-	return place(ctx, tx, heirs[0].Standing, takes, now)
+	return place(ctx, tx, &heirs[0], takes, now)
 }
 
 // DueOn turns a day into a take's due time: a delivery is not late until its day is over.

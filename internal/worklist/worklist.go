@@ -203,23 +203,15 @@ func (by Signature) did(what string) string {
 // the planner last saw it.
 func (w *Worklist) change(ctx context.Context, seen Entry, edit func(*ledger.Tx, Entry) error) error {
 	return w.Ledger.Update(ctx, seen.Source, func(tx *ledger.Tx) error {
-		e, err := w.reread(ctx, tx, seen)
-		if err != nil {
-			return err
+		now := w.Now()
+		rows, err := ledger.Collect(tx.List(ctx, ledger.Filter{Source: seen.Source, Item: &seen.Item, WithDropped: true, Now: now}))
+		if err != nil || len(rows) == 0 {
+			return cmp.Or(err, fmt.Errorf("%w: %s", ErrUnknownItem, seen.Item))
 		}
+		e := entryOf(rows[0], now)
+		e.Snooze = rows[0].Snooze // one that has run out is still open, and must be closed before another
 		return edit(tx, e)
 	})
-}
-
-func (w *Worklist) reread(ctx context.Context, tx *ledger.Tx, seen Entry) (Entry, error) {
-	now := w.Now()
-	rows, err := ledger.Collect(tx.List(ctx, ledger.Filter{Source: seen.Source, Item: &seen.Item, WithDropped: true, Now: now}))
-	if err != nil || len(rows) == 0 {
-		return Entry{}, cmp.Or(err, fmt.Errorf("%w: %s", ErrUnknownItem, seen.Item))
-	}
-	e := entryOf(rows[0], now)
-	e.Snooze = rows[0].Snooze // one that has run out is still open, and must be closed before another
-	return e, nil
 }
 
 func (w *Worklist) newMark(kind ledger.MarkKind, e Entry, by Signature) *ledger.Mark {
