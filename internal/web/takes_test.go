@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -143,4 +144,17 @@ func TestABadFormChangesNothing(t *testing.T) {
 	assert.Equal(t, http.StatusBadRequest, s.do(post("/take", url.Values{"pick": make([]string, 51)})).Code)
 	assert.Equal(t, http.StatusMethodNotAllowed, s.get("/take?only="+id).Code)
 	assert.Equal(t, worklist.Open, s.Entry("BOLT").State)
+}
+
+func TestAStaleRecommendationIsMarkedEverywhere(t *testing.T) {
+	s := stocked(t)
+	for _, stale := range []bool{false, true} {
+		for path, mark := range map[string]string{
+			"/": "stale: past the limit", "/items": "stale: past the limit", bolt: "past the 30m limit",
+			"/download/csv?open=true": ",urgent,stale,", "/v1/decisions?open=true": `"stale":true`,
+		} {
+			assert.Equal(t, stale, strings.Contains(s.html(path), mark), path)
+		}
+		s.Wait(31 * time.Minute)
+	}
 }
