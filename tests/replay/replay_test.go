@@ -71,10 +71,14 @@ func TestStoredLedgersOpenWhole(t *testing.T) {
 		assert.Contains(t, f.OK("explain", "TAKEN"), "PO-1")
 
 		// Its holds are parked again, in a Temporal that has never heard of them, and then released.
-		f.Write("stock.csv", "sku,stock_units\nPARKED,4\n")
+		stock := "sku,stock_units,on_order\n"
+		for _, d := range stored {
+			stock += string(d.SKU) + ",4," + string(d.Snapshot.OnOrder) + "\n"
+		}
+		f.Write("stock.csv", stock)
 		released := f.Decisions("notify", "PARKED")
 		require.Len(t, released, 1)
-		assert.Equal(t, schemas.Accept, released[0].Outcome)
+		assert.Equal(t, schemas.Accept, released[0].Outcome, released[0].Detail)
 		for _, d := range stored {
 			if d.SKU == "PARKED" {
 				assert.Equal(t, d.WorkflowID, released[0].WorkflowID)
