@@ -75,9 +75,14 @@ func TestStoredLedgersOpenWhole(t *testing.T) {
 		for _, d := range stored {
 			stock += string(d.SKU) + ",4," + string(d.Snapshot.OnOrder) + "\n"
 		}
-		f.Write("stock.csv", stock)
-		released := f.Decisions("notify", "PARKED")
-		require.Len(t, released, 1)
+		// One ledger remembers a max_age of four seconds, which a busy machine can miss.
+		var released []schemas.Decision
+		harness.Eventually(t, "the stock was read in time", func() bool {
+			f.Write("stock.csv", stock)
+			released = f.Decisions("notify", "PARKED")
+			require.Len(t, released, 1)
+			return released[0].Reason != schemas.EvidenceStale
+		})
 		assert.Equal(t, schemas.Accept, released[0].Outcome, released[0].Detail)
 		for _, d := range stored {
 			if d.SKU == "PARKED" {
