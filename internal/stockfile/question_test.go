@@ -97,7 +97,7 @@ func TestChoosingOneColumnDoesNotDropAnother(t *testing.T) {
 
 	const amazon = "sku,afn-fulfillable-quantity,afn-inbound-shipped-quantity,On order\nA,1,2,4\n"
 	assert.Equal(t, []string{"A=1 +6"}, brief(t, mustRead(t, amazon, with(asked(t, amazon, Options{}).Doubts[0].Choices[0].Columns))))
-	asked(t, amazon, with(config.Columns{"on_order": {"On order"}}))
+	assert.Equal(t, []string{"afn-inbound-shipped-quantity"}, asked(t, amazon, with(config.Columns{"on_order": {"On order"}})).Doubts[0].Headers)
 }
 
 func TestColumnsAddUp(t *testing.T) {
@@ -141,7 +141,7 @@ func TestAnEarlierAnswerAndAFileWithoutItsColumn(t *testing.T) {
 	assert.Equal(t, []any{layout.Absent, layout.OnOrder}, []any{doubts[0].Kind, doubts[0].Likely})
 	assert.Equal(t, []string{"A=1"}, brief(t, mustRead(t, "SKU,On hand\nA,1\n", earlier(doubts[0].Choices[0].Columns.Over(answers)))))
 
-	asked(t, "SKU,On hand,PO\nA,1,2\n", earlier(config.Columns{"on_order": {"PO", "Transit"}}))
+	assert.Equal(t, []string{"Transit"}, asked(t, "SKU,On hand,PO\nA,1,2\n", earlier(config.Columns{"on_order": {"PO", "Transit"}})).Doubts[0].Headers)
 }
 
 func TestNotationIsRememberedForOneShape(t *testing.T) {
