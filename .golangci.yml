@@ -32,58 +32,75 @@ linters:
     # Imports point down this list, never up. Each layer names what it may import of ours.
     depguard:
       rules:
-        only-cli-is-on-top:
-          files: ["!**/cmd/**", "!$test"]
+        only-main-imports-cli:
+          files: ["!**/cmd/**", "!**/internal/cli/**", "!$test"]
           deny: [{pkg: github.com/replenish/replenish/internal/cli, desc: only main imports cli}]
-        only-engine-has-the-server:
-          files: ["!**/internal/engine/**"]
+        only-embedded-has-the-server:
+          files: ["!**/internal/temporal/embedded/**"]
           deny:
             - {pkg: go.temporal.io/server, desc: it takes minutes to compile}
             - {pkg: github.com/temporalio/ui-server, desc: it takes minutes to compile}
         only-commands-embed-it:
-          files: ["!**/internal/cli/**", "!**/internal/demo/**", "!**/internal/session/**", "!**/tests/**"]
+          files: ["!**/internal/cli/**", "!**/internal/temporal/connect/**", "!**/tests/**"]
           deny:
-            - {pkg: github.com/replenish/replenish/internal/engine, desc: it brings the Temporal server}
-            - {pkg: github.com/replenish/replenish/internal/session, desc: it brings the Temporal server}
-        orchestration:
-          list-mode: lax
-          files: ["**/workflows/*.go", "**/activities/*.go", "!$test"]
-          deny: [&ours {pkg: github.com/replenish/replenish, desc: that is a higher layer}]
-          allow:
-            - github.com/replenish/replenish/activities
-            - github.com/replenish/replenish/internal/alert
-            - github.com/replenish/replenish/internal/ledger
-            - github.com/replenish/replenish/internal/pipeline
-            - github.com/replenish/replenish/schemas
+            - {pkg: github.com/replenish/replenish/internal/temporal/embedded, desc: it brings the Temporal server}
+            - {pkg: github.com/replenish/replenish/internal/temporal/connect, desc: it brings the Temporal server}
         no-temporal-below-activities:
           files:
-            - "**/internal/{alert,app,audit,config,feed,gate,guard,inventory,ledger,pipeline,policy}/**"
-            - "**/internal/{recommend,report,source,stockfile,web,worklist}/**"
+            - "**/internal/{app,config,demand,forecast,gate,ledger,policy,present,recommend}/**"
+            - "**/internal/{source,stages,stockfile,sweep,table,worklist}/**"
+            - "**/internal/server/{web,stockmcp,decisionmcp,listen}/**"
             - "**/schemas/**"
             - "!$test"
           deny: [{pkg: go.temporal.io, desc: this layer runs without Temporal}]
-        stages:
-          files: ["**/internal/{feed,pipeline,worklist}/**", "!$test"]
-          deny:
-            - {pkg: github.com/replenish/replenish/internal/alert, desc: that is a higher layer}
-            - {pkg: github.com/replenish/replenish/internal/app, desc: that is a higher layer}
-            - {pkg: github.com/replenish/replenish/internal/report, desc: that is a higher layer}
-            - {pkg: github.com/replenish/replenish/internal/web, desc: that is a higher layer}
-        adapters:
+        light-client:
           list-mode: lax
-          files: ["**/internal/{inventory,ledger,recommend,source,stockfile}/**", "!$test"]
+          files: ["**/starter/*.go", "!$test"]
+          deny: [&ours {pkg: github.com/replenish/replenish, desc: that is a higher layer}]
+          allow: [github.com/replenish/replenish/schemas]
+        workflows:
+          list-mode: lax
+          files: ["**/workflows/*.go", "!$test"]
+          deny: [*ours]
+          allow:
+            - github.com/replenish/replenish/activities
+            - github.com/replenish/replenish/schemas
+        activities:
+          list-mode: lax
+          files: ["**/activities/*.go", "!$test"]
           deny: [*ours]
           allow:
             - github.com/replenish/replenish/internal/config
+            - github.com/replenish/replenish/internal/stages/checkpoint
+            - github.com/replenish/replenish/schemas
+        work:
+          files: ["**/internal/{stages,sweep,worklist}/**", "**/internal/ledger/verify/**", "!$test"]
+          deny:
+            - {pkg: github.com/replenish/replenish/internal/app, desc: that is a higher layer}
+            - {pkg: github.com/replenish/replenish/internal/present, desc: that is a higher layer}
+            - {pkg: github.com/replenish/replenish/internal/server/web, desc: that is a higher layer}
+            - {pkg: github.com/replenish/replenish/internal/server/watch, desc: that is a higher layer}
+            - {pkg: github.com/replenish/replenish/internal/temporal, desc: that is a higher layer}
+            - {pkg: github.com/replenish/replenish/activities, desc: that is a higher layer}
+            - {pkg: github.com/replenish/replenish/workflows, desc: that is a higher layer}
+        adapters:
+          list-mode: lax
+          files: ["**/internal/{demand,recommend,source,stockfile,table}/**", "**/internal/ledger/*.go", "**/internal/server/stockmcp/**", "!$test"]
+          deny: [*ours]
+          allow:
+            - github.com/replenish/replenish/internal/config
+            - github.com/replenish/replenish/internal/demand
+            - github.com/replenish/replenish/internal/forecast
             - github.com/replenish/replenish/internal/gate
             - github.com/replenish/replenish/internal/policy
             - github.com/replenish/replenish/internal/recommend
             - github.com/replenish/replenish/internal/source
             - github.com/replenish/replenish/internal/stockfile
+            - github.com/replenish/replenish/internal/table
             - github.com/replenish/replenish/schemas
         pure:
           list-mode: lax
-          files: ["**/internal/{config,gate,policy}/**", "!$test"]
+          files: ["**/internal/{config,forecast,gate,policy}/**", "!$test"]
           deny: [*ours]
           allow:
             - github.com/replenish/replenish/internal/policy

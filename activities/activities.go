@@ -11,8 +11,8 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/replenish/replenish/internal/alert"
 	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/internal/present/alert"
 	"github.com/replenish/replenish/schemas"
 )
 

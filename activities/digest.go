@@ -3,7 +3,7 @@ package activities
 import (
 	"context"
 
-	"github.com/replenish/replenish/internal/alert"
+	"github.com/replenish/replenish/internal/present/alert"
 )
 
 // SendDigest posts whatever has not been told yet. A worker with no alerts configured posts nothing.

@@ -17,8 +17,8 @@ import (
 
 	"github.com/replenish/replenish/activities"
 	"github.com/replenish/replenish/internal/app"
-	"github.com/replenish/replenish/internal/cluster"
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/temporal/cluster"
 	"github.com/replenish/replenish/workflows"
 )
 

@@ -12,11 +12,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/replenish/replenish/internal/alert"
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/feed"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/internal/present/alert"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/replenish/replenish/internal/demo"
-	"github.com/replenish/replenish/internal/session"
+	"github.com/replenish/replenish/internal/cli/demo"
+	"github.com/replenish/replenish/internal/temporal/connect"
 )
 
 func (c *cli) demo() *cobra.Command {
@@ -29,14 +29,14 @@ planner's page and Temporal UI up until Ctrl-C.`,
 			o.Terminal, o.Log = c.terminal(c.out), c.logger(slog.LevelError)
 			o.Stay = o.Stay || (isTerminal(c.in) && isTerminal(c.out))
 			o.PageAddress = cmp.Or(o.PageAddress, orFreePort(defaultListen))
-			o.UIAddress = cmp.Or(o.UIAddress, orFreePort(session.DefaultUIAddress))
+			o.UIAddress = cmp.Or(o.UIAddress, orFreePort(connect.DefaultUIAddress))
 			return demo.Play(command.Context(), o)
 		},
 	}
 	flags := command.Flags()
 	flags.BoolVar(&o.Stay, "stay", false, "leave the UIs up even when not on a terminal")
 	flags.StringVar(&o.PageAddress, "listen", "", "the page's `ADDRESS` (default "+defaultListen+", or a free port)")
-	flags.StringVar(&o.UIAddress, "ui-listen", "", "Temporal UI's `ADDRESS` (default "+session.DefaultUIAddress+", or a free port)")
+	flags.StringVar(&o.UIAddress, "ui-listen", "", "Temporal UI's `ADDRESS` (default "+connect.DefaultUIAddress+", or a free port)")
 	return command
 }
 

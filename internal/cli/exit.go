@@ -8,9 +8,9 @@ import (
 
 	"github.com/replenish/replenish/activities"
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/engine"
 	"github.com/replenish/replenish/internal/pipeline"
-	"github.com/replenish/replenish/internal/session"
+	"github.com/replenish/replenish/internal/temporal/connect"
+	"github.com/replenish/replenish/internal/temporal/embedded"
 	"github.com/replenish/replenish/internal/worklist"
 )
 
@@ -46,7 +46,7 @@ func exitCode(err error) int {
 	switch {
 	case errors.Is(err, errHeld):
 		return exitHeld
-	case is[pipeline.InputError](err), is[engine.AddressError](err), is[session.InUseError](err), activities.Is(err, activities.BadInput),
+	case is[pipeline.InputError](err), is[embedded.AddressError](err), is[connect.InUseError](err), activities.Is(err, activities.BadInput),
 		errors.Is(err, config.ErrUnknownSource), worklist.Refused(err):
 		return exitUsage
 	default:

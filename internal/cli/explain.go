@@ -11,8 +11,8 @@ import (
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/report"
-	"github.com/replenish/replenish/internal/session"
+	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/temporal/connect"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -101,7 +101,7 @@ func (l lookup) find(ctx context.Context, a *app.App) ([]found, error) {
 }
 
 func (c *cli) writeExplanations(ctx context.Context, a *app.App, out io.Writer, decisions []found) error {
-	links := session.FindLinks(a.Config, a.Dir)
+	links := connect.FindLinks(a.Config, a.Dir)
 	for i, d := range decisions {
 		if c.format == jsonLines {
 			records, err := a.Ledger.Records(ctx, []schemas.DecisionID{d.id})
@@ -111,7 +111,7 @@ func (c *cli) writeExplanations(ctx context.Context, a *app.App, out io.Writer, 
 			_, _ = fmt.Fprintf(out, "%s\n", records[0]) // a failed write shows when out is flushed
 			continue
 		}
-		explanation, err := report.Explain(ctx, a.Worklist, d.entry, d.id, links)
+		explanation, err := present.Explain(ctx, a.Worklist, d.entry, d.id, links)
 		if err != nil {
 			return err
 		}

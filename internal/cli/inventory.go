@@ -13,7 +13,7 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/feed"
-	"github.com/replenish/replenish/internal/inventory"
+	"github.com/replenish/replenish/internal/server/stockmcp"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/internal/version"
 	"github.com/replenish/replenish/schemas"
@@ -66,7 +66,7 @@ func (c *cli) serveInventory(ctx context.Context, flags config.Flags, listen str
 	}
 	settings.Flags.AsOfDigest = first.Table.Digest
 
-	server := inventory.NewServer(version.String(), func(ctx context.Context) (*inventory.Stock, error) {
+	server := stockmcp.NewServer(version.String(), func(ctx context.Context) (*stockmcp.Stock, error) {
 		export, err := feeds.Export(ctx, settings)
 		if err != nil {
 			return nil, err

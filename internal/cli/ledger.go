@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/replenish/replenish/internal/app"
-	"github.com/replenish/replenish/internal/audit"
+	"github.com/replenish/replenish/internal/ledger/verify"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -31,7 +31,7 @@ func (c *cli) verify() *cobra.Command {
 				checked, differences := 0, 0
 				err := c.write(ctx, a, func(out io.Writer) (err error) {
 					// A failed write shows when out is flushed.
-					checked, err = audit.Verify(ctx, a.Ledger, func(d audit.Difference) {
+					checked, err = verify.Verify(ctx, a.Ledger, func(d verify.Difference) {
 						if differences++; c.format == jsonLines {
 							_ = schemas.NewEncoder(out).Encode(d)
 						} else if differences <= differencesShown {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/report"
+	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -37,7 +37,7 @@ func (c *cli) list() *cobra.Command {
 			filter.Source = c.sourceName()
 			return c.withApp(ctx, existing, func(a *app.App) error {
 				stream := a.Worklist.List(ctx, filter)
-				return c.writeEntries(ctx, a, stream, func(t report.Terminal) error {
+				return c.writeEntries(ctx, a, stream, func(t present.Terminal) error {
 					entries, err := ledger.Collect(stream)
 					total := len(entries)
 					if err == nil && total == filter.Limit {
@@ -49,7 +49,7 @@ func (c *cli) list() *cobra.Command {
 					case filter.Taken:
 						return t.Takes(entries, total)
 					case filter.Open && !filter.Chase:
-						chase, err := report.ToChase(ctx, a.Worklist, filter)
+						chase, err := present.ToChase(ctx, a.Worklist, filter)
 						return cmp.Or(err, t.ToOrder(entries, total, chase))
 					default:
 						return t.Table(entries, total)

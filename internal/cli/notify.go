@@ -12,9 +12,9 @@ import (
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/report"
-	"github.com/replenish/replenish/internal/session"
+	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/internal/temporal/connect"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -73,7 +73,7 @@ func (c *cli) notifySources(ctx context.Context, a *app.App, items []schemas.Ite
 		return err
 	}
 	names := slices.Sorted(maps.Keys(bySource))
-	return c.withSession(ctx, a, func(ctx context.Context, s *session.Session) error {
+	return c.withSession(ctx, a, func(ctx context.Context, s *connect.Session) error {
 		concerned := map[schemas.SourceName][]schemas.Item{}
 		for _, name := range names {
 			if concerned[name], err = a.Notify(ctx, s, name, bySource[name]); err != nil {
@@ -84,7 +84,7 @@ func (c *cli) notifySources(ctx context.Context, a *app.App, items []schemas.Ite
 			}
 		}
 		if len(items) == 0 {
-			err = c.writeEntries(ctx, a, formerlyHeld(ctx, a, concerned), func(t report.Terminal) error { return summaries(ctx, a, t, names) })
+			err = c.writeEntries(ctx, a, formerlyHeld(ctx, a, concerned), func(t present.Terminal) error { return summaries(ctx, a, t, names) })
 		} else {
 			err = c.writeNamed(ctx, a, names, concerned)
 		}
@@ -148,7 +148,7 @@ func (c *cli) writeNamed(ctx context.Context, a *app.App, names []schemas.Source
 			}
 		}
 	}
-	return c.writeEntries(ctx, a, each(entries), func(t report.Terminal) error {
+	return c.writeEntries(ctx, a, each(entries), func(t present.Terminal) error {
 		if len(tracked) == 0 {
 			return nil
 		}

@@ -10,13 +10,13 @@ import (
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/session"
+	"github.com/replenish/replenish/internal/temporal/connect"
 	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/workflows"
 )
 
 // sweep runs a source, showing progress on a terminal.
-func (c *cli) sweep(ctx context.Context, a *app.App, s *session.Session, name schemas.SourceName, once config.Once) (workflows.SweepResult, error) {
+func (c *cli) sweep(ctx context.Context, a *app.App, s *connect.Session, name schemas.SourceName, once config.Once) (workflows.SweepResult, error) {
 	id, err := s.StartWith(ctx, name, once)
 	if err != nil {
 		return workflows.SweepResult{}, err
@@ -62,7 +62,7 @@ func (c *cli) showProgress(ctx context.Context, a *app.App, name schemas.SourceN
 // and goes with the next command.
 const digestWait = 15 * time.Second
 
-func (c *cli) awaitDigest(ctx context.Context, a *app.App, s *session.Session) {
+func (c *cli) awaitDigest(ctx context.Context, a *app.App, s *connect.Session) {
 	if a.Config.Alerts == nil {
 		return
 	}

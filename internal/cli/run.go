@@ -17,8 +17,8 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/pipeline"
-	"github.com/replenish/replenish/internal/report"
-	"github.com/replenish/replenish/internal/session"
+	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/temporal/connect"
 	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/worker"
 	"github.com/replenish/replenish/workflows"
@@ -138,7 +138,7 @@ func (c *cli) runSources(ctx context.Context, o runOptions) error {
 				return err
 			}
 		}
-		return c.withSession(ctx, a, func(ctx context.Context, s *session.Session) error {
+		return c.withSession(ctx, a, func(ctx context.Context, s *connect.Session) error {
 			for i := range sources {
 				if sources[i].result, err = c.sweep(ctx, a, s, sources[i].settings.Name, sources[i].once); err != nil {
 					return err
@@ -156,12 +156,12 @@ func (c *cli) runSources(ctx context.Context, o runOptions) error {
 	})
 }
 
-func (c *cli) withSession(ctx context.Context, a *app.App, do func(context.Context, *session.Session) error) error {
-	options := session.Options{Kind: worker.Passing}
+func (c *cli) withSession(ctx context.Context, a *app.App, do func(context.Context, *connect.Session) error) error {
+	options := connect.Options{Kind: worker.Passing}
 	if c.verbose {
 		options.SDKLog = a.Log
 	}
-	return session.Use(ctx, a, options, do)
+	return connect.Use(ctx, a, options, do)
 }
 
 func (c *cli) sourcesToRun(ctx context.Context, a *app.App, o runOptions) ([]schemas.SourceName, error) {
@@ -199,10 +199,10 @@ func (c *cli) writeRun(ctx context.Context, a *app.App, sources []prepared) erro
 	if len(names) == 1 {
 		filter.Source = names[0]
 	}
-	return c.writeEntries(ctx, a, a.Worklist.List(ctx, filter), func(t report.Terminal) error { return summaries(ctx, a, t, names) })
+	return c.writeEntries(ctx, a, a.Worklist.List(ctx, filter), func(t present.Terminal) error { return summaries(ctx, a, t, names) })
 }
 
-func summaries(ctx context.Context, a *app.App, t report.Terminal, names []schemas.SourceName) error {
+func summaries(ctx context.Context, a *app.App, t present.Terminal, names []schemas.SourceName) error {
 	for i, name := range names {
 		if len(names) > 1 {
 			if _, err := fmt.Fprintf(t.Out, "%sSource %s\n\n", strings.Repeat("\n", min(i, 1)), name); err != nil {

@@ -10,10 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/replenish/replenish/internal/app"
-	"github.com/replenish/replenish/internal/cluster"
-	"github.com/replenish/replenish/internal/metrics"
-	"github.com/replenish/replenish/internal/service"
-	"github.com/replenish/replenish/internal/session"
+	"github.com/replenish/replenish/internal/server"
+	"github.com/replenish/replenish/internal/server/listen"
+	"github.com/replenish/replenish/internal/temporal/cluster"
+	"github.com/replenish/replenish/internal/temporal/connect"
+	"github.com/replenish/replenish/internal/temporal/metrics"
 	"github.com/replenish/replenish/worker"
 )
 
@@ -28,7 +29,7 @@ const (
 
 func (c *cli) serve() *cobra.Command {
 	var listen string
-	options := session.Options{}
+	options := connect.Options{}
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Stay up: worker, schedules, watching, webhook, the page and Temporal UI",
@@ -38,15 +39,15 @@ With TEMPORAL_ADDRESS or a Temporal profile it uses that cluster in place of the
   replenish serve --listen 127.0.0.1:9090 --ui-listen 127.0.0.1:9233`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return c.stayUp(command.Context(), listen, options, func(ctx context.Context, s *service.Service) error {
+			return c.stayUp(command.Context(), listen, options, func(ctx context.Context, s *server.Server) error {
 				return s.Serve(ctx, func() { s.App.Log.InfoContext(ctx, "ready", "page", s.Endpoint.URL(), "temporal_ui", s.Links.UI) })
 			})
 		},
 	}
 	flags := command.Flags()
 	flags.StringVar(&listen, "listen", defaultListen, "the `ADDRESS` of the page, webhook, health and metrics")
-	flags.StringVar(&options.TemporalAddress, "temporal-listen", session.DefaultTemporalAddress, "the loopback `ADDRESS` of the embedded Temporal")
-	flags.StringVar(&options.UIAddress, "ui-listen", session.DefaultUIAddress, "the loopback `ADDRESS` of Temporal UI")
+	flags.StringVar(&options.TemporalAddress, "temporal-listen", connect.DefaultTemporalAddress, "the loopback `ADDRESS` of the embedded Temporal")
+	flags.StringVar(&options.UIAddress, "ui-listen", connect.DefaultUIAddress, "the loopback `ADDRESS` of Temporal UI")
 	return command
 }
 
@@ -64,7 +65,7 @@ PostgreSQL ledger.`,
 			if _, named, err := cluster.External(); err != nil || !named {
 				return usage(cmp.Or(err, errors.New("worker needs a cluster: set TEMPORAL_ADDRESS or a Temporal profile. On one machine, replenish serve has its own")))
 			}
-			return c.stayUp(command.Context(), listen, session.Options{}, func(ctx context.Context, s *service.Service) error {
+			return c.stayUp(command.Context(), listen, connect.Options{}, func(ctx context.Context, s *server.Server) error {
 				s.App.Log.InfoContext(ctx, "ready", "health", s.Endpoint.URL()+"/healthz")
 				return s.ServeHealth(ctx)
 			})
@@ -75,14 +76,14 @@ PostgreSQL ledger.`,
 }
 
 // stayUp runs a standing worker and serve beside it. Being told to stop is how it succeeds.
-func (c *cli) stayUp(ctx context.Context, listen string, options session.Options, serve func(context.Context, *service.Service) error) error {
+func (c *cli) stayUp(ctx context.Context, listen string, options connect.Options, serve func(context.Context, *server.Server) error) error {
 	if _, err := c.loadConfig(); err != nil {
 		return err
 	}
 	endpoint, err := openEndpoint(listen)
 	if err != nil {
 		// The port's owner is most often the same command, already running.
-		return cmp.Or(session.CheckNotServed(c.dataDir), err)
+		return cmp.Or(connect.CheckNotServed(c.dataDir), err)
 	}
 	defer func() { _ = endpoint.Close() }()
 
@@ -94,8 +95,8 @@ func (c *cli) stayUp(ctx context.Context, listen string, options session.Options
 		}
 		registry := metrics.New(a.Ledger)
 		options.Kind, options.Metrics, options.SDKLog = worker.Standing, registry.Temporal(), c.logger(slog.LevelWarn)
-		return session.Use(ctx, a, options, func(ctx context.Context, s *session.Session) error {
-			return serve(ctx, &service.Service{App: a, Temporal: s.Temporal, Links: s.Links, Metrics: registry, Endpoint: endpoint})
+		return connect.Use(ctx, a, options, func(ctx context.Context, s *connect.Session) error {
+			return serve(ctx, &server.Server{App: a, Temporal: s.Temporal, Links: s.Links, Metrics: registry, Endpoint: endpoint})
 		})
 	})
 	if ctx.Err() != nil {
@@ -105,8 +106,8 @@ func (c *cli) stayUp(ctx context.Context, listen string, options session.Options
 }
 
 // openEndpoint opens one of our own endpoints, protected as the environment says.
-func openEndpoint(address string) (service.Endpoint, error) {
-	endpoint, err := service.Listen(address, os.Getenv(tokenVariable))
+func openEndpoint(address string) (listen.Endpoint, error) {
+	endpoint, err := listen.On(address, os.Getenv(tokenVariable))
 	if err != nil {
 		return endpoint, usagef("--listen: %w", err)
 	}

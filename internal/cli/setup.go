@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/replenish/replenish/examples"
-	"github.com/replenish/replenish/internal/doctor"
+	"github.com/replenish/replenish/internal/cli/doctor"
 	"github.com/replenish/replenish/schemas"
 )
 

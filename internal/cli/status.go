@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/replenish/replenish/internal/app"
-	"github.com/replenish/replenish/internal/report"
-	"github.com/replenish/replenish/internal/session"
+	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/temporal/connect"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -26,11 +26,11 @@ func (c *cli) status() *cobra.Command {
 			}
 			ctx := command.Context()
 			return c.withApp(ctx, c.useIfConfigured(), func(a *app.App) error {
-				statuses, err := report.Statuses(ctx, a.Worklist, a.Config)
+				statuses, err := present.Statuses(ctx, a.Worklist, a.Config)
 				if err != nil {
 					return err
 				}
-				statuses = slices.DeleteFunc(statuses, func(s report.SourceStatus) bool { return c.source != "" && s.Source != c.sourceName() })
+				statuses = slices.DeleteFunc(statuses, func(s present.SourceStatus) bool { return c.source != "" && s.Source != c.sourceName() })
 				paused := c.pausedSources(ctx, a)
 				for i := range statuses {
 					statuses[i].Paused = paused[statuses[i].Source]
@@ -58,7 +58,7 @@ func (c *cli) pausedSources(ctx context.Context, a *app.App) map[schemas.SourceN
 	}
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	paused, err := session.Paused(ctx, a.Dir)
+	paused, err := connect.Paused(ctx, a.Dir)
 	if err != nil {
 		c.say("No scheduled run will happen: %s.", err)
 	}

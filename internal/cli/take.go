@@ -15,7 +15,7 @@ import (
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/report"
+	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -143,11 +143,11 @@ func (f takeFlags) act(ctx context.Context, w *worklist.Worklist) (string, error
 			err = fmt.Errorf("%w. To change that take, add --correct; for another order, give its --quantity and its own --ref", err)
 		}
 	}
-	return report.Done(did, receipt, time.Local), err
+	return present.Done(did, receipt, time.Local), err
 }
 
 func wouldTake(entry worklist.Entry, take ledger.Take) string {
-	return fmt.Sprintf("Would take %s of %s, due %s.", take.Quantity, entry.Item, report.Day(take.Due, time.Local))
+	return fmt.Sprintf("Would take %s of %s, due %s.", take.Quantity, entry.Item, present.Day(take.Due, time.Local))
 }
 
 // takeList takes each row that can be taken, and says why the others cannot. Beside a row that is
@@ -158,7 +158,7 @@ func (c *cli) takeList(ctx context.Context, a *app.App, f takeFlags) error {
 	if err != nil {
 		return err
 	}
-	list, err := report.ReadTakes(ctx, path, f.fileFormat)
+	list, err := present.ReadTakes(ctx, path, f.fileFormat)
 	if err != nil {
 		return usage(err)
 	}
@@ -178,7 +178,7 @@ func (c *cli) takeList(ctx context.Context, a *app.App, f takeFlags) error {
 		if err == nil && !f.dryRun {
 			var receipt worklist.Receipt
 			receipt, err = a.Worklist.Take(ctx, p.Entry, p.Taking)
-			said = report.Done(ledger.Took, receipt, time.Local)
+			said = present.Done(ledger.Took, receipt, time.Local)
 		}
 		switch {
 		case err == nil:
@@ -203,7 +203,7 @@ func (c *cli) takeList(ctx context.Context, a *app.App, f takeFlags) error {
 }
 
 // remedy says what to do about a row that differs from the take that it made, or that is meant as a new order.
-func remedy(p report.Plan, err error) string {
+func remedy(p present.Plan, err error) string {
 	conflict, ok := errors.AsType[worklist.Conflict](err)
 	switch {
 	case ok && conflict.Correctable && p.Decision == 0:

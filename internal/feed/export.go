@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/inventory"
+	"github.com/replenish/replenish/internal/server/stockmcp"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/internal/version"
@@ -17,7 +17,7 @@ type Edition string
 
 // Export is one version of a file, served over MCP inside this process.
 type Export struct {
-	*inventory.Stock
+	*stockmcp.Stock
 	Edition Edition
 	Client  *source.Client
 }
@@ -91,7 +91,7 @@ func (f *Feeds) options(s config.Settings) stockfile.Options {
 func (f *Feeds) readKey(s config.Settings) string { return keyOf(s.Source.File, f.options(s)) }
 
 // Serve serves a table, with a time for the rows that have none, until another is served in its place.
-func (f *Feeds) Serve(s config.Settings, table *stockfile.Table, stamp inventory.Stamp) (*Export, error) {
+func (f *Feeds) Serve(s config.Settings, table *stockfile.Table, stamp stockmcp.Stamp) (*Export, error) {
 	feed := f.lock(s.Name)
 	defer feed.mu.Unlock()
 	edition := Edition(schemas.DigestOf([]byte(f.readKey(s) + keyOf(table.Digest, stamp)))[:12])
@@ -100,8 +100,8 @@ func (f *Feeds) Serve(s config.Settings, table *stockfile.Table, stamp inventory
 			return export, nil
 		}
 	}
-	stock := &inventory.Stock{Table: table, Stamp: stamp, Source: s.Name}
-	server := inventory.NewServer(version.String(), func(context.Context) (*inventory.Stock, error) { return stock, nil })
+	stock := &stockmcp.Stock{Table: table, Stamp: stamp, Source: s.Name}
+	server := stockmcp.NewServer(version.String(), func(context.Context) (*stockmcp.Stock, error) { return stock, nil })
 	client, err := source.New(s.Name, exportTools, source.Options{Version: version.String(), Now: f.now, Server: server.Server})
 	if err != nil {
 		return nil, err
@@ -140,15 +140,15 @@ func (f *Feeds) Pinned(name schemas.SourceName, edition Edition) *Export {
 
 // StampOf gives the time of a file's rows: its modification time if the user vouches for that, or
 // the time they gave for exactly these bytes. Otherwise the time is unknown.
-func StampOf(asOf string, vouchedFor schemas.Digest, table *stockfile.Table) inventory.Stamp {
+func StampOf(asOf string, vouchedFor schemas.Digest, table *stockfile.Table) stockmcp.Stamp {
 	if asOf == config.AsOfSaved {
-		return inventory.Stamp{AsOf: table.Version.Modified.UTC(), From: schemas.TimeFromSaved}
+		return stockmcp.Stamp{AsOf: table.Version.Modified.UTC(), From: schemas.TimeFromSaved}
 	}
 	stated, err := time.Parse(time.RFC3339Nano, asOf)
 	if err != nil || vouchedFor != table.Digest {
-		return inventory.Stamp{}
+		return stockmcp.Stamp{}
 	}
-	return inventory.Stamp{AsOf: stated.UTC(), From: schemas.TimeFromUser}
+	return stockmcp.Stamp{AsOf: stated.UTC(), From: schemas.TimeFromUser}
 }
 
 // close ends the in-process session. A call in flight fails as transient, and is retried.

@@ -97,7 +97,7 @@ func stateOf(reason schemas.Reason) schemas.CheckState {
 }
 
 func standing(f *schemas.Facts) string {
-	return policy.Standing(policy.Position(f.Snapshot), f.Policy.Levels)
+	return policy.Against(policy.Position(f.Snapshot), f.Policy.Levels)
 }
 
 func evidenceID(f *schemas.Facts) schemas.EvidenceID {

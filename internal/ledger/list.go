@@ -172,7 +172,7 @@ func (r reader) Count(ctx context.Context, f Filter) (int, error) {
 // Tally counts the items that a filter picks, by reason.
 func (r reader) Tally(ctx context.Context, f Filter) (map[schemas.Reason]int, error) {
 	where, args := f.where()
-	causes, err := Collect(stream(ctx, r, scanCause, `SELECT '', i.reason, COUNT(*), 0`+fromItems+where+` GROUP BY i.reason`, args...))
+	causes, err := Collect(stream(ctx, r, scanHoldCount, `SELECT '', i.reason, COUNT(*), 0`+fromItems+where+` GROUP BY i.reason`, args...))
 	tally := map[schemas.Reason]int{}
 	for _, cause := range causes {
 		tally[cause.Reason] = cause.Count

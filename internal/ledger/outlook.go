@@ -11,10 +11,10 @@ import (
 
 // outlook is what an item's takes leave to order until each of them closes. A take can close with
 // no new reading, so this is worked out ahead, and a list is then right by the clock alone.
-// After its last stretch, no take counts.
-type outlook []stretch
+// After its last span, no take counts.
+type outlook []span
 
-type stretch struct {
+type span struct {
 	Until   int64          `json:"until"`
 	ToOrder schemas.Number `json:"to_order"`
 }
@@ -33,16 +33,16 @@ func (s *Standing) Cover(current *schemas.Decision, open []Take) {
 	}
 	for i, take := range counted {
 		if i == 0 || take.ClosesAt.After(counted[i-1].ClosesAt) {
-			s.outlook = append(s.outlook, stretch{nanos(take.ClosesAt), policy.Left(current, lines[i:])})
+			s.outlook = append(s.outlook, span{nanos(take.ClosesAt), policy.Left(current, lines[i:])})
 		}
 	}
 }
 
 // Left is what there is to order at a time, if anything.
 func (s *Standing) Left(at time.Time) schemas.Number {
-	for _, stretch := range s.outlook {
-		if nanos(at) < stretch.Until {
-			return stretch.ToOrder
+	for _, span := range s.outlook {
+		if nanos(at) < span.Until {
+			return span.ToOrder
 		}
 	}
 	return s.Quantity
@@ -54,9 +54,9 @@ func (s *Standing) openFrom() (from int64) {
 	if s.Outcome() != schemas.Accept {
 		return nanos(Never)
 	}
-	for _, stretch := range s.outlook {
-		if !stretch.ToOrder.Given() {
-			from = stretch.Until
+	for _, span := range s.outlook {
+		if !span.ToOrder.Given() {
+			from = span.Until
 		}
 	}
 	return from
@@ -66,14 +66,14 @@ func (o outlook) String() string {
 	if o == nil {
 		return ""
 	}
-	encoded, _ := json.Marshal([]stretch(o)) // Plain data always encodes.
+	encoded, _ := json.Marshal([]span(o)) // Plain data always encodes.
 	return string(encoded)
 }
 
 func (o *outlook) Scan(value any) error {
 	*o = nil
 	if encoded, _ := value.(string); encoded != "" {
-		return json.Unmarshal([]byte(encoded), (*[]stretch)(o))
+		return json.Unmarshal([]byte(encoded), (*[]span)(o))
 	}
 	return nil
 }

@@ -317,9 +317,9 @@ func holds(f fixture) {
 	between := must(f.Next(f.ctx))(f)
 	f.decide(noon.Add(time.Hour), 0, decision("C", "", "1", schemas.EvidenceStale), decision("D", "", "", schemas.ItemMissing))
 
-	causes := []Cause{{erp, schemas.EvidenceStale, 2, noon}, {erp, schemas.ItemMissing, 1, noon.Add(time.Hour)}}
-	assert.Equal(f, causes, must(f.Causes(f.ctx))(f))
-	assert.Equal(f, causes, must(f.HolderCauses(f.ctx, erp, "holder"))(f))
+	causes := []HoldCount{{erp, schemas.EvidenceStale, 2, noon}, {erp, schemas.ItemMissing, 1, noon.Add(time.Hour)}}
+	assert.Equal(f, causes, must(f.HoldCounts(f.ctx))(f))
+	assert.Equal(f, causes, must(f.HolderCounts(f.ctx, erp, "holder"))(f))
 	assert.Equal(f, []schemas.WorkflowID{"holder"}, must(f.Holders(f.ctx, erp))(f))
 	assert.Len(f, must(f.Held(f.ctx, erp))(f), 3)
 	assert.Len(f, must(f.HeldBy(f.ctx, erp, "holder", 2))(f), 2)

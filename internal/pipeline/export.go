@@ -10,8 +10,8 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/feed"
 	"github.com/replenish/replenish/internal/gate"
-	"github.com/replenish/replenish/internal/inventory"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/server/stockmcp"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/schemas"
 )
@@ -99,11 +99,11 @@ func (p *Pipeline) readFromFile(ctx context.Context, s config.Settings, items []
 // kept is the version of a file that a sweep reads. Its bytes stay in the ledger until the run ends,
 // so that any worker can finish that version, however often the file is rewritten meanwhile.
 type kept struct {
-	File    stockfile.File  `json:"file"`
-	Stamp   inventory.Stamp `json:"stamp"`
-	Edition feed.Edition    `json:"edition"`
-	Total   int             `json:"total"`
-	Doubt   gate.Doubt      `json:"doubt,omitzero"`
+	File    stockfile.File `json:"file"`
+	Stamp   stockmcp.Stamp `json:"stamp"`
+	Edition feed.Edition   `json:"edition"`
+	Total   int            `json:"total"`
+	Doubt   gate.Doubt     `json:"doubt,omitzero"`
 }
 
 var keptPart = part[*kept]("kept")

@@ -11,9 +11,9 @@ import (
 
 // Holding is what one workflow has parked.
 type Holding struct {
-	Count  int            `json:"count"`
-	Causes []ledger.Cause `json:"causes,omitempty"`
-	First  []HeldItem     `json:"first,omitempty"`
+	Count  int                `json:"count"`
+	Causes []ledger.HoldCount `json:"causes,omitempty"`
+	First  []HeldItem         `json:"first,omitempty"`
 	// MaxAge is the longest that the workflow waits between checks.
 	MaxAge schemas.Duration `json:"max_age,omitempty"`
 }
@@ -27,7 +27,7 @@ type HeldItem struct {
 
 // holdsReader is the ledger, inside or outside a transaction.
 type holdsReader interface {
-	HolderCauses(context.Context, schemas.SourceName, schemas.WorkflowID) ([]ledger.Cause, error)
+	HolderCounts(context.Context, schemas.SourceName, schemas.WorkflowID) ([]ledger.HoldCount, error)
 	HeldBy(context.Context, schemas.SourceName, schemas.WorkflowID, int) ([]schemas.Item, error)
 	Standings(context.Context, schemas.SourceName, []schemas.Item) (map[schemas.Item]*ledger.Standing, error)
 }
@@ -42,7 +42,7 @@ func (p *Pipeline) CountHolds(ctx context.Context, source schemas.SourceName, ho
 }
 
 func holdingOf(ctx context.Context, r holdsReader, s config.Settings, holder schemas.WorkflowID) (Holding, error) {
-	causes, err := r.HolderCauses(ctx, s.Name, holder)
+	causes, err := r.HolderCounts(ctx, s.Name, holder)
 	if err != nil || len(causes) == 0 {
 		return Holding{}, err
 	}

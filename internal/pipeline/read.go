@@ -6,8 +6,8 @@ import (
 	"io/fs"
 
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/inventory"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/server/stockmcp"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/schemas"
@@ -79,7 +79,7 @@ func (p *Pipeline) readFileSlice(ctx context.Context, slice Slice, s config.Sett
 	if err != nil {
 		return reading{}, err
 	}
-	page, err := export.Client.List(ctx, source.StartAt(inventory.Cursor(export.Stock, int(slice.Offset))), slice.Count)
+	page, err := export.Client.List(ctx, source.StartAt(stockmcp.Cursor(export.Stock, int(slice.Offset))), slice.Count)
 	if err != nil {
 		return reading{}, err
 	}

@@ -14,10 +14,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/replenish/replenish/internal/audit"
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/feed"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/ledger/verify"
 	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/source/sourcetest"
 	"github.com/replenish/replenish/schemas"
@@ -242,8 +242,8 @@ func (r *rig) decisionsOf(run ledger.RunID) (decisions []schemas.Decision) {
 // verified requires every stored decision to recompute, and returns how many there are.
 func (r *rig) verified() int {
 	r.t.Helper()
-	var differences []audit.Difference
-	checked, err := audit.Verify(r.ctx, r.Ledger, func(d audit.Difference) { differences = append(differences, d) })
+	var differences []verify.Difference
+	checked, err := verify.Verify(r.ctx, r.Ledger, func(d verify.Difference) { differences = append(differences, d) })
 	require.NoError(r.t, err)
 	require.Empty(r.t, differences)
 	return checked

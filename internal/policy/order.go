@@ -123,8 +123,8 @@ func Sum(s *schemas.Snapshot) string {
 	return sum + " = " + Position(s).String()
 }
 
-// Standing says how a position compares with the reorder point.
-func Standing(position decimal.Decimal, levels schemas.Levels) string {
+// Against says how a position compares with the reorder point.
+func Against(position decimal.Decimal, levels schemas.Levels) string {
 	relation := "is not below"
 	switch triggered, inclusive := Triggered(position, levels), levels.Trigger == schemas.AtOrBelow; {
 	case triggered && inclusive:

@@ -52,7 +52,7 @@ func TestTrigger(t *testing.T) {
 	} {
 		l := levels{ReorderPoint: "10", Trigger: c.trigger}
 		assert.Equal(t, c.triggered, policy.Triggered(dec(c.position), l), c)
-		assert.Equal(t, "Position "+c.position+" "+c.relation+" the reorder point of 10", policy.Standing(dec(c.position), l))
+		assert.Equal(t, "Position "+c.position+" "+c.relation+" the reorder point of 10", policy.Against(dec(c.position), l))
 	}
 }
 

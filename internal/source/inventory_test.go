@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/inventory"
+	"github.com/replenish/replenish/internal/server/stockmcp"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/schemas"
@@ -27,8 +27,8 @@ func ownServer(t testing.TB, csv string) *mcp.Server {
 	require.NoError(t, os.Chtimes(path, time.Time{}, time.Unix(1e9, 0)))
 	table, err := stockfile.Read(t.Context(), path, stockfile.Options{})
 	require.NoError(t, err)
-	stock := &inventory.Stock{Table: table, Stamp: inventory.Stamp{AsOf: noon, From: schemas.TimeFromUser}, Source: name}
-	return inventory.NewServer("test", func(context.Context) (*inventory.Stock, error) { return stock, nil }).Server
+	stock := &stockmcp.Stock{Table: table, Stamp: stockmcp.Stamp{AsOf: noon, From: schemas.TimeFromUser}, Source: name}
+	return stockmcp.NewServer("test", func(context.Context) (*stockmcp.Stock, error) { return stock, nil }).Server
 }
 
 func TestTheDefaultsFitOurOwnServer(t *testing.T) {
@@ -53,14 +53,14 @@ func TestTheDefaultsFitOurOwnServer(t *testing.T) {
 func TestWatchHearsOurOwnServerUntilClosed(t *testing.T) {
 	t.Parallel()
 	server := ownServer(t, "SKU,Qty\nA,1\n")
-	client := connect(t, config.Source{List: &config.Tool{Tool: "list_stock"}, Watch: inventory.ChangesURI}, source.Options{Server: server})
+	client := connect(t, config.Source{List: &config.Tool{Tool: "list_stock"}, Watch: stockmcp.ChangesURI}, source.Options{Server: server})
 	changed := make(chan struct{})
 	go func() {
 		defer close(changed)
 		client.Watch(t.Context(), func() { changed <- struct{}{} })
 	}()
 	<-changed
-	require.NoError(t, server.ResourceUpdated(t.Context(), &mcp.ResourceUpdatedNotificationParams{URI: inventory.ChangesURI}))
+	require.NoError(t, server.ResourceUpdated(t.Context(), &mcp.ResourceUpdatedNotificationParams{URI: stockmcp.ChangesURI}))
 	_, watching := <-changed
 	assert.True(t, watching)
 	require.NoError(t, client.Close())

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/replenish/replenish/internal/source/jq"
-	"github.com/replenish/replenish/internal/stockfile/layout"
+	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/schemas"
 )
 

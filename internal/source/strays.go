@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/replenish/replenish/internal/stockfile/layout"
+	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/schemas"
 )
 

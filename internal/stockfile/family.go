@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/replenish/replenish/internal/stockfile/grid"
-	"github.com/replenish/replenish/internal/stockfile/layout"
+	"github.com/replenish/replenish/internal/table/grid"
+	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/schemas"
 )
 

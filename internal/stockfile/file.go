@@ -13,7 +13,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/replenish/replenish/internal/stockfile/grid"
+	"github.com/replenish/replenish/internal/table/grid"
 	"github.com/replenish/replenish/schemas"
 )
 

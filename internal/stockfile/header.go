@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/replenish/replenish/internal/stockfile/grid"
-	"github.com/replenish/replenish/internal/stockfile/layout"
+	"github.com/replenish/replenish/internal/table/grid"
+	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/schemas"
 )
 

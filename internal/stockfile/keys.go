@@ -8,8 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/replenish/replenish/internal/stockfile/grid"
-	"github.com/replenish/replenish/internal/stockfile/layout"
+	"github.com/replenish/replenish/internal/table/grid"
+	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/schemas"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/replenish/replenish/internal/stockfile/layout"
+	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/schemas"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/stockfile/grid"
-	"github.com/replenish/replenish/internal/stockfile/layout"
-	"github.com/replenish/replenish/internal/stockfile/notation"
+	"github.com/replenish/replenish/internal/table/grid"
+	"github.com/replenish/replenish/internal/table/layout"
+	"github.com/replenish/replenish/internal/table/notation"
 	"github.com/replenish/replenish/schemas"
 )
 

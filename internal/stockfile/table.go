@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/stockfile/layout"
+	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/schemas"
 )
 

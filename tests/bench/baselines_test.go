@@ -20,8 +20,8 @@ import (
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/engine"
 	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/internal/temporal/embedded"
 	"github.com/replenish/replenish/tests/harness"
 )
 
@@ -75,7 +75,7 @@ func fiveEmptyActivities(ctx workflow.Context) error {
 // emptyActivities is the most that a workflow per item could do on the same embedded server, with
 // as many going at once as a sweep has. The server's start is not counted.
 func emptyActivities(b *testing.B, count int) (perSecond float64) {
-	server, err := engine.Start(engine.Options{Dir: b.TempDir(), Log: silent})
+	server, err := embedded.Start(embedded.Options{Dir: b.TempDir(), Log: silent})
 	require.NoError(b, err)
 	defer server.Stop()
 	c := dial(b, server.Address)

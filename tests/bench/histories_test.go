@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/engine"
+	"github.com/replenish/replenish/internal/temporal/embedded"
 	"github.com/replenish/replenish/tests/harness"
 )
 
@@ -35,7 +35,7 @@ var actions = map[enums.EventType]bool{
 }
 
 func readHistories(b *testing.B, f *harness.Folder) (all histories) {
-	server, err := engine.Start(engine.Options{Dir: filepath.Join(f.Path, config.DefaultData), Log: silent})
+	server, err := embedded.Start(embedded.Options{Dir: filepath.Join(f.Path, config.DefaultData), Log: silent})
 	require.NoError(b, err)
 	defer server.Stop()
 	c := dial(b, server.Address)

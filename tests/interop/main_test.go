@@ -14,7 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/replenish/replenish/internal/inventory"
+	"github.com/replenish/replenish/internal/server/stockmcp"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/schemas"
 )
@@ -35,13 +35,13 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func ourServer(ctx context.Context) (*inventory.Server, error) {
+func ourServer(ctx context.Context) (*stockmcp.Server, error) {
 	table, err := stockfile.Read(ctx, filepath.Join("testdata", "stock.csv"), stockfile.Options{})
 	if err != nil {
 		return nil, err
 	}
-	stock := &inventory.Stock{Table: table, Source: "interop", Stamp: inventory.Stamp{AsOf: time.Now(), From: schemas.TimeFromUser}}
-	return inventory.NewServer("test", func(context.Context) (*inventory.Stock, error) { return stock, nil }), nil
+	stock := &stockmcp.Stock{Table: table, Source: "interop", Stamp: stockmcp.Stamp{AsOf: time.Now(), From: schemas.TimeFromUser}}
+	return stockmcp.NewServer("test", func(context.Context) (*stockmcp.Stock, error) { return stock, nil }), nil
 }
 
 // ourURL serves our server on loopback until the test ends.

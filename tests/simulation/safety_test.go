@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/replenish/replenish/activities"
-	"github.com/replenish/replenish/internal/audit"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/ledger/verify"
 	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
 )
@@ -189,7 +189,7 @@ func (r *review) checkSignals() {
 }
 
 func (r *review) checkAudit() {
-	checked, err := audit.Verify(r.t.Context(), r.ledger, func(d audit.Difference) { r.find(recomputable, "%s of %s: %s", d.Decision, d.Item, d.What) })
+	checked, err := verify.Verify(r.t.Context(), r.ledger, func(d verify.Difference) { r.find(recomputable, "%s of %s: %s", d.Decision, d.Item, d.What) })
 	require.NoError(r.t, err)
 	require.Equal(r.t, total(r.reasons), checked)
 }

@@ -1,0 +1,202 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/replenish/replenish/internal/gate"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/internal/policy"
+	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/schemas"
+)
+
+// passAudit checks the decisions of one pass.
+type passAudit struct {
+	ledger *ledger.Ledger
+	pass   ledger.PassID
+	// current are the items whose current decision is in this pass.
+	current []*ledger.Standing
+
+	evidence    map[ledger.PartName]*evidence
+	checked     int
+	differences []Difference
+}
+
+// evidence is what a pass's retained replies say when they are read again.
+type evidence struct {
+	digests map[schemas.Digest]bool
+	records map[schemas.Snapshot]bool
+	err     error
+}
+
+func (a *passAudit) run(ctx context.Context) error {
+	stored, err := ledger.Collect(a.ledger.PassSteps(ctx, a.pass))
+	if err != nil {
+		return err
+	}
+	steps := map[schemas.DecisionID]ledger.Step{}
+	for _, step := range stored {
+		steps[step.ID] = step
+	}
+	current := map[schemas.DecisionID][]*ledger.Standing{}
+	for _, item := range a.current {
+		current[item.Decision] = append(current[item.Decision], item)
+	}
+
+	for record, err := range a.ledger.PassRecords(ctx, a.pass) {
+		if errors.Is(err, ledger.ErrDamaged) {
+			break // each decision not reached is reported below
+		}
+		if err != nil {
+			return err
+		}
+		a.checked++
+		var d schemas.Decision
+		err = decode(record, &d)
+		if err == nil {
+			err = a.recompute(ctx, &d)
+		}
+		if err == nil {
+			err = compareCopies(&d, steps[record.ID], current[record.ID])
+		}
+		if err != nil {
+			a.differ(record.ID, d.Item, "%s", err)
+		}
+		delete(steps, record.ID)
+		delete(current, record.ID)
+	}
+	for _, step := range stored {
+		if _, unmatched := steps[step.ID]; unmatched && current[step.ID] == nil {
+			a.differ(step.ID, schemas.Item{}, "its record is missing or damaged")
+		}
+	}
+	for _, item := range a.current {
+		if current[item.Decision] != nil {
+			a.differ(item.Decision, item.Item, "its record is missing or damaged")
+		}
+	}
+	return ctx.Err()
+}
+
+func decode(record ledger.Record, d *schemas.Decision) error {
+	value, err := schemas.Parse(record.JSON)
+	if err == nil {
+		err = cmp.Or(json.Unmarshal(record.JSON, d), schemas.DecisionV1.Validate(value))
+	}
+	if err == nil && d.ID != record.ID {
+		err = fmt.Errorf("its record calls itself %s", d.ID)
+	}
+	return err
+}
+
+// recompute follows a decision from the retained bytes to its verdict.
+func (a *passAudit) recompute(ctx context.Context, d *schemas.Decision) error {
+	if d.Policy.RuleVersion != policy.RuleVersion {
+		return fmt.Errorf("it was made by version %d of the rule, which this program does not have", d.Policy.RuleVersion)
+	}
+	if err := a.derived(ctx, d.Source, ledger.Evidence, d.Read, d.Snapshot); err != nil {
+		return fmt.Errorf("its snapshot %w", err)
+	}
+	if e := d.Evidence; e != nil && e.Via == schemas.ViaTool {
+		if err := a.derived(ctx, d.Source, ledger.Lookups, e.Read, e.Record); err != nil {
+			return fmt.Errorf("its looked-up evidence %w", err)
+		}
+	}
+	if r := d.Recommendation; r != nil {
+		if d.Snapshot == nil || !reflect.DeepEqual(gate.Read(r.Answer, d.Snapshot).Recommendation, r.Recommendation) {
+			return errors.New("its recommendation is not what the retained reply says")
+		}
+	}
+
+	again := gate.Judge(&d.Facts)
+	if again.Outcome != d.Outcome || again.Reason != d.Reason || again.Quantity != d.Quantity {
+		return fmt.Errorf("it is stored as %s, and recomputes as %s", verdictOf(d.Verdict), verdictOf(again))
+	}
+	for _, check := range d.Checks {
+		if !slices.Contains(again.Checks, check) {
+			return fmt.Errorf("its check %s does not recompute as %s", check.Name, check.State)
+		}
+	}
+	if again.EvidenceID != d.EvidenceID || (d.HeldSince != nil) != (d.Outcome == schemas.Hold) {
+		return errors.New("its evidence_id or held_since does not follow from the rest")
+	}
+	return nil
+}
+
+func verdictOf(v schemas.Verdict) string {
+	if v.Quantity.Given() {
+		return fmt.Sprintf("%s of %s", v.Outcome, v.Quantity)
+	}
+	return fmt.Sprintf("%s (%s)", v.Outcome, v.Reason)
+}
+
+// derived says why a record does not come out of the retained replies that it names.
+func (a *passAudit) derived(ctx context.Context, name schemas.SourceName, part ledger.PartName, read *schemas.Read, record *schemas.Snapshot) error {
+	if read == nil && record == nil {
+		return nil
+	}
+	e := a.reread(ctx, name, part)
+	switch {
+	case e.err != nil:
+		return fmt.Errorf("cannot be derived again: %w", e.err)
+	case read == nil || slices.ContainsFunc(read.Digests, func(digest schemas.Digest) bool { return !e.digests[digest] }):
+		return errors.New("rests on a reply that is not retained")
+	case record != nil && !e.records[normal(*record)]:
+		return errors.New("is not what the retained reply says")
+	}
+	return nil
+}
+
+func (a *passAudit) reread(ctx context.Context, name schemas.SourceName, part ledger.PartName) *evidence {
+	if a.evidence[part] != nil {
+		return a.evidence[part]
+	}
+	e := &evidence{digests: map[schemas.Digest]bool{}, records: map[schemas.Snapshot]bool{}}
+	replies, err := pipeline.Retained(ctx, a.ledger, a.pass, part)
+	var records []schemas.Snapshot
+	if e.err = err; err == nil {
+		records, e.err = source.Derive(name, replies)
+	}
+	for _, reply := range replies {
+		e.digests[reply.Digest] = true
+	}
+	for _, record := range records {
+		e.records[normal(record)] = true
+	}
+	if a.evidence == nil {
+		a.evidence = map[ledger.PartName]*evidence{}
+	}
+	a.evidence[part] = e
+	return e
+}
+
+func normal(s schemas.Snapshot) schemas.Snapshot {
+	s.AsOf = s.AsOf.UTC().Round(0)
+	return s
+}
+
+// compareCopies checks what the history and the lists say about a decision.
+func compareCopies(d *schemas.Decision, step ledger.Step, current []*ledger.Standing) error {
+	if step != ledger.StepOf(d, step.Previous) {
+		return errors.New("the item's history disagrees with its record")
+	}
+	for _, item := range current {
+		shown := ledger.ShownOf(d, step)
+		// These only order and compare items, and a later release may work them out differently.
+		shown.Urgency, shown.Urgent, shown.Values = item.Urgency, item.Urgent, item.Values
+		if reading := ledger.ReadingOf(d); (reading.Known() || item.Last.Decision == d.ID) && item.Last != reading {
+			return errors.New("the item's last reading disagrees with its record")
+		}
+		if item.Shown != shown || item.Item != d.Item || item.Source != d.Source || item.Misfiled() {
+			return errors.New("the item's current row disagrees with its record")
+		}
+	}
+	return nil
+}

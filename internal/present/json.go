@@ -1,0 +1,105 @@
+package present
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/schemas"
+)
+
+// recordsAtOnce trades memory for time. A list's order is not the order of storage, so each chunk
+// may have to unpack most of the ledger's records.
+const recordsAtOnce = 50_000
+
+// onWorklist is the member that a listed decision gains.
+type onWorklist struct {
+	State      worklist.State `json:"state"`
+	ToOrder    schemas.Number `json:"to_order"`
+	Urgent     bool           `json:"urgent"`
+	Owed       schemas.Number `json:"owed"`
+	AgeSeconds *int64         `json:"age_seconds"`
+	Stale      bool           `json:"stale"`
+	// Take is the one of Takes that is due first.
+	Take   *listedTake  `json:"take"`
+	Takes  []listedTake `json:"takes"`
+	Closed []listedTake `json:"closed_takes"`
+	Snooze *ledger.Mark `json:"snooze"`
+}
+
+type listedTake struct {
+	Kind ledger.MarkKind `json:"kind"`
+	ledger.Take
+	State TakeState `json:"state"`
+	// Remainder is what is still to order on top of the item's takes.
+	Remainder schemas.Number `json:"remainder,omitempty"`
+	ClosedAt  time.Time      `json:"closed_at,omitzero"`
+	ClosedWhy string         `json:"closed_why,omitempty"`
+}
+
+func memberOf(e worklist.Entry) onWorklist {
+	listed := func(takes []ledger.Take) []listedTake {
+		all := make([]listedTake, len(takes))
+		for i, take := range takes {
+			if all[i] = (listedTake{Kind: ledger.Took, Take: take, State: StateOf(take, e.At)}); take.Open(e.At) {
+				all[i].Remainder = e.Left(e.At)
+			} else {
+				all[i].ClosedAt, all[i].ClosedWhy = take.ClosesAt, take.ClosedWhy
+			}
+		}
+		return all
+	}
+	member := onWorklist{
+		State: e.State, ToOrder: e.ToOrder, Urgent: e.Urgent, Owed: e.Owed, Stale: e.Stale,
+		Takes: listed(e.Takes), Closed: listed(Earlier(e)), Snooze: e.Snooze,
+	}
+	if len(member.Takes) > 0 {
+		member.Take = new(slices.MinFunc(member.Takes, func(a, b listedTake) int { return a.Due.Compare(b.Due) }))
+	}
+	if !e.AsOf.IsZero() {
+		member.AgeSeconds = new(int64(e.Age.Seconds()))
+	}
+	return member
+}
+
+// WriteJSON writes JSON Lines: each entry's DECISION-v1 record as stored, with a "worklist" member.
+func WriteJSON(ctx context.Context, out io.Writer, w *worklist.Worklist, entries iter.Seq2[worklist.Entry, error]) error {
+	buffered := bufio.NewWriterSize(out, 64<<10)
+	var ids []schemas.DecisionID
+	var members [][]byte
+	flush := func() error {
+		records, err := w.Ledger.Records(ctx, ids)
+		if err != nil {
+			return err
+		}
+		for i, record := range records {
+			for _, part := range [][]byte{bytes.TrimSuffix(record, []byte("}")), []byte(`,"worklist":`), members[i], []byte("}\n")} {
+				_, _ = buffered.Write(part) // Flush returns the first error
+			}
+		}
+		ids, members = ids[:0], members[:0]
+		return buffered.Flush()
+	}
+	for e, err := range entries {
+		if err != nil {
+			return err
+		}
+		encoded, err := json.Marshal(memberOf(e))
+		if err != nil {
+			return err
+		}
+		if ids, members = append(ids, e.Decision), append(members, encoded); len(ids) == recordsAtOnce {
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return flush()
+}

@@ -1,0 +1,103 @@
+package present
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/robfig/cron/v3"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/schemas"
+)
+
+// byHandPatience lets a source that is run by hand sit out a long weekend.
+const byHandPatience = 4 * schemas.Day
+
+// silence says why a source counts as silent, or nothing. Runs are its latest, newest first.
+func (s *SourceStatus) silence(c *config.Config, source ledger.Source, schedules []config.Schedule, runs []ledger.Run) string {
+	if _, configured := c.Sources[s.Source]; !configured && c.Path != "" && source.Flags.File == "" {
+		return "" // It was taken out of the configuration.
+	}
+	since := cmp.Or(s.LastGoodRun, source.AddedAt)
+	patience := cmp.Or(c.Alerts, &config.Alerts{}).SilentAfter.Std()
+	if patience == 0 && len(schedules) > 0 {
+		return cmp.Or(s.failure(runs), s.unanswered(0), s.missed(schedules, since))
+	}
+	if patience = cmp.Or(patience, byHandPatience); s.At.Sub(since) > patience {
+		return "No run has read it whole for " + schemas.Spoken(s.At.Sub(since)) + "."
+	}
+	return s.unanswered(patience)
+}
+
+// failure looks at the last run that came to an end of its own.
+func (s *SourceStatus) failure(runs []ledger.Run) string {
+	i := slices.IndexFunc(runs, func(run ledger.Run) bool { return run.State == ledger.Finished || run.State == ledger.Stopped })
+	if i < 0 || runs[i].State == ledger.Finished && runs[i].Problem == "" {
+		return ""
+	}
+	return "Its last run failed" + cmp.Or(labelled(": ", runs[i].Problem), ".")
+}
+
+// unanswered catches the run that finishes in good order with a hold for every item, as one does
+// when a source that is read item by item is down.
+func (s *SourceStatus) unanswered(patience time.Duration) string {
+	failed := slices.DeleteFunc(slices.Clone(s.Holds), func(h Hold) bool {
+		down := h.Reason == schemas.SourceUnavailable || h.Reason == schemas.SourceProtocolError || h.Reason == schemas.SourceToolError
+		return !down || s.At.Sub(h.Oldest) < patience
+	})
+	if len(failed) == 0 || CountHeld(failed) < s.Items {
+		return ""
+	}
+	return "It gave no stock for any item: " + lowerFirst(failed[0].Reason.Meaning().Title) + "."
+}
+
+// missed allows a run its catch-up window to start, and its timeout to finish.
+func (s *SourceStatus) missed(schedules []config.Schedule, since time.Time) string {
+	due, schedule := nextRun(schedules, since)
+	allowed := schedule.CatchUp.Std()
+	if s.LastRun != nil && s.LastRun.State == ledger.Running {
+		allowed += schedule.Timeout.Std()
+	}
+	if due.IsZero() || s.At.Sub(due) <= allowed {
+		return ""
+	}
+	return "A run was due " + Relative(due, s.At) + ", and none has finished since. Schedules run only while replenish serve does."
+}
+
+func schedulesOf(c *config.Config, source schemas.SourceName) (schedules []config.Schedule) {
+	for _, schedule := range c.Schedules {
+		if schedule.Source == source {
+			schedules = append(schedules, schedule.WithDefaults())
+		}
+	}
+	return schedules
+}
+
+// nextRun returns the first time after another at which any of the schedules fires, and which.
+func nextRun(schedules []config.Schedule, after time.Time) (next time.Time, which config.Schedule) {
+	for _, schedule := range schedules {
+		if at := fires(schedule, after); !at.IsZero() && (next.IsZero() || at.Before(next)) {
+			next, which = at.UTC(), schedule
+		}
+	}
+	return next, which
+}
+
+// fires reads a cron expression as Temporal does, where that differs from the library.
+func fires(schedule config.Schedule, after time.Time) time.Time {
+	// The configuration's check has already refused an expression that does not parse.
+	switch spec, _ := cron.ParseStandard("CRON_TZ=" + schedule.TimeZone + " " + schedule.Cron); spec := spec.(type) {
+	case cron.ConstantDelaySchedule:
+		// Intervals count from the Unix epoch.
+		return after.Add(spec.Delay - time.Duration(after.UnixNano())%spec.Delay)
+	case *cron.SpecSchedule:
+		// The day of the month and the day of the week must both match, as they do when one is a star.
+		const star = 1 << 63
+		spec.Dom |= star
+		return spec.Next(after)
+	default:
+		return time.Time{}
+	}
+}

@@ -1,0 +1,180 @@
+package present
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/schemas"
+)
+
+// Pressing reports whether an entry is to be shown as urgent: it has run out, or will before what is
+// left to order could arrive.
+func Pressing(e worklist.Entry) bool { return e.Urgent && (e.ToOrder.Given() || e.Owed.Given()) }
+
+// StaleAdvice reports whether an entry offers an order from stock that is now past its limit.
+func StaleAdvice(e worklist.Entry) bool { return e.Stale && e.ToOrder.Given() }
+
+// Status is an entry's standing with all that a planner must not miss about it.
+func Status(e worklist.Entry, zone *time.Location) string {
+	standing := StateWords(e, zone)
+	if e.State == worklist.Open && e.Urgent {
+		standing = ""
+	}
+	return joined("; ", flag(Pressing(e), "urgent"), standing, flag(len(Earlier(e)) > 0, "taken before"), flag(StaleAdvice(e), "stale"))
+}
+
+// briefStatus is Status with no figures, for where half of it could be half a quantity.
+func briefStatus(e worklist.Entry) string {
+	state := string(e.State)
+	if Pressing(e) && (e.State == worklist.Open || e.State == worklist.Settled) {
+		state = ""
+	}
+	return joined("; ", flag(Pressing(e), "urgent"), state, flag(StaleAdvice(e), "stale"))
+}
+
+func flag(set bool, word string) string {
+	if set {
+		return word
+	}
+	return ""
+}
+
+// StateWords says in a few words where an entry stands.
+func StateWords(e worklist.Entry, zone *time.Location) string {
+	title := lowerFirst(e.Reason.Meaning().Title)
+	awaited := func(picked func(ledger.Take) bool) string {
+		var words []string
+		for _, take := range e.Takes {
+			if picked(take) {
+				words = append(words, take.Unseen().String()+" due "+Day(take.Due, zone))
+			}
+		}
+		return strings.Join(words, ", ")
+	}
+	overdue := labelled("overdue: ", awaited(func(t ledger.Take) bool { return t.Overdue(e.At) }))
+	taken := labelled("taken: ", awaited(func(t ledger.Take) bool { return !t.Overdue(e.At) && !t.Unconfirmed }))
+	unconfirmed := labelled("unconfirmed: ", awaited(func(t ledger.Take) bool { return t.Unconfirmed }))
+	owed := flag(e.Owed.Given() && !e.ToOrder.Given(), "none left, "+string(e.Owed)+" owed")
+	switch e.State {
+	case worklist.Open:
+		return "to order"
+	case worklist.Remainder:
+		return joined("; ", "remainder: "+string(AlreadyTaken(e))+" already taken", overdue)
+	case worklist.Unconfirmed:
+		return joined("; ", owed, unconfirmed, overdue, taken)
+	case worklist.Overdue, worklist.Taken:
+		return joined("; ", owed, overdue, unconfirmed, taken)
+	case worklist.Snoozed:
+		return "snoozed until " + Day(e.Snooze.Due, zone)
+	case worklist.Held:
+		return joined("; ", "held: "+title, overdue)
+	case worklist.Forgotten:
+		return "forgotten"
+	default:
+		return joined("; ", cmp.Or(flag(owed != "", owed+"; enough on order"), title), taken)
+	}
+}
+
+// AlreadyTaken adds up an entry's open takes. It is not supplied when there is none.
+func AlreadyTaken(e worklist.Entry) schemas.Number {
+	if len(e.Takes) == 0 {
+		return ""
+	}
+	var sum decimal.Decimal
+	for _, take := range e.Takes {
+		sum = sum.Add(take.Quantity.Decimal())
+	}
+	return schemas.NumberOf(sum)
+}
+
+// Earlier returns the takes that an offer must name: closed, and not yet due. If the stock misled,
+// such an order is still on its way.
+func Earlier(e worklist.Entry) []ledger.Take {
+	if !e.ToOrder.Given() {
+		return nil
+	}
+	return e.Closed
+}
+
+// TakeState is where a take stands.
+type TakeState string
+
+// The states of a take. An overdue one may be unconfirmed too.
+const (
+	TakeOpen        TakeState = "open"
+	TakeUnconfirmed TakeState = "unconfirmed"
+	TakeOverdue     TakeState = "overdue"
+	TakeClosed      TakeState = "closed"
+)
+
+// StateOf says where a take stands at a time.
+func StateOf(take ledger.Take, now time.Time) TakeState {
+	switch {
+	case !take.Open(now):
+		return TakeClosed
+	case take.Overdue(now):
+		return TakeOverdue
+	case take.Unconfirmed:
+		return TakeUnconfirmed
+	default:
+		return TakeOpen
+	}
+}
+
+// Progress says how far a take has got, or nothing while it is simply awaited.
+func Progress(take ledger.Take, now time.Time, zone *time.Location) string {
+	if !take.Open(now) {
+		return "closed " + Day(take.ClosesAt, zone) + ": " + take.ClosedWhy
+	}
+	return joined(", ", flag(take.Overdue(now), "overdue"), flag(take.Unconfirmed, "unconfirmed"), flag(take.Seen != "0", string(take.Seen)+" seen"))
+}
+
+// TakeWords names a take, and says how far it has got.
+func TakeWords(take ledger.Take, now time.Time, zone *time.Location) string {
+	return joined(", ", worklist.Describe(take, cmp.Or(zone, time.Local)), Progress(take, now, zone))
+}
+
+// takesWords describes every take that bears on an entry.
+func takesWords(e *worklist.Entry) string {
+	var words []string
+	for _, take := range slices.Concat(e.Takes, Earlier(*e)) {
+		words = append(words, TakeWords(take, e.At, e.At.Location()))
+	}
+	return strings.Join(words, " | ")
+}
+
+// leaves says what a new or changed take leaves to order.
+func leaves(e worklist.Entry) string {
+	left := e.Left(e.At)
+	switch {
+	case !left.Given() || e.Dropped:
+		return ""
+	case slices.ContainsFunc(e.Takes, func(t ledger.Take) bool { return !t.Unconfirmed }):
+		return " That does not clear its reorder point, so " + string(left) + " more stay open."
+	default:
+		return " That leaves " + string(left) + " to order."
+	}
+}
+
+// Done says what a planner's act did to a take, and what that leaves.
+func Done(did ledger.MarkKind, r worklist.Receipt, zone *time.Location) string {
+	if did != ledger.Took {
+		return amendments[did] + r.Entry.Item.String() + ": " + worklist.Describe(r.Take, zone) + "." + leaves(r.Entry)
+	}
+	said := "Took " + string(r.Take.Quantity) + " of " + r.Entry.Item.String() + ", due " + Day(r.Take.Due, zone) + "."
+	if n := len(r.Entry.Takes); n > 1 {
+		said += " It now has " + schemas.Count(n, "open take") + ", for " + string(AlreadyTaken(r.Entry)) + " in all."
+	}
+	return said + leaves(r.Entry)
+}
+
+var amendments = map[ledger.MarkKind]string{
+	ledger.Corrected: "Corrected the take of ", ledger.Cancelled: "Cancelled the take of ",
+	ledger.SaidShown: "Closed, as shown in the stock, the take of ", ledger.SaidNot: "Still awaiting the take of ",
+}

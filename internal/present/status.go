@@ -1,0 +1,175 @@
+package present
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/schemas"
+)
+
+// SourceStatus is how one source is doing.
+type SourceStatus struct {
+	Source schemas.SourceName `json:"source"`
+	// At is when the status was taken.
+	At      time.Time `json:"at"`
+	Items   int       `json:"items"`
+	LastRun *LastRun  `json:"last_run"`
+	// LastGoodRun is when a run last read the whole source.
+	LastGoodRun time.Time `json:"last_good_run,omitzero"`
+	NextRun     time.Time `json:"next_run,omitzero"`
+	// Paused is for a caller with a Temporal client to set.
+	Paused bool `json:"paused"`
+	// StockAsOf is the time of the newest stock, and Fresh whether that is inside MaxAge now.
+	StockAsOf time.Time        `json:"stock_as_of,omitzero"`
+	MaxAge    schemas.Duration `json:"max_age"`
+	Fresh     bool             `json:"fresh"`
+	Silent    bool             `json:"silent"`
+	// Silence is a sentence on why the source counts as silent.
+	Silence string `json:"silence,omitempty"`
+	Holds   []Hold `json:"holds"`
+}
+
+// LastRun is a source's newest run.
+type LastRun struct {
+	State      ledger.RunState    `json:"state"`
+	StartedAt  time.Time          `json:"started_at"`
+	EndedAt    time.Time          `json:"ended_at,omitzero"`
+	Problem    string             `json:"problem,omitempty"`
+	WorkflowID schemas.WorkflowID `json:"workflow_id"`
+}
+
+// Statuses reports on every source that the configuration or the ledger knows, by name.
+func Statuses(ctx context.Context, w *worklist.Worklist, c *config.Config) ([]SourceStatus, error) {
+	sources, sourcesErr := w.Ledger.Sources(ctx)
+	holds, holdsErr := Holds(ctx, w, "")
+	if err := cmp.Or(sourcesErr, holdsErr); err != nil {
+		return nil, err
+	}
+	for name, source := range c.Sources {
+		if !slices.ContainsFunc(sources, func(s ledger.Source) bool { return s.Name == name }) {
+			source.MaxAge = cmp.Or(source.MaxAge, c.MaxAge)
+			sources = append(sources, ledger.Source{Settings: config.Settings{Name: name, Source: source}, AddedAt: w.Now()})
+		}
+	}
+	slices.SortFunc(sources, func(a, b ledger.Source) int { return cmp.Compare(a.Name, b.Name) })
+	statuses := make([]SourceStatus, len(sources))
+	for i, source := range sources {
+		own := slices.DeleteFunc(slices.Clone(holds), func(h Hold) bool { return h.Source != source.Name })
+		statuses[i] = SourceStatus{Source: source.Name, At: w.Now().UTC(), MaxAge: source.Source.MaxAge, Holds: own}
+		if err := statuses[i].read(ctx, w.Ledger, c, source); err != nil {
+			return nil, err
+		}
+	}
+	return statuses, nil
+}
+
+func (s *SourceStatus) read(ctx context.Context, l *ledger.Ledger, c *config.Config, source ledger.Source) error {
+	census, censusErr := l.Census(ctx, s.Source, s.At)
+	runs, runsErr := l.Runs(ctx, s.Source, 10)
+	good, goodErr := l.LastGoodRun(ctx, s.Source)
+	if errors.Is(goodErr, ledger.ErrNotFound) {
+		goodErr = nil
+	}
+	if err := cmp.Or(censusErr, runsErr, goodErr); err != nil {
+		return err
+	}
+	s.Items, s.StockAsOf, s.LastGoodRun = census.Items, census.Newest, good.EndedAt
+	s.Fresh = !s.StockAsOf.IsZero() && s.At.Sub(s.StockAsOf) <= s.MaxAge.Std()
+	if len(runs) > 0 {
+		run := runs[0]
+		s.LastRun = &LastRun{State: run.State, StartedAt: run.StartedAt, EndedAt: run.EndedAt, Problem: run.Problem, WorkflowID: run.WorkflowID}
+	}
+	schedules := schedulesOf(c, s.Source)
+	s.NextRun, _ = nextRun(schedules, s.At)
+	s.Silence = s.silence(c, source, schedules, runs)
+	s.Silent = s.Silence != ""
+	return nil
+}
+
+// LastRunWords says when the source last ran, and how that went.
+func (s SourceStatus) LastRunWords() string {
+	switch run := s.LastRun; {
+	case run == nil:
+		return "never"
+	case run.State == ledger.Running:
+		return "started " + Relative(run.StartedAt, s.At) + ", not finished"
+	case run.State == ledger.Finished && run.Problem != "":
+		return Relative(run.EndedAt, s.At) + ", incomplete"
+	case run.State == ledger.Finished:
+		return Relative(run.EndedAt, s.At)
+	default:
+		return Relative(run.EndedAt, s.At) + ", " + string(run.State)
+	}
+}
+
+// NextRunWords says when the source runs next.
+func (s SourceStatus) NextRunWords() string {
+	switch {
+	case s.Paused:
+		return "paused"
+	case s.NextRun.IsZero():
+		return "not scheduled"
+	default:
+		return Relative(s.NextRun, s.At)
+	}
+}
+
+// StockWords says how fresh the source's newest stock is.
+func (s SourceStatus) StockWords() string {
+	switch age := schemas.Spoken(s.At.Sub(s.StockAsOf)) + " old"; {
+	case s.StockAsOf.IsZero():
+		return "none read"
+	case s.Fresh:
+		return age
+	default:
+		return age + ", past the " + s.MaxAge.String() + " limit"
+	}
+}
+
+// Status prints each source's runs, freshness and holds.
+func (t Terminal) Status(statuses []SourceStatus) error {
+	return t.write(func(s screen) {
+		if len(statuses) == 0 {
+			s.say(0, plain, "There are no sources yet. replenish run FILE reads an export; replenish init writes a configuration.")
+		}
+		for i, status := range statuses {
+			if i > 0 {
+				s.gap()
+			}
+			s.status(status)
+		}
+	})
+}
+
+func (s screen) status(status SourceStatus) {
+	at := func(t time.Time) string {
+		if t.IsZero() {
+			return ""
+		}
+		return " (" + When(t, s.Zone) + ")"
+	}
+	run := cmp.Or(status.LastRun, &LastRun{})
+	next := status.NextRunWords()
+	if !status.Paused {
+		next += at(status.NextRun)
+	}
+	s.say(0, bold, string(status.Source)+": "+schemas.Count(status.Items, "item"))
+	s.field("Silent", bad, status.Silence)
+	s.field("Last run", plain, status.LastRunWords()+at(cmp.Or(run.EndedAt, run.StartedAt)), run.Problem)
+	s.field("Next run", plain, next)
+	s.field("Newest stock", plain, status.StockWords()+at(status.StockAsOf))
+	if len(status.Holds) == 0 {
+		s.field("Held", plain, "nothing")
+	}
+	for _, hold := range status.Holds {
+		meaning := hold.Reason.Meaning()
+		s.field("Held", warn, schemas.Count(hold.Count, "item")+": "+lowerFirst(meaning.Title)+" ("+string(hold.Reason)+"), the oldest for "+schemas.Spoken(status.At.Sub(hold.Oldest)))
+		s.field("", faint, "Released by: "+meaning.Release)
+	}
+}

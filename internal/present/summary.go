@@ -1,0 +1,130 @@
+package present
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/schemas"
+)
+
+const (
+	summaryRows     = 20
+	summaryExamples = 3
+)
+
+// summary is where a source stands.
+type summary struct {
+	source               schemas.SourceName
+	first                []worklist.Entry
+	open, taken, snoozed int
+	chase                Chase
+	census               ledger.Census
+	holds                []Hold
+	// examples has a few items for each of holds.
+	examples [][]*ledger.Standing
+}
+
+// Summary says what to order, what is held and what would release it, and counts the rest. An empty
+// source means all.
+func (t Terminal) Summary(ctx context.Context, w *worklist.Worklist, source schemas.SourceName) error {
+	sum, err := summarise(ctx, w, source)
+	if err != nil {
+		return err
+	}
+	return t.write(func(s screen) {
+		if sum.census.Items == 0 {
+			s.say(0, plain, "There are no items yet. replenish run FILE reads an export; replenish doctor checks a configured source.")
+			return
+		}
+		s.toOrder(sum)
+		s.chase(sum.chase)
+		s.held(sum)
+		s.rest(sum)
+	})
+}
+
+func summarise(ctx context.Context, w *worklist.Worklist, source schemas.SourceName) (summary, error) {
+	sum, open := summary{source: source}, ledger.Filter{Source: source, Open: true, Limit: summaryRows}
+	var errs [6]error
+	sum.first, errs[0] = ledger.Collect(w.List(ctx, open))
+	sum.open, errs[1] = w.Count(ctx, open)
+	sum.taken, sum.snoozed, errs[2] = w.Ledger.CountMarked(ctx, source, w.Now())
+	sum.census, errs[3] = w.Ledger.Census(ctx, source, w.Now())
+	sum.holds, errs[4] = Holds(ctx, w, source)
+	sum.chase, errs[5] = ToChase(ctx, w, ledger.Filter{Source: source, Limit: summaryRows})
+	for _, hold := range sum.holds {
+		items, err := hold.Items(ctx, w, summaryExamples)
+		if err != nil {
+			return sum, err
+		}
+		sum.examples = append(sum.examples, items)
+	}
+	return sum, cmp.Or(errs[:]...)
+}
+
+// list spells the command that lists some of a source's items.
+func list(flags string, source schemas.SourceName) string {
+	if source == config.DefaultSource {
+		source = ""
+	}
+	return "replenish list " + flags + labelled(" --source ", source)
+}
+
+func (s screen) toOrder(sum summary) {
+	if sum.open == 0 {
+		if len(sum.holds) > 0 {
+			// A hold is not an answer, so this must not read as "all is well".
+			s.say(0, bold, "Nothing is ready to order, but held items may need ordering.")
+		} else {
+			s.say(0, bold, "Nothing to order.")
+		}
+		return
+	}
+	s.say(0, bold, "To order: "+schemas.Count(sum.open, "item"))
+	s.table(sum.first, 2)
+	if more := sum.open - len(sum.first); more > 0 {
+		s.say(2, plain, "and "+schemas.Grouped(more)+" more: "+list("--open", sum.source))
+	}
+}
+
+func (s screen) held(sum summary) {
+	if len(sum.holds) == 0 {
+		return
+	}
+	s.gap()
+	s.say(0, bold, "Held: "+schemas.Count(CountHeld(sum.holds), "item"))
+	for i, hold := range sum.holds {
+		meaning := hold.Reason.Meaning()
+		heading := meaning.Title + ": " + schemas.Count(hold.Count, "item")
+		if sum.source == "" && hold.Source != config.DefaultSource {
+			heading += " of " + string(hold.Source)
+		}
+		s.say(2, warn, heading)
+		for _, item := range sum.examples[i] {
+			s.say(4, plain, item.String()+": "+item.Detail)
+		}
+		if more := hold.Count - len(sum.examples[i]); more > 0 {
+			s.say(4, plain, "and "+schemas.Grouped(more)+" more: "+list("--reason "+string(hold.Reason), hold.Source))
+		}
+		s.say(4, faint, "Released by: "+meaning.Release)
+	}
+}
+
+func (s screen) rest(sum summary) {
+	count := func(n int, what string) string {
+		if n == 0 {
+			return ""
+		}
+		return schemas.Grouped(n) + " " + what
+	}
+	s.gap()
+	s.say(0, plain, schemas.Count(sum.census.Items, "item")+" in all"+labelled(": ", joined(", ",
+		count(sum.census.Sufficient, "with enough stock"), count(sum.census.Excluded, "excluded"),
+		count(sum.taken, "taken"), count(sum.snoozed, "snoozed")))+".")
+	if sum.open > 0 {
+		s.say(0, faint, "replenish explain SKU shows why; replenish take SKU marks it as taken into planning.")
+	}
+}

@@ -1,0 +1,91 @@
+// Package server is what stays up: the page and webhook, health and metrics, schedules, and the
+// watching of files and MCP resources.
+package server
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"go.temporal.io/sdk/client"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/replenish/replenish/internal/app"
+	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/server/listen"
+	"github.com/replenish/replenish/internal/server/watch"
+	"github.com/replenish/replenish/internal/server/web"
+	"github.com/replenish/replenish/internal/temporal/metrics"
+	"github.com/replenish/replenish/schemas"
+	"github.com/replenish/replenish/starter"
+)
+
+// Server is a process that has a worker and stays up.
+type Server struct {
+	App      *app.App
+	Temporal client.Client
+	Links    present.Links
+	Metrics  *metrics.Registry
+	Endpoint listen.Endpoint
+}
+
+// ServeHealth serves only /healthz and /metrics, until ctx ends.
+func (s *Server) ServeHealth(ctx context.Context) error { return s.Endpoint.Serve(ctx, s.routes()) }
+
+// Serve brings schedules into line with the configuration, then serves and watches until ctx ends.
+func (s *Server) Serve(ctx context.Context, ready func()) error {
+	client := starter.New(s.Temporal)
+	// Started in the wrong folder, it has no configuration, which is not one with no schedules.
+	if s.App.Config.Path != "" {
+		if err := client.SyncSchedules(ctx, s.App.Config.Schedules); err != nil {
+			return err
+		}
+	}
+	watching := watch.New(s.App, client)
+	defer watching.Stop()
+	if err := watching.Refresh(ctx); err != nil {
+		return err
+	}
+
+	routes := s.routes()
+	routes.Handle("/", web.New(web.Options{
+		Worklist: s.App.Worklist, Config: s.App.Config, Links: s.Links, Who: "the web page", Log: s.App.Log,
+		Notify: (&merger{send: client.Notify}).notify,
+		Paused: func(ctx context.Context) map[schemas.SourceName]bool {
+			if len(s.App.Config.Schedules) == 0 {
+				return nil
+			}
+			ctx, cancel := context.WithTimeout(ctx, time.Second)
+			defer cancel()
+			paused, _ := client.Paused(ctx) // the page is still right without it
+			return paused
+		},
+	}))
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.Endpoint.Serve(ctx, routes) })
+	group.Go(func() error { watching.KeepFresh(ctx); return nil })
+	ready()
+	return group.Wait()
+}
+
+func (s *Server) routes() *http.ServeMux {
+	routes := http.NewServeMux()
+	routes.Handle("GET /metrics", s.Metrics.Handler())
+	routes.HandleFunc("GET /healthz", s.health)
+	return routes
+}
+
+// health needs no token, so it says which part is down and nothing more.
+func (s *Server) health(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
+	defer cancel()
+	if app.CheckRoom(s.App.Dir) != nil {
+		http.Error(w, "the disk is full", http.StatusServiceUnavailable)
+	} else if err := s.App.Ledger.Ping(ctx); err != nil {
+		http.Error(w, "the ledger cannot be read", http.StatusServiceUnavailable)
+	} else if _, err := s.Temporal.CheckHealth(ctx, nil); err != nil {
+		http.Error(w, "Temporal cannot be reached", http.StatusServiceUnavailable)
+	} else {
+		_, _ = w.Write([]byte("ok\n"))
+	}
+}

@@ -1,0 +1,107 @@
+// Package stockmcp serves a stock file as an MCP server, with three read-only tools and a
+// resource that announces changes.
+package stockmcp
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/replenish/replenish/schemas"
+)
+
+// The names that clients use.
+const (
+	Name        = "replenish-inventory"
+	GetStock    = "get_stock"
+	ListStock   = "list_stock"
+	GetEvidence = "get_evidence"
+	ChangesURI  = "stock://changes"
+)
+
+// MaxRequestBytes bounds an HTTP request. It has room for MaxPage items with long keys.
+const MaxRequestBytes = 8 << 20
+
+// Server is the MCP server.
+type Server struct {
+	*mcp.Server
+	current  func(context.Context) (*Stock, error)
+	evidence evidence
+}
+
+// NewServer serves whatever current returns, which it asks once for each call. An error from
+// current is shown to the caller as a tool error.
+func NewServer(version string, current func(context.Context) (*Stock, error)) *Server {
+	s := &Server{current: current}
+	s.Server = mcp.NewServer(&mcp.Implementation{Name: Name, Title: "Stock from a file", Version: version}, &mcp.ServerOptions{
+		Instructions: "Read-only stock records. A null stock_units is unknown, not zero. Do not rely on a record that has a problem. " +
+			"Subscribe to " + ChangesURI + " to hear when the stock changes.",
+		// There are no prompts, but the SDK answers prompts/list, and what is answered must be declared.
+		Capabilities: &mcp.ServerCapabilities{
+			Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{Subscribe: true}, Prompts: &mcp.PromptCapabilities{},
+		},
+		SubscribeHandler: func(_ context.Context, request *mcp.SubscribeRequest) error {
+			if request.Params.URI != ChangesURI {
+				return mcp.ResourceNotFoundError(request.Params.URI)
+			}
+			return nil
+		},
+		UnsubscribeHandler: func(context.Context, *mcp.UnsubscribeRequest) error { return nil },
+	})
+	s.AddReceivingMiddleware(recovering)
+	s.addTools()
+	s.AddResource(&mcp.Resource{
+		URI: ChangesURI, Name: "changes", Title: "Stock changes", MIMEType: "application/json",
+		Description: "The version of the file being served. An update is a prompt to read the stock again.",
+	}, s.readChanges)
+	return s
+}
+
+// Changed tells the subscribers of stock://changes to read the stock again.
+func (s *Server) Changed(ctx context.Context) {
+	// Delivery is best effort, and the SDK reports no failure.
+	_ = s.ResourceUpdated(ctx, &mcp.ResourceUpdatedNotificationParams{URI: ChangesURI})
+}
+
+// Handler serves streamable HTTP. It keeps no sessions, which edition 2026-07-28 requires; the older
+// editions can then call tools but have no stream on which to hear of changes.
+func (s *Server) Handler() http.Handler {
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.Server }, &mcp.StreamableHTTPOptions{
+		Stateless: true, MaxRequestBodyBytes: MaxRequestBytes, PropagateRequestCancellation: true,
+	})
+	return http.NewCrossOriginProtection().Handler(handler)
+}
+
+func (s *Server) readChanges(ctx context.Context, _ *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+	stock, err := s.current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(struct {
+		Digest   schemas.Digest `json:"digest"`
+		Modified time.Time      `json:"modified"`
+		Items    int            `json:"items"`
+	}{stock.Table.Digest, stock.Table.Version.Modified, stock.Table.Len()})
+	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: ChangesURI, MIMEType: "application/json", Text: string(text)}}}, err
+}
+
+// recovering keeps a panic to its own request. The SDK runs handlers on goroutines of its own, where
+// a panic would end the process whatever the HTTP server does.
+func recovering(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				slog.ErrorContext(ctx, "the inventory server panicked", "method", method, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "the inventory server failed; its log says why"}
+			}
+		}()
+		return next(ctx, method, request)
+	}
+}

@@ -1,0 +1,113 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"html/template"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/schemas"
+)
+
+// frame is what every view has around it: the tabs with their counts, the sources and a notice.
+type frame struct {
+	Title string
+	// Tab is the path of the tab that the view belongs to, and Here the view's own address.
+	Tab, Here                         string
+	Open, Held, Taken, Snoozed, Items int
+	Sources                           []present.SourceStatus
+	Notice                            *notice
+	Draft                             draft
+	TemporalUI                        string
+}
+
+// pausedTimeout keeps the page readable while Temporal is not answering.
+const pausedTimeout = 500 * time.Millisecond
+
+func (s *server) frame(r *http.Request, tab, title string) (frame, error) {
+	ctx, query := r.Context(), r.URL.Query()
+	f := frame{
+		Title: title, Tab: tab, Here: address(r.URL.Path, query, noticeParameter, ""),
+		Notice: s.notices.take(query.Get(noticeParameter)), TemporalUI: s.Links.Workflows(),
+	}
+	if f.Notice != nil {
+		f.Draft = f.Notice.draft
+	}
+	var errs [3]error
+	f.Sources, errs[0] = present.Statuses(ctx, s.Worklist, s.Config)
+	f.Open, errs[1] = s.Worklist.Count(ctx, ledger.Filter{Open: true})
+	f.Taken, f.Snoozed, errs[2] = s.Worklist.Ledger.CountMarked(ctx, "", s.Worklist.Now())
+	var paused map[schemas.SourceName]bool
+	if s.Paused != nil && len(s.Config.Schedules) > 0 {
+		ctx, cancel := context.WithTimeout(ctx, pausedTimeout)
+		defer cancel()
+		paused = s.Paused(ctx)
+	}
+	for i, source := range f.Sources {
+		f.Sources[i].Paused = paused[source.Source]
+		f.Held, f.Items = f.Held+present.CountHeld(source.Holds), f.Items+source.Items
+	}
+	return f, cmp.Or(errs[:]...)
+}
+
+// page answers a handler's error as a page.
+func (s *server) page(handle handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		err := handle(w, r)
+		if err == nil {
+			return
+		}
+		refused := s.refusalOf(r, err)
+		view := struct{ Title, Message string }{http.StatusText(refused.status), refused.message}
+		if s.render(w, refused.status, "error.html", view) != nil {
+			http.Error(w, refused.message, refused.status)
+		}
+	})
+}
+
+// render writes nothing unless the whole page can be written.
+func (s *server) render(w http.ResponseWriter, status int, name string, view any) error {
+	var page bytes.Buffer
+	if err := s.templates.ExecuteTemplate(&page, name, view); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = page.WriteTo(w) // It fails only when the client has gone.
+	return nil
+}
+
+func (s *server) functions() template.FuncMap {
+	return template.FuncMap{
+		"when":      func(t time.Time) string { return present.When(t, s.Zone) },
+		"day":       func(t time.Time) string { return present.Day(t, s.Zone) },
+		"relative":  func(t time.Time) string { return present.Relative(t, s.Worklist.Now()) },
+		"since":     func(t time.Time) string { return schemas.Spoken(max(0, s.Worklist.Now().Sub(t))) },
+		"inDays":    func(days int) string { return s.Worklist.Now().In(s.Zone).AddDate(0, 0, days).Format(time.DateOnly) },
+		"standing":  func(e worklist.Entry) string { return present.StateWords(e, s.Zone) },
+		"deed":      func(m ledger.Mark) string { return present.Deed(m, s.Zone) },
+		"words":     func(state schemas.CheckState) string { return strings.ReplaceAll(string(state), "_", " ") },
+		"isoDay":    func(t time.Time) string { return t.In(s.Zone).Format(time.DateOnly) },
+		"describe":  func(t ledger.Take) string { return worklist.Describe(t, s.Zone) },
+		"progress":  func(t ledger.Take) string { return present.Progress(t, s.Worklist.Now(), s.Zone) },
+		"takeWords": func(t ledger.Take) string { return present.TakeWords(t, s.Worklist.Now(), s.Zone) },
+		"token":     takeToken,
+		"earlier":   present.Earlier,
+		"pressing":  present.Pressing,
+		"stale":     present.StaleAdvice,
+		"age":       present.Age,
+		"verdict":   present.Verdict,
+		"mark":      present.CheckMark,
+		"count":     schemas.Count,
+		"grouped":   schemas.Grouped,
+		"itemLink":  itemLink,
+		"gauge":     gaugeOf,
+		"link":      func(path string, pairs ...string) string { return address(path, nil, pairs...) },
+	}
+}

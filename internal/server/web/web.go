@@ -1,0 +1,85 @@
+// Package web serves the planner's page and the HTTP API. It expects to stand behind guard.Protect.
+package web
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"html/template"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/schemas"
+)
+
+// Options are what the page depends on.
+type Options struct {
+	Worklist *worklist.Worklist
+	Config   *config.Config
+	Links    present.Links
+	// Notify sends fresh-snapshot. No items means every held item.
+	Notify func(context.Context, schemas.SourceName, []schemas.Item) error
+	// Paused says which sources' schedules are paused. It may be nil.
+	Paused func(context.Context) map[schemas.SourceName]bool
+	// Who signs takes and snoozes, unless the browser signed in with a name.
+	Who string
+	Log *slog.Logger
+	// Zone is the one that times are shown in, and dates are read in. Nil is the machine's.
+	Zone *time.Location
+}
+
+//go:embed templates static
+var files embed.FS
+
+// contentPolicy lets a page load only its own files, run no inline script and post only to itself.
+const contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+type server struct {
+	Options
+	templates *template.Template
+	notices   notices
+}
+
+// New returns the handler of the page and of /v1.
+func New(o Options) http.Handler {
+	o.Log, o.Zone = cmp.Or(o.Log, slog.Default()), cmp.Or(o.Zone, time.Local)
+	s := &server{Options: o}
+	s.templates = template.Must(template.New("").Funcs(s.functions()).ParseFS(files, "templates/*.html"))
+
+	mux := http.NewServeMux()
+	mux.Handle("GET /{$}", s.page(s.list(toOrder)))
+	mux.Handle("GET /held", s.page(s.held))
+	mux.Handle("GET /taken", s.page(s.list(taken)))
+	mux.Handle("GET /snoozed", s.page(s.list(snoozed)))
+	mux.Handle("GET /items", s.page(s.list(allItems)))
+	mux.Handle("GET /item", s.page(s.item))
+	mux.Handle("GET /download/{format}", s.page(s.download))
+	mux.Handle("GET /retained/{decision}", s.page(s.record))
+	mux.Handle("GET /retained/{decision}/{digest}", s.page(s.reply))
+	mux.Handle("POST /take", s.action(s.take))
+	mux.Handle("POST /take/correct", s.action(s.amend(ledger.Corrected)))
+	mux.Handle("POST /take/cancel", s.action(s.amend(ledger.Cancelled)))
+	mux.Handle("POST /take/shown", s.action(s.amend(ledger.SaidShown)))
+	mux.Handle("POST /take/not-shown", s.action(s.amend(ledger.SaidNot)))
+	mux.Handle("POST /snooze", s.action(s.snooze))
+	mux.Handle("POST /snooze/cancel", s.action(s.cancelSnooze))
+	mux.Handle("POST /forget", s.action(s.forget))
+	mux.Handle("POST /check", s.action(s.checkAgain))
+	mux.Handle("GET /static/{file}", http.FileServerFS(files))
+	mux.Handle("GET /v1/decisions", s.api(s.decisions))
+	mux.Handle("POST /v1/sources/{source}/stock-changed", s.api(s.stockChanged))
+
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", contentPolicy)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Referrer-Policy", "same-origin")
+		// The back button must not show a list from before a take.
+		w.Header().Set("Cache-Control", "no-store")
+		mux.ServeHTTP(w, r)
+	})
+}

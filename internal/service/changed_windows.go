@@ -1,8 +1,0 @@
-package service
-
-import (
-	"os"
-	"time"
-)
-
-func changedAt(_ string, info os.FileInfo) time.Time { return info.ModTime() }
