@@ -1,4 +1,4 @@
-// Package activities is the Temporal face of the pipeline: heartbeats, retries and metrics around
+// Package activities is the Temporal face of the stages: heartbeats, retries and metrics around
 // work that lives elsewhere. Every activity can be repeated without harm.
 package activities
 
@@ -11,18 +11,42 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/replenish/replenish/internal/pipeline"
-	"github.com/replenish/replenish/internal/present/alert"
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/stages/checkpoint"
 	"github.com/replenish/replenish/schemas"
 )
 
 // Activities holds what the activities depend on.
 type Activities struct {
-	Pipeline  *pipeline.Pipeline
+	Stages    Stages
+	Sweeps    Sweeps
 	Workflows Workflows
-	// Alerter is nil when this worker has no alerts configured.
-	Alerter *alert.Alerter
-	Log     *slog.Logger
+	// Alerts is nil when this worker has none configured.
+	Alerts Alerts
+	Log    *slog.Logger
+}
+
+// Stages is the work of the Replenish and Intake workflows.
+type Stages interface {
+	FetchSnapshot(ctx context.Context, key string, batch schemas.Batch) (schemas.Fetched, error)
+	GenerateRecommendation(context.Context, schemas.Pass) (schemas.Generated, error)
+	ValidateRecommendation(context.Context, schemas.Pass) (schemas.Validated, error)
+	ResolveEvidence(context.Context, schemas.Pass) (schemas.Resolved, error)
+	Decide(context.Context, schemas.Pass, schemas.WorkflowID) (schemas.Decided, error)
+	CountHolds(context.Context, schemas.SourceName, schemas.WorkflowID) (schemas.Holding, error)
+	Route(ctx context.Context, source schemas.SourceName, named []schemas.Item, everything bool) (schemas.Route, error)
+}
+
+// Sweeps is the work of the Sweep workflow.
+type Sweeps interface {
+	BeginRun(ctx context.Context, key string, source schemas.SourceName, once schemas.Once, sweep schemas.WorkflowID) (schemas.Bookmark, error)
+	PlanBatches(context.Context, schemas.Bookmark) (schemas.Plan, error)
+	EndRun(ctx context.Context, at schemas.Bookmark, state schemas.RunState, problem string) (schemas.Ending, error)
+}
+
+// Alerts is the work of the Digest workflow.
+type Alerts interface {
+	Send(context.Context) (schemas.Sent, error)
 }
 
 // Workflows reaches other workflows by signal-with-start, which a workflow cannot do for itself.
@@ -48,10 +72,10 @@ const (
 // HeartbeatTimeout is how soon a dead worker's activity goes to another.
 const HeartbeatTimeout = 10 * time.Second
 
-// run does an activity's work while heartbeating, and tells Temporal how to treat its failure.
-func run[T any](ctx context.Context, a *Activities, work func() (T, error)) (T, error) {
+// attend heartbeats until the function that it returns is called, which then tells Temporal how to
+// treat the activity's failure.
+func (a *Activities) attend(ctx context.Context) (finish func(*error)) {
 	done := make(chan struct{})
-	defer close(done)
 	go func() {
 		beat := time.NewTicker(HeartbeatTimeout / 5)
 		defer beat.Stop()
@@ -64,21 +88,23 @@ func run[T any](ctx context.Context, a *Activities, work func() (T, error)) (T, 
 			}
 		}
 	}()
-	result, err := work()
-	return result, a.classify(ctx, err)
+	return func(err *error) {
+		close(done)
+		*err = a.classify(ctx, *err)
+	}
 }
 
 func (a *Activities) classify(ctx context.Context, err error) error {
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
-	if retry, ok := errors.AsType[pipeline.RetryError](err); ok {
-		return temporal.NewApplicationErrorWithOptions(retry.Cause, Transient, temporal.ApplicationErrorOptions{NextRetryDelay: retry.After})
+	if retry, ok := errors.AsType[checkpoint.RetryError](err); ok {
+		return temporal.NewApplicationErrorWithOptions(retry.Detail, Transient, temporal.ApplicationErrorOptions{NextRetryDelay: retry.After})
 	}
-	if _, ok := errors.AsType[pipeline.InputError](err); ok {
+	if _, ok := errors.AsType[config.InputError](err); ok {
 		return temporal.NewNonRetryableApplicationError(err.Error(), BadInput, nil)
 	}
-	if errors.Is(err, pipeline.ErrPassLost) {
+	if errors.Is(err, checkpoint.ErrPassLost) {
 		return temporal.NewNonRetryableApplicationError(err.Error(), PassLost, nil)
 	}
 	// Anything else, the ledger above all, is retried without limit, so someone has to be told.

@@ -15,7 +15,8 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
 
-	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/stages/checkpoint"
 )
 
 func newEnvironment() *testsuite.TestActivityEnvironment {
@@ -31,15 +32,18 @@ func TestFailuresTellTemporalWhatToDo(t *testing.T) {
 		final, logged bool
 		delay         time.Duration
 	}{
-		"a source's failure": {err: pipeline.RetryError{After: 3 * time.Second, Cause: "busy"}, errorType: Transient, delay: 3 * time.Second},
-		"a mistake":          {err: fmt.Errorf("file: %w", pipeline.InputError{Err: errors.New("no header")}), errorType: BadInput, final: true},
-		"a lost pass":        {err: pipeline.ErrPassLost, errorType: PassLost, final: true},
+		"a source's failure": {err: checkpoint.RetryError{After: 3 * time.Second, Detail: "busy"}, errorType: Transient, delay: 3 * time.Second},
+		"a mistake":          {err: fmt.Errorf("file: %w", config.InputError{Err: errors.New("no header")}), errorType: BadInput, final: true},
+		"a lost pass":        {err: checkpoint.ErrPassLost, errorType: PassLost, final: true},
 		"the ledger's":       {err: errors.New("the disk is full"), logged: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var logs bytes.Buffer
 			a, env := &Activities{Log: slog.New(slog.NewTextHandler(&logs, nil))}, newEnvironment()
-			fail := func(ctx context.Context) (int, error) { return run(ctx, a, func() (int, error) { return 0, c.err }) }
+			fail := func(ctx context.Context) (err error) {
+				defer a.attend(ctx)(&err)
+				return c.err
+			}
 			env.RegisterActivity(fail)
 			_, err := env.ExecuteActivity(fail)
 

@@ -3,13 +3,14 @@ package activities
 import (
 	"context"
 
-	"github.com/replenish/replenish/internal/present/alert"
+	"github.com/replenish/replenish/schemas"
 )
 
 // SendDigest posts whatever has not been told yet. A worker with no alerts configured posts nothing.
-func (a *Activities) SendDigest(ctx context.Context) (sent alert.Sent, err error) {
-	if a.Alerter == nil {
-		return sent, nil
+func (a *Activities) SendDigest(ctx context.Context) (_ schemas.Sent, err error) {
+	defer a.attend(ctx)(&err)
+	if a.Alerts == nil {
+		return schemas.Sent{}, nil
 	}
-	return run(ctx, a, func() (alert.Sent, error) { return a.Alerter.Send(ctx) })
+	return a.Alerts.Send(ctx)
 }

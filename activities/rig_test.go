@@ -14,10 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/testsuite"
 
+	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/feed"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -29,6 +28,7 @@ var saved = time.Date(2020, 3, 2, 9, 0, 0, 0, time.UTC)
 // they ask of other workflows.
 type rig struct {
 	*Activities
+	app  *app.App
 	t    *testing.T
 	env  *testsuite.TestActivityEnvironment
 	file string
@@ -47,10 +47,11 @@ func newRig(t *testing.T, rows ...string) *rig {
 	require.NoError(t, err)
 	require.NoError(t, l.SaveSettings(t.Context(), settings))
 	now := func() time.Time { return saved.Add(time.Minute) }
-	r.Activities = &Activities{Pipeline: &pipeline.Pipeline{Ledger: l, Feeds: feed.New(c, now), Now: now}, Workflows: r, Log: slog.New(slog.DiscardHandler)}
+	r.app = app.Assemble(c, l, now)
+	r.Activities = &Activities{Stages: r.app.Stages, Sweeps: r.app.Sweeps, Workflows: r, Log: slog.New(slog.DiscardHandler)}
 	r.env.RegisterActivity(r.Activities)
 	t.Cleanup(func() {
-		assert.NoError(t, r.Pipeline.Feeds.Close())
+		assert.NoError(t, r.app.Sources.Close())
 		assert.NoError(t, l.Close())
 	})
 	return r
@@ -83,12 +84,12 @@ func call[In, Out any](r *rig, activity func(context.Context, In) (Out, error), 
 }
 
 // begin starts a run, and returns its one batch.
-func (r *rig) begin() (pipeline.Position, pipeline.Batch) {
+func (r *rig) begin() (schemas.Bookmark, schemas.Batch) {
 	plan := call(r, r.PlanBatches, r.beginRun())
-	return plan.Next, pipeline.Batch{Source: erp, Cause: pipeline.BySweep, Slice: &plan.Slices[0]}
+	return plan.Next, schemas.Batch{Source: erp, Occasion: schemas.BySweep, Slice: &plan.Slices[0]}
 }
 
-func (r *rig) finish(pass pipeline.Pass) pipeline.Decided {
+func (r *rig) finish(pass schemas.Pass) schemas.Decided {
 	call(r, r.GenerateRecommendation, pass)
 	call(r, r.ValidateRecommendation, pass)
 	call(r, r.ResolveEvidence, pass)
@@ -108,8 +109,8 @@ func everywhere(sku, stock string, locations int) (rows []string) {
 	return rows
 }
 
-func (r *rig) beginRun() (at pipeline.Position) {
-	result, err := r.env.ExecuteActivity(r.BeginRun, erp, config.Once{BatchSize: config.MaxBatchSize})
+func (r *rig) beginRun() (at schemas.Bookmark) {
+	result, err := r.env.ExecuteActivity(r.BeginRun, erp, schemas.Once{BatchSize: config.MaxBatchSize})
 	require.NoError(r.t, err)
 	require.NoError(r.t, result.Get(&at))
 	return at

@@ -55,8 +55,7 @@ const (
 // Policy is everything that governed one item's decision.
 type Policy struct {
 	Levels
-	// Origin names the layers that gave levels, weakest first.
-	Origin        string       `json:"origin"`
+	Origin        Origin       `json:"origin"`
 	RuleVersion   int          `json:"rule_version"`
 	NegativeStock NegativeRule `json:"negative_stock"`
 	MaxAge        Duration     `json:"max_age"`

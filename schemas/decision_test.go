@@ -53,7 +53,7 @@ func TestADecisionWithEveryPartRoundTrips(t *testing.T) {
 		Facts: schemas.Facts{
 			Item: item, DecidedAt: at, SourceFault: fault, Snapshot: snapshot, Read: read, NewestSeen: at,
 			Policy: schemas.Policy{
-				Levels: levels, Origin: "defaults", RuleVersion: 1, NegativeStock: schemas.NegativeHolds, MaxAge: schemas.Duration(time.Hour),
+				Levels: levels, Origin: schemas.Origin{Defaults: true}, RuleVersion: 1, NegativeStock: schemas.NegativeHolds, MaxAge: schemas.Duration(time.Hour),
 				ClockSkew: schemas.Duration(time.Second), QuantityBand: "0.5", Supplier: "File's", Note: "File's", Discontinued: true, Problem: "Odd.",
 			},
 			Recommendation: &schemas.Proposal{

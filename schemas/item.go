@@ -1,6 +1,10 @@
 package schemas
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+)
 
 type (
 	// SourceName names an inventory system or a series of exports.
@@ -57,4 +61,15 @@ func validKey(text string) bool {
 // held item.
 type FreshSnapshot struct {
 	Items []Item `json:"items,omitempty"`
+}
+
+// A source's name goes into workflow IDs, URLs and metric labels.
+var sourceName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,49}$`)
+
+// Check says why a source cannot have this name.
+func (n SourceName) Check() error {
+	if !sourceName.MatchString(string(n)) {
+		return fmt.Errorf("%q cannot name a source; use up to 50 letters, digits, dots, dashes and underscores", Clip(string(n), 60))
+	}
+	return nil
 }

@@ -1,7 +1,6 @@
 package starter
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,29 +12,27 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/schemas"
-	"github.com/replenish/replenish/workflows"
 )
 
 // Schedule sweeps a source at the times of a cron expression. Only Source and Cron are required:
 // the defaults are UTC, skipping overlaps, a 10-minute catch-up window and a 50-minute run timeout.
-type Schedule = config.Schedule
+type Schedule = schemas.Schedule
 
 // What a Schedule does when its last run is still going.
 const (
-	OverlapSkip   = config.OverlapSkip
-	OverlapBuffer = config.OverlapBuffer
-	OverlapCancel = config.OverlapCancel
+	OverlapSkip   = schemas.OverlapSkip
+	OverlapBuffer = schemas.OverlapBuffer
+	OverlapCancel = schemas.OverlapCancel
 )
 
 // schedulePrefix marks the schedules that SyncSchedules owns.
 const schedulePrefix = "replenish/"
 
-var overlaps = map[config.Overlap]enums.ScheduleOverlapPolicy{
-	config.OverlapSkip:   enums.SCHEDULE_OVERLAP_POLICY_SKIP,
-	config.OverlapBuffer: enums.SCHEDULE_OVERLAP_POLICY_BUFFER_ONE,
-	config.OverlapCancel: enums.SCHEDULE_OVERLAP_POLICY_CANCEL_OTHER,
+var overlaps = map[schemas.Overlap]enums.ScheduleOverlapPolicy{
+	schemas.OverlapSkip:   enums.SCHEDULE_OVERLAP_POLICY_SKIP,
+	schemas.OverlapBuffer: enums.SCHEDULE_OVERLAP_POLICY_BUFFER_ONE,
+	schemas.OverlapCancel: enums.SCHEDULE_OVERLAP_POLICY_CANCEL_OTHER,
 }
 
 // SyncSchedules makes Temporal's schedules match these: it creates, updates and removes them. A
@@ -45,8 +42,11 @@ func (c *Client) SyncSchedules(ctx context.Context, schedules []Schedule) error 
 		if s.Cron == "" {
 			return fmt.Errorf("a schedule of source %s has no cron expression", s.Source)
 		}
-		if err := cmp.Or(config.CheckName(s.Source), config.OneOf(s.Overlap, OverlapSkip, OverlapBuffer, OverlapCancel)); err != nil {
+		if err := s.Source.Check(); err != nil {
 			return fmt.Errorf("schedule %q: %w", s.Cron, err)
+		}
+		if _, known := overlaps[s.WithDefaults().Overlap]; !known {
+			return fmt.Errorf("schedule %q: %q is not one of %s, %s, %s", s.Cron, s.Overlap, OverlapSkip, OverlapBuffer, OverlapCancel)
 		}
 	}
 	wanted := map[string]bool{}
@@ -75,10 +75,10 @@ func (c *Client) SyncSchedules(ctx context.Context, schedules []Schedule) error 
 
 func (c *Client) putSchedule(ctx context.Context, id string, s Schedule) error {
 	spec := client.ScheduleSpec{CronExpressions: []string{s.Cron}, TimeZoneName: s.TimeZone}
-	start := startOptions(workflows.SweepID(s.Source, "scheduled"+strings.ReplaceAll(strings.TrimPrefix(id, schedulePrefix+string(s.Source)), "/", "-")), s.Source, "Scheduled run over every item")
+	start := startOptions(schemas.SweepID(s.Source, "scheduled"+strings.ReplaceAll(strings.TrimPrefix(id, schedulePrefix+string(s.Source)), "/", "-")), s.Source, "Scheduled run over every item")
 	action := &client.ScheduleWorkflowAction{
 		ID: start.ID, TaskQueue: start.TaskQueue, TypedSearchAttributes: start.TypedSearchAttributes, StaticSummary: start.StaticSummary,
-		Workflow: workflows.Sweep, Args: []any{workflows.SweepInput{Source: s.Source}},
+		Workflow: schemas.SweepWorkflow, Args: []any{schemas.SweepInput{Source: s.Source}},
 		// One stuck run would otherwise suppress all that follow.
 		WorkflowExecutionTimeout: s.Timeout.Std(),
 	}

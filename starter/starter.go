@@ -18,9 +18,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"google.golang.org/grpc/codes"
 
-	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/schemas"
-	"github.com/replenish/replenish/workflows"
 )
 
 // Client starts and signals replenish's workflows. It is safe for concurrent use.
@@ -30,41 +28,38 @@ type Client struct{ temporal client.Client }
 func New(c client.Client) *Client { return &Client{temporal: c} }
 
 // Run sweeps a source and waits until every item has had its first decision. Holds stay parked.
-func (c *Client) Run(ctx context.Context, source schemas.SourceName) (workflows.SweepResult, error) {
+func (c *Client) Run(ctx context.Context, source schemas.SourceName) (schemas.SweepResult, error) {
 	id, err := c.Start(ctx, source)
 	if err != nil {
-		return workflows.SweepResult{}, err
+		return schemas.SweepResult{}, err
 	}
 	return c.Wait(ctx, id)
 }
 
 // Start begins a sweep of a source and returns at once.
 func (c *Client) Start(ctx context.Context, source schemas.SourceName) (schemas.WorkflowID, error) {
-	return c.StartWith(ctx, source, Once{})
+	return c.StartWith(ctx, source, schemas.Once{})
 }
 
-// Once is what holds for one run alone, as the flags --partial, --confirm and --batch-size do.
-type Once = config.Once
-
 // StartWith is Start for a run that differs from the source's others.
-func (c *Client) StartWith(ctx context.Context, source schemas.SourceName, once Once) (schemas.WorkflowID, error) {
-	if err := config.CheckName(source); err != nil {
+func (c *Client) StartWith(ctx context.Context, source schemas.SourceName, once schemas.Once) (schemas.WorkflowID, error) {
+	if err := source.Check(); err != nil {
 		return "", err
 	}
 	label := time.Now().UTC().Format("2006-01-02T15:04:05Z") + "-" + strings.ToLower(rand.Text()[:4])
-	options := startOptions(workflows.SweepID(source, label), source, "Run over every item")
+	options := startOptions(schemas.SweepID(source, label), source, "Run over every item")
 	options.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE
 	return schemas.WorkflowID(options.ID), persist(ctx, func() error {
-		_, err := c.temporal.ExecuteWorkflow(ctx, options, workflows.Sweep, workflows.SweepInput{Source: source, Once: once})
+		_, err := c.temporal.ExecuteWorkflow(ctx, options, schemas.SweepWorkflow, schemas.SweepInput{Source: source, Once: once})
 		return err
 	})
 }
 
 // Wait returns a sweep's result. If a newer sweep of the source took over, it waits for that one.
-func (c *Client) Wait(ctx context.Context, id schemas.WorkflowID) (result workflows.SweepResult, err error) {
+func (c *Client) Wait(ctx context.Context, id schemas.WorkflowID) (result schemas.SweepResult, err error) {
 	for ; id != "" && err == nil; id = result.Successor {
 		err = persist(ctx, func() error {
-			result = workflows.SweepResult{}
+			result = schemas.SweepResult{}
 			return c.temporal.GetWorkflow(ctx, string(id), "").Get(ctx, &result)
 		})
 		result.Workflow = id
@@ -81,14 +76,14 @@ func (c *Client) Notify(ctx context.Context, source schemas.SourceName, items ..
 	if i := slices.IndexFunc(items, func(item schemas.Item) bool { return !item.Valid() }); i >= 0 {
 		return fmt.Errorf("%q is not an item: a SKU has 1 to %d characters", schemas.Clip(items[i].String(), 60), schemas.MaxKeyLength)
 	}
-	if err := config.CheckName(source); err != nil {
+	if err := source.Check(); err != nil {
 		return err
 	}
 	for first := 0; first == 0 || first < len(items); first += signalItems {
 		signal := schemas.FreshSnapshot{Items: items[first:min(first+signalItems, len(items))]}
 		options := intakeOptions(source)
 		if err := persist(ctx, func() error {
-			_, err := c.temporal.SignalWithStartWorkflow(ctx, options.ID, workflows.FreshSnapshot, signal, options, workflows.Intake, workflows.IntakeInput{Source: source})
+			_, err := c.temporal.SignalWithStartWorkflow(ctx, options.ID, schemas.FreshSnapshotSignal, signal, options, schemas.IntakeWorkflow, schemas.IntakeInput{Source: source})
 			return err
 		}); err != nil {
 			return err
@@ -97,26 +92,35 @@ func (c *Client) Notify(ctx context.Context, source schemas.SourceName, items ..
 	return nil
 }
 
+// Holding asks the workflow that a held decision names what it has parked.
+func (c *Client) Holding(ctx context.Context, holder schemas.WorkflowID) (parked schemas.Parked, err error) {
+	answer, err := c.temporal.QueryWorkflow(ctx, string(holder), "", schemas.HoldingQuery)
+	if err == nil {
+		err = answer.Get(&parked)
+	}
+	return parked, err
+}
+
 // OpenIntake starts a source's Intake if it is not running, so that a plain signal, from the
 // temporal command or the UI, has a workflow to go to.
 func (c *Client) OpenIntake(ctx context.Context, source schemas.SourceName) error {
 	return persist(ctx, func() error {
-		_, err := c.temporal.ExecuteWorkflow(ctx, intakeOptions(source), workflows.Intake, workflows.IntakeInput{Source: source})
+		_, err := c.temporal.ExecuteWorkflow(ctx, intakeOptions(source), schemas.IntakeWorkflow, schemas.IntakeInput{Source: source})
 		return err
 	})
 }
 
 func intakeOptions(source schemas.SourceName) client.StartWorkflowOptions {
-	options := startOptions(workflows.IntakeID(source), source, "Take new-stock signals")
-	options.Priority = workflows.SignalPriority
+	options := startOptions(schemas.IntakeID(source), source, "Take new-stock signals")
+	options.Priority = temporal.Priority{PriorityKey: schemas.SignalPriority}
 	return options
 }
 
 func startOptions(id string, source schemas.SourceName, summary string) client.StartWorkflowOptions {
 	return client.StartWorkflowOptions{
-		ID: id, TaskQueue: workflows.TaskQueue, StaticSummary: summary,
+		ID: id, TaskQueue: schemas.TaskQueue, StaticSummary: summary,
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-		TypedSearchAttributes:    temporal.NewSearchAttributes(workflows.SourceKey.ValueSet(string(source))),
+		TypedSearchAttributes:    temporal.NewSearchAttributes(temporal.NewSearchAttributeKeyKeyword(schemas.SourceAttribute).ValueSet(string(source))),
 	}
 }
 

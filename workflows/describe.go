@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -24,28 +23,28 @@ func describe(items []schemas.Item) string {
 	return schemas.Count(len(items), "item")
 }
 
-func sliceSummary(slice pipeline.Slice) string {
+func sliceSummary(slice schemas.Slice) string {
 	if slice.Only != nil {
 		return literal(slice.Only.String(), 40)
 	}
-	if slice.Of == pipeline.OfUnread {
+	if slice.Of == schemas.OfUnread {
 		return schemas.Count(slice.Count, "item") + " that the source no longer gave"
 	}
 	return schemas.Count(slice.Count, "item") + " of the " + string(slice.Of)
 }
 
-func fetchSummary(batch pipeline.Batch) string {
+func fetchSummary(batch schemas.Batch) string {
 	switch {
 	case batch.Slice != nil:
 		return "Read " + sliceSummary(*batch.Slice)
 	case batch.HeldBy != "":
-		return "Read the held stock again, on a " + string(batch.Cause)
+		return "Read the held stock again, on a " + string(batch.Occasion)
 	default:
 		return "Read " + describe(batch.Items) + " on a signal"
 	}
 }
 
-func generateSummary(f pipeline.Fetched) string {
+func generateSummary(f schemas.Fetched) string {
 	by := "By rule"
 	if f.UsesModel {
 		by = "By rule and model"
@@ -57,38 +56,38 @@ func generateSummary(f pipeline.Fetched) string {
 	return by + ", for " + schemas.Count(f.Items, "item")
 }
 
-func validateSummary(g pipeline.Generated) string {
+func validateSummary(g schemas.Generated) string {
 	return "Check " + schemas.Count(g.ByRules+g.Model.Calls+g.Model.Reused, "answer") + " against the contract"
 }
 
-func resolveSummary(v pipeline.Validated) string {
+func resolveSummary(v schemas.Validated) string {
 	if v.Valid == 1 && len(v.First) == 1 {
 		return "Look up " + literal(string(v.First[0].Recommendation.EvidenceID), 40)
 	}
 	return "Look up " + schemas.Count(v.Valid, "citation")
 }
 
-func decideSummary(f pipeline.Fetched) string {
+func decideSummary(f schemas.Fetched) string {
 	return "Check item, age, rule and quantity for " + schemas.Count(f.Items, "item")
 }
 
 // timerSummary puts the largest cause of a hold on the timeline, where the wait is.
-func timerSummary(h pipeline.Holding, wait time.Duration) string {
+func timerSummary(h schemas.Holding, wait time.Duration) string {
 	summary := "Held"
-	if len(h.Causes) > 0 {
-		summary += " as `" + string(h.Causes[0].Reason) + "`"
+	if len(h.Reasons) > 0 {
+		summary += " as `" + string(h.Reasons[0].Reason) + "`"
 	}
 	return summary + ": read again in " + schemas.Spoken(wait) + ", or on a signal"
 }
 
-func planSummary(at pipeline.Position) string {
+func planSummary(at schemas.Bookmark) string {
 	switch at.Reading {
-	case pipeline.OfListing:
+	case schemas.OfListing:
 		if at.Listed {
 			return "Cut the listing into batches"
 		}
-		return "Read the next stretch of the listing"
-	case pipeline.OfUnread:
+		return "Read the next page of the listing"
+	case schemas.OfUnread:
 		return "Find the items that the source no longer gave"
 	default:
 		return "Cut the " + string(at.Reading) + " into batches"
@@ -97,12 +96,12 @@ func planSummary(at pipeline.Position) string {
 
 func clock(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 MST") }
 
-func holdingDetails(h pipeline.Holding, nextCheck time.Time) string {
+func holdingDetails(h schemas.Holding, nextCheck time.Time) string {
 	if h.Count == 0 {
 		return "Nothing is held here."
 	}
-	lines := []string{fmt.Sprintf("**Holding %s.** The stock is read again on a `%s` signal, or at %s.", schemas.Count(h.Count, "item"), FreshSnapshot, clock(nextCheck))}
-	for _, cause := range h.Causes {
+	lines := []string{fmt.Sprintf("**Holding %s.** The stock is read again on a `%s` signal, or at %s.", schemas.Count(h.Count, "item"), schemas.FreshSnapshotSignal, clock(nextCheck))}
+	for _, cause := range h.Reasons {
 		meaning := cause.Reason.Meaning()
 		lines = append(lines, fmt.Sprintf("**%s** (`%s`): %s, since %s. Released by: %s",
 			meaning.Title, cause.Reason, schemas.Count(cause.Count, "item"), clock(cause.Oldest), meaning.Release))
@@ -117,11 +116,11 @@ func holdingDetails(h pipeline.Holding, nextCheck time.Time) string {
 	return strings.Join(append(lines, strings.Join(items, "\n")), "\n\n")
 }
 
-func sweepDetails(r SweepResult) string {
-	return fmt.Sprintf("Run %d: %d to order, %d held, %d with enough stock, %d excluded.", r.Position.Run,
+func sweepDetails(r schemas.SweepResult) string {
+	return fmt.Sprintf("Run %d: %d to order, %d held, %d with enough stock, %d excluded.", r.Bookmark.Run,
 		r.Decisions.Of(schemas.Accept), r.Decisions.Of(schemas.Hold), r.Decisions.Of(schemas.NoReplenishment), r.Decisions.Of(schemas.Excluded))
 }
 
 func intakeDetails(source schemas.SourceName) string {
-	return fmt.Sprintf("Takes `%s` signals for %s. Send `{\"items\": [{\"sku\": \"...\"}]}`, or no payload for every held item.", FreshSnapshot, literal(string(source), 60))
+	return fmt.Sprintf("Takes `%s` signals for %s. Send `{\"items\": [{\"sku\": \"...\"}]}`, or no payload for every held item.", schemas.FreshSnapshotSignal, literal(string(source), 60))
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/converter"
 
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -35,13 +34,13 @@ func TestSummariesKeepOutsideTextInertAndFit400Bytes(t *testing.T) {
 	widest := schemas.Number("-" + strings.Repeat("9", schemas.MaxDigits) + "." + strings.Repeat("9", schemas.MaxDigits))
 	for _, text := range hostile {
 		item := schemas.Item{SKU: schemas.SKU(text), Location: text}
-		cited := pipeline.ValidatedItem{Recommendation: &schemas.Recommendation{EvidenceID: schemas.EvidenceID(text)}}
+		cited := schemas.ValidatedItem{Recommendation: &schemas.Recommendation{EvidenceID: schemas.EvidenceID(text)}}
 		for _, summary := range []string{
 			"Find who holds " + describe([]schemas.Item{item}),
-			fetchSummary(pipeline.Batch{Items: []schemas.Item{item}}),
-			fetchSummary(pipeline.Batch{Slice: &pipeline.Slice{Count: 1, Only: &item}}),
-			generateSummary(pipeline.Fetched{Items: 1, First: []pipeline.FetchedItem{{Snapshot: &schemas.Snapshot{Item: item, StockUnits: widest}}}}),
-			resolveSummary(pipeline.Validated{Valid: 1, First: []pipeline.ValidatedItem{cited}}),
+			fetchSummary(schemas.Batch{Items: []schemas.Item{item}}),
+			fetchSummary(schemas.Batch{Slice: &schemas.Slice{Count: 1, Only: &item}}),
+			generateSummary(schemas.Fetched{Items: 1, First: []schemas.FetchedItem{{Snapshot: &schemas.Snapshot{Item: item, StockUnits: widest}}}}),
+			resolveSummary(schemas.Validated{Valid: 1, First: []schemas.ValidatedItem{cited}}),
 		} {
 			assertInert(t, summary)
 			// Temporal measures the payload, in which JSON may spend six bytes on a character.
@@ -54,7 +53,7 @@ func TestSummariesKeepOutsideTextInertAndFit400Bytes(t *testing.T) {
 
 func TestDetailsKeepOutsideTextInert(t *testing.T) {
 	for _, text := range hostile {
-		assertInert(t, holdingDetails(pipeline.Holding{Count: 2, First: []pipeline.HeldItem{{Item: text, Detail: text}}}, noon))
+		assertInert(t, holdingDetails(schemas.Holding{Count: 2, First: []schemas.HeldItem{{Item: text, Detail: text}}}, noon))
 		assertInert(t, intakeDetails(schemas.SourceName(text)))
 	}
 }

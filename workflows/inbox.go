@@ -24,7 +24,7 @@ type inbox struct {
 }
 
 func newInbox(ctx workflow.Context) *inbox {
-	return &inbox{signals: workflow.GetSignalChannel(ctx, FreshSnapshot), waiting: map[schemas.Item]bool{}}
+	return &inbox{signals: workflow.GetSignalChannel(ctx, schemas.FreshSnapshotSignal), waiting: map[schemas.Item]bool{}}
 }
 
 // drain takes in every signal that has arrived. It never blocks: a signal that will not decode is

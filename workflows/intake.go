@@ -7,8 +7,6 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/replenish/replenish/activities"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -19,17 +17,9 @@ const (
 	longestMerge = 2 * time.Second
 )
 
-// IntakeInput starts an Intake workflow.
-type IntakeInput struct {
-	Source schemas.SourceName `json:"source"`
-	// Waiting carries what was not yet passed on over a continue-as-new.
-	Waiting *activities.Wake `json:"waiting,omitempty"`
-	Merge   time.Duration    `json:"merge,omitempty"`
-}
-
 // Intake takes a source's fresh-snapshot signals, merges bursts, wakes the workflows that hold
 // those items, and starts one for the rest.
-func Intake(ctx workflow.Context, in IntakeInput) error {
+func Intake(ctx workflow.Context, in schemas.IntakeInput) error {
 	inbox := newInbox(ctx)
 	if in.Waiting != nil {
 		inbox.everything = in.Waiting.Everything
@@ -42,7 +32,7 @@ func Intake(ctx workflow.Context, in IntakeInput) error {
 		inbox.drain(ctx)
 		switch {
 		case historyIsLong(ctx) && len(firstBatch(inbox.items)) == len(inbox.items):
-			in.Waiting = &activities.Wake{Items: inbox.items, Everything: inbox.everything}
+			in.Waiting = &schemas.Wake{Items: inbox.items, Everything: inbox.everything}
 			return workflow.NewContinueAsNewError(ctx, Intake, in)
 		case inbox.empty():
 			in.Merge = 0
@@ -68,12 +58,12 @@ func dispatch(ctx workflow.Context, source schemas.SourceName, inbox *inbox) err
 	if inbox.everything {
 		inbox.everything = false
 		wakeAll := step(ctx, prioritySignal, "Wake every parked workflow")
-		if err := workflow.ExecuteActivity(wakeAll, act.WakeHolders, activities.Wake{Source: source, Everything: true}).Get(ctx, nil); err != nil || inbox.empty() {
+		if err := workflow.ExecuteActivity(wakeAll, act.WakeHolders, schemas.Wake{Source: source, Everything: true}).Get(ctx, nil); err != nil || inbox.empty() {
 			return err
 		}
 	}
-	wake := activities.Wake{Source: source, Items: inbox.take()}
-	var woken activities.Woken
+	wake := schemas.Wake{Source: source, Items: inbox.take()}
+	var woken schemas.Woken
 	find := step(ctx, prioritySignal, "Find who holds "+describe(wake.Items))
 	if err := workflow.ExecuteActivity(find, act.WakeHolders, wake).Get(ctx, &woken); err != nil || len(woken.Rest) == 0 {
 		return err
@@ -84,8 +74,8 @@ func dispatch(ctx workflow.Context, source schemas.SourceName, inbox *inbox) err
 		only = &woken.Rest[0]
 	}
 	id := replenishID(source, only, len(woken.Rest), fmt.Sprintf("signal-%d", woken.Order))
-	batch := &pipeline.Batch{Source: source, Cause: pipeline.BySignal, Items: woken.Rest}
-	child := startReplenish(ctx, id, only, "New stock for "+describe(woken.Rest), ReplenishInput{Source: source, Batch: batch})
+	batch := &schemas.Batch{Source: source, Occasion: schemas.BySignal, Items: woken.Rest}
+	child := startReplenish(ctx, id, only, "New stock for "+describe(woken.Rest), schemas.ReplenishInput{Source: source, Batch: batch})
 	// Until it has started, a child would be lost to this workflow's continue-as-new.
 	return child.GetChildWorkflowExecution().Get(ctx, nil)
 }

@@ -10,14 +10,13 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/replenish/replenish/activities"
 	"github.com/replenish/replenish/schemas"
 )
 
 // intake is an Intake workflow, to which only the SKU HELD is parked anywhere.
 type intake struct {
 	rig
-	wakes []activities.Wake
+	wakes []schemas.Wake
 	times []time.Duration
 	// started are the workflows for the rest, by ID.
 	started map[string][]schemas.Item
@@ -27,21 +26,21 @@ type intake struct {
 
 func newIntake(t *testing.T) *intake {
 	in := &intake{rig: newRig(t), started: map[string][]schemas.Item{}, waking: func(int) {}}
-	fake(in.rig, "WakeHolders", func(wake activities.Wake) (activities.Woken, error) {
+	fake(in.rig, "WakeHolders", func(wake schemas.Wake) (schemas.Woken, error) {
 		in.wakes, in.times = append(in.wakes, wake), append(in.times, in.elapsed())
 		in.waking(len(in.wakes))
 		rest := slices.DeleteFunc(slices.Clone(wake.Items), func(item schemas.Item) bool { return item.SKU == "HELD" })
-		return activities.Woken{Rest: rest, Order: int64(len(in.wakes))}, nil
+		return schemas.Woken{Rest: rest, Order: int64(len(in.wakes))}, nil
 	})
-	in.fakeReplenish(func(ctx workflow.Context, input ReplenishInput) (Report, error) {
+	in.fakeReplenish(func(ctx workflow.Context, input schemas.ReplenishInput) (schemas.Report, error) {
 		in.started[string(selfID(ctx))] = input.Batch.Items
-		return Report{}, nil
+		return schemas.Report{}, nil
 	})
 	in.at(time.Hour, in.CancelWorkflow)
 	return in
 }
 
-func (in *intake) run() { in.ExecuteWorkflow(Intake, IntakeInput{Source: "erp"}) }
+func (in *intake) run() { in.ExecuteWorkflow(Intake, schemas.IntakeInput{Source: "erp"}) }
 
 func (in *intake) named() (all []schemas.Item) {
 	for _, wake := range in.wakes {
@@ -59,7 +58,7 @@ func TestIntakePassesALoneSignalOnAtOnce(t *testing.T) {
 
 	assert.True(t, temporal.IsCanceledError(in.GetWorkflowError()))
 	assert.Equal(t, minutes(1, 2, 3), in.times)
-	assert.Equal(t, []activities.Wake{
+	assert.Equal(t, []schemas.Wake{
 		{Source: "erp", Items: items("HELD", "NEW")}, {Source: "erp", Items: items("HELD")}, {Source: "erp", Everything: true},
 	}, in.wakes)
 	assert.Equal(t, map[string][]schemas.Item{"replenish/erp/NEW/signal-1": items("NEW")}, in.started)
@@ -105,7 +104,7 @@ func TestIntakeOutlivesMalformedSignals(t *testing.T) {
 	in.at(3*time.Minute, func() { in.signal(naming("", "NEW")) })
 	in.run()
 
-	assert.Equal(t, []activities.Wake{{Source: "erp", Everything: true}, {Source: "erp", Items: items("NEW")}}, in.wakes)
+	assert.Equal(t, []schemas.Wake{{Source: "erp", Everything: true}, {Source: "erp", Items: items("NEW")}}, in.wakes)
 }
 
 func TestSignalsSurviveIntakesContinueAsNew(t *testing.T) {
@@ -124,7 +123,7 @@ func TestSignalsSurviveIntakesContinueAsNew(t *testing.T) {
 	assert.Len(t, first.started, 2, "what would not fit the next run's input is passed on first")
 
 	second := newIntake(t)
-	second.ExecuteWorkflow(Intake, continued[IntakeInput](first.rig))
+	second.ExecuteWorkflow(Intake, continued[schemas.IntakeInput](first.rig))
 	assert.Equal(t, append(many, items("LATE")...), append(first.named(), second.named()...))
 	require.NotEmpty(t, second.wakes)
 	assert.True(t, second.wakes[0].Everything)

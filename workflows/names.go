@@ -15,16 +15,8 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// The task queues. Model calls have their own because a rate limit on a queue slows all of it.
+// The signals between our own workflows and workers.
 const (
-	TaskQueue      = "replenish"
-	ModelTaskQueue = "replenish-model"
-)
-
-// The signals.
-const (
-	// FreshSnapshot takes a schemas.FreshSnapshot. Both Intake and a parked Replenish accept it.
-	FreshSnapshot = "fresh-snapshot"
 	// LookForNews has Digest run once more.
 	LookForNews = "look-for-news"
 
@@ -34,14 +26,6 @@ const (
 
 // DigestID is the one alert workflow. Being one, it tells nothing twice.
 const DigestID = "alerts"
-
-// IntakeID names a source's Intake.
-func IntakeID(source schemas.SourceName) string { return "stock/" + string(source) }
-
-// SweepID names a sweep. A schedule adds the time itself.
-func SweepID(source schemas.SourceName, label string) string {
-	return "sweep/" + string(source) + "/" + label
-}
 
 // replenishID reads like replenish/erp/SKU-17/run-4.2. The origin makes it unique, so the subject
 // can be shortened and simplified to suit an ID. It must be ASCII: the SDK sends it in a gRPC header.
@@ -70,7 +54,7 @@ const (
 
 // The search attributes.
 var (
-	SourceKey  = temporal.NewSearchAttributeKeyKeyword("ReplenishSource")
+	SourceKey  = temporal.NewSearchAttributeKeyKeyword(schemas.SourceAttribute)
 	SKUKey     = temporal.NewSearchAttributeKeyKeyword("ReplenishSku")
 	StateKey   = temporal.NewSearchAttributeKeyKeyword("ReplenishState")
 	ReasonsKey = temporal.NewSearchAttributeKeyKeywordList("ReplenishHoldReasons")

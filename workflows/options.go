@@ -8,7 +8,6 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/replenish/replenish/activities"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -27,19 +26,16 @@ func historyIsLong(ctx workflow.Context) bool {
 // Priorities, of which 1 runs first. Signals outrank sweeps, and sweeps timers. Within each, a pass
 // that has read its stock outranks one that has not, so that snapshots do not age in the queue.
 const (
-	prioritySignal = 1
+	prioritySignal = schemas.SignalPriority
 	prioritySweep  = 3
 	priorityTimer  = 5
 )
 
-// SignalPriority is for workflows that are started to answer a signal.
-var SignalPriority = temporal.Priority{PriorityKey: prioritySignal}
-
-func priorities(cause pipeline.Cause) (fetch, later int) {
-	switch cause {
-	case pipeline.BySignal:
+func priorities(occasion schemas.Occasion) (fetch, later int) {
+	switch occasion {
+	case schemas.BySignal:
 		return prioritySignal + 1, prioritySignal
-	case pipeline.ByTimer:
+	case schemas.ByTimer:
 		return priorityTimer, prioritySweep
 	default:
 		return prioritySweep + 1, prioritySweep
@@ -50,7 +46,7 @@ func priorities(cause pipeline.Cause) (fetch, later int) {
 // failure of a source or a model into holds once it has lasted for retry_for.
 func step(ctx workflow.Context, priority int, summary string) workflow.Context {
 	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		TaskQueue:           TaskQueue,
+		TaskQueue:           schemas.TaskQueue,
 		StartToCloseTimeout: 24 * time.Hour,
 		HeartbeatTimeout:    activities.HeartbeatTimeout,
 		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: 500 * time.Millisecond, MaximumInterval: 15 * time.Second},
@@ -61,7 +57,7 @@ func step(ctx workflow.Context, priority int, summary string) workflow.Context {
 
 // startReplenish starts a child that outlives its parent: neither the parent's end nor its
 // cancellation may touch a workflow that has holds parked.
-func startReplenish(ctx workflow.Context, id string, only *schemas.Item, summary string, in ReplenishInput) workflow.ChildWorkflowFuture {
+func startReplenish(ctx workflow.Context, id string, only *schemas.Item, summary string, in schemas.ReplenishInput) workflow.ChildWorkflowFuture {
 	attributes := []temporal.SearchAttributeUpdate{SourceKey.ValueSet(string(in.Source)), StateKey.ValueSet(string(Evaluating))}
 	if only != nil {
 		attributes = append(attributes, SKUKey.ValueSet(schemas.Printable(string(only.SKU))))

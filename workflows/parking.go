@@ -9,7 +9,6 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -19,31 +18,12 @@ const (
 	shortestCheck = 2 * time.Second
 )
 
-// ReplenishInput starts a Replenish workflow. With no batch it takes up the holds that the ledger
-// has under its ID.
-type ReplenishInput struct {
-	Source schemas.SourceName `json:"source"`
-	Batch  *pipeline.Batch    `json:"batch,omitempty"`
-	// Backoff and NextCheck carry the timer over a continue-as-new.
-	Backoff   time.Duration `json:"backoff,omitempty"`
-	NextCheck time.Time     `json:"next_check,omitzero"`
-}
-
-// Report is what a workflow's passes decided.
-type Report struct {
-	Workflow  schemas.WorkflowID `json:"workflow,omitempty"`
-	Decisions pipeline.Tally     `json:"decisions"`
-	Model     pipeline.Usage     `json:"model,omitzero"`
-	// Obsolete means that a sweep's batch was not read, because a newer sweep or file took over.
-	Obsolete bool `json:"obsolete,omitempty"`
-}
-
 // parking is a Replenish workflow between passes. The ledger says which items it holds; this has
 // only their summary, the signals not yet answered, and the timer.
 type parking struct {
-	in      ReplenishInput
-	report  Report
-	holding pipeline.Holding
+	in      schemas.ReplenishInput
+	report  schemas.Report
+	holding schemas.Holding
 	// stale means that holding must be counted again before it is relied on.
 	stale bool
 	inbox *inbox
@@ -54,11 +34,15 @@ type parking struct {
 	stopTimer workflow.CancelFunc
 }
 
-func newParking(ctx workflow.Context, in ReplenishInput) *parking {
-	p := &parking{in: in, report: Report{Workflow: selfID(ctx), Decisions: pipeline.Tally{}}, stale: in.Batch == nil, inbox: newInbox(ctx)}
+func newParking(ctx workflow.Context, in schemas.ReplenishInput) *parking {
+	p := &parking{in: in, report: schemas.Report{Workflow: selfID(ctx), Decisions: schemas.Tally{}}, stale: in.Batch == nil, inbox: newInbox(ctx)}
 	if in.Batch != nil && in.Batch.Slice != nil {
 		p.sweep = workflow.GetInfo(ctx).ParentWorkflowExecution
 	}
+	// It fails only for a handler of the wrong shape.
+	_ = workflow.SetQueryHandlerWithOptions(ctx, schemas.HoldingQuery, func() (schemas.Parked, error) {
+		return schemas.Parked{Holding: p.holding, NextCheck: p.in.NextCheck}, nil
+	}, workflow.QueryHandlerOptions{Description: "What is parked here, why, and when it is read again"})
 	return p
 }
 
@@ -86,7 +70,7 @@ func (p *parking) record(ctx workflow.Context, done pass) {
 
 // park waits for a reason to read again, and returns what to read. It returns no batch when the
 // workflow is to end: with no error if nothing is held, else to continue as new or as cancelled.
-func (p *parking) park(ctx workflow.Context) (*pipeline.Batch, error) {
+func (p *parking) park(ctx workflow.Context) (*schemas.Batch, error) {
 	takenOver := workflow.GetSignalChannel(ctx, holdsTakenOver)
 	for {
 		for takenOver.ReceiveAsync(nil) {
@@ -104,7 +88,7 @@ func (p *parking) park(ctx workflow.Context) (*pipeline.Batch, error) {
 			p.sweep = nil
 		case p.timer != nil && p.timer.IsReady() && !p.inbox.everything:
 			p.timer, p.in.NextCheck = nil, time.Time{}
-			return p.next(ctx, pipeline.Batch{Cause: pipeline.ByTimer, HeldBy: p.report.Workflow})
+			return p.next(ctx, schemas.Batch{Occasion: schemas.ByTimer, HeldBy: p.report.Workflow})
 		case !p.inbox.empty():
 			return p.next(ctx, p.signalled())
 		case p.stale:
@@ -131,8 +115,8 @@ func (p *parking) park(ctx workflow.Context) (*pipeline.Batch, error) {
 
 // signalled takes a batch from the inbox. Named items are read whether or not they are still held
 // here, so a wake-up that races their release is not lost.
-func (p *parking) signalled() pipeline.Batch {
-	batch := pipeline.Batch{Cause: pipeline.BySignal, Items: p.inbox.take()}
+func (p *parking) signalled() schemas.Batch {
+	batch := schemas.Batch{Occasion: schemas.BySignal, Items: p.inbox.take()}
 	if p.inbox.everything {
 		batch.HeldBy, p.inbox.everything = p.report.Workflow, false
 		if p.timer != nil {
@@ -145,7 +129,7 @@ func (p *parking) signalled() pipeline.Batch {
 
 // next hands a batch to this run or, if its history is long and the batch is all that is waiting,
 // to a new one.
-func (p *parking) next(ctx workflow.Context, batch pipeline.Batch) (*pipeline.Batch, error) {
+func (p *parking) next(ctx workflow.Context, batch schemas.Batch) (*schemas.Batch, error) {
 	batch.Source = p.in.Source
 	if historyIsLong(ctx) && p.inbox.empty() {
 		return nil, p.continueAsNew(ctx, &batch)
@@ -153,7 +137,7 @@ func (p *parking) next(ctx workflow.Context, batch pipeline.Batch) (*pipeline.Ba
 	return &batch, nil
 }
 
-func (p *parking) continueAsNew(ctx workflow.Context, batch *pipeline.Batch) error {
+func (p *parking) continueAsNew(ctx workflow.Context, batch *schemas.Batch) error {
 	p.in.Batch = batch
 	return workflow.NewContinueAsNewError(ctx, Replenish, p.in)
 }
@@ -187,7 +171,7 @@ func (p *parking) spread(wait time.Duration) time.Duration {
 func (p *parking) show(ctx workflow.Context, state State) {
 	workflow.SetCurrentDetails(ctx, holdingDetails(p.holding, p.in.NextCheck))
 	var reasons []string
-	for _, cause := range p.holding.Causes {
+	for _, cause := range p.holding.Reasons {
 		reasons = append(reasons, string(cause.Reason))
 	}
 	slices.Sort(reasons)

@@ -12,10 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/replenish/replenish/activities"
+	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/feed"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/recommend/modeltest"
 	"github.com/replenish/replenish/internal/source/sourcetest"
 	"github.com/replenish/replenish/schemas"
@@ -62,18 +61,18 @@ func newReference(t *testing.T, stock string, model modeltest.Script) *reference
 	r.ledger, err = ledger.Open(t.Context(), t.TempDir(), "")
 	require.NoError(t, err)
 	require.NoError(t, r.ledger.SaveSettings(t.Context(), settings))
-	feeds := feed.New(c, r.Now)
+	a := app.Assemble(c, r.ledger, r.Now)
 	t.Cleanup(func() {
-		assert.NoError(t, feeds.Close())
+		assert.NoError(t, a.Sources.Close())
 		assert.NoError(t, r.ledger.Close())
 	})
-	r.RegisterActivity(&activities.Activities{Pipeline: &pipeline.Pipeline{Ledger: r.ledger, Feeds: feeds, Now: r.Now}, Log: slog.New(slog.DiscardHandler)})
+	r.RegisterActivity(&activities.Activities{Stages: a.Stages, Log: slog.New(slog.DiscardHandler)})
 	return r
 }
 
 // decisions runs the workflow and returns what it decided, oldest first.
 func (r *reference) decisions() (all []*schemas.Decision) {
-	r.ExecuteWorkflow(Replenish, ReplenishInput{Source: "erp", Batch: &pipeline.Batch{Source: "erp", Cause: pipeline.BySignal, Items: items(demoSKU)}})
+	r.ExecuteWorkflow(Replenish, schemas.ReplenishInput{Source: "erp", Batch: &schemas.Batch{Source: "erp", Occasion: schemas.BySignal, Items: items(demoSKU)}})
 	for pass, err := range r.ledger.DecidedPasses(r.t.Context()) {
 		require.NoError(r.t, err)
 		d, err := r.ledger.Decision(r.t.Context(), schemas.NewDecisionID(int64(pass), 0))

@@ -4,12 +4,12 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/replenish/replenish/activities"
-	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/schemas"
 )
 
 // Replenish takes a batch through the five stages, parks whatever was held, and takes those items
 // through again on a signal or a timer. It ends when it holds nothing.
-func Replenish(ctx workflow.Context, in ReplenishInput) (Report, error) {
+func Replenish(ctx workflow.Context, in schemas.ReplenishInput) (schemas.Report, error) {
 	p := newParking(ctx, in)
 	for batch := in.Batch; ; {
 		if batch != nil {
@@ -31,8 +31,8 @@ func Replenish(ctx workflow.Context, in ReplenishInput) (Report, error) {
 }
 
 // evaluate is one pass. The stages hand each other a reference to the ledger, never rows.
-func evaluate(ctx workflow.Context, batch pipeline.Batch) (p pass, err error) {
-	first, later := priorities(batch.Cause)
+func evaluate(ctx workflow.Context, batch schemas.Batch) (p pass, err error) {
+	first, later := priorities(batch.Occasion)
 
 	fetch := step(ctx, first, fetchSummary(batch))
 	if err := workflow.ExecuteActivity(fetch, act.FetchSnapshot, batch).Get(ctx, &p.fetched); err != nil || p.fetched.Items == 0 {
@@ -41,7 +41,7 @@ func evaluate(ctx workflow.Context, batch pipeline.Batch) (p pass, err error) {
 
 	generate := step(ctx, later, generateSummary(p.fetched))
 	if p.fetched.UsesModel {
-		generate = workflow.WithTaskQueue(generate, ModelTaskQueue)
+		generate = workflow.WithTaskQueue(generate, schemas.ModelTaskQueue)
 	}
 	if err := workflow.ExecuteActivity(generate, act.GenerateRecommendation, p.fetched.Pass).Get(ctx, &p.generated); err != nil {
 		return p, err
@@ -64,9 +64,9 @@ func evaluate(ctx workflow.Context, batch pipeline.Batch) (p pass, err error) {
 
 // pass is each stage's summary.
 type pass struct {
-	fetched   pipeline.Fetched
-	generated pipeline.Generated
-	validated pipeline.Validated
-	resolved  pipeline.Resolved
-	decided   pipeline.Decided
+	fetched   schemas.Fetched
+	generated schemas.Generated
+	validated schemas.Validated
+	resolved  schemas.Resolved
+	decided   schemas.Decided
 }

@@ -14,7 +14,6 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/replenish/replenish/activities"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -23,43 +22,43 @@ type holder struct {
 	rig
 	// held is what the ledger would say is parked here.
 	held  int
-	reads []pipeline.Batch
+	reads []schemas.Batch
 	times []time.Duration
 	// deciding runs in each Decide, given the number of the pass from 1.
-	deciding func(pass int, decided *pipeline.Decided) error
+	deciding func(pass int, decided *schemas.Decided) error
 }
 
 func newHolder(t *testing.T) *holder {
-	h := &holder{rig: newRig(t), held: 1, deciding: func(int, *pipeline.Decided) error { return nil }}
-	holding := func() pipeline.Holding {
-		return pipeline.Holding{Count: h.held, MaxAge: schemas.Duration(30 * time.Minute)}
+	h := &holder{rig: newRig(t), held: 1, deciding: func(int, *schemas.Decided) error { return nil }}
+	holding := func() schemas.Holding {
+		return schemas.Holding{Count: h.held, MaxAge: schemas.Duration(30 * time.Minute)}
 	}
-	fake(h.rig, "FetchSnapshot", func(batch pipeline.Batch) (pipeline.Fetched, error) {
+	fake(h.rig, "FetchSnapshot", func(batch schemas.Batch) (schemas.Fetched, error) {
 		h.reads, h.times = append(h.reads, batch), append(h.times, h.elapsed().Truncate(time.Second))
 		if batch.HeldBy != "" {
-			return pipeline.Fetched{Items: h.held + len(batch.Items)}, nil
+			return schemas.Fetched{Items: h.held + len(batch.Items)}, nil
 		}
-		return pipeline.Fetched{Items: len(batch.Items)}, nil
+		return schemas.Fetched{Items: len(batch.Items)}, nil
 	})
 	for _, stage := range []string{"GenerateRecommendation", "ValidateRecommendation", "ResolveEvidence"} {
-		fake(h.rig, stage, func(pipeline.Pass) (none struct{}, _ error) { return none, nil })
+		fake(h.rig, stage, func(schemas.Pass) (none struct{}, _ error) { return none, nil })
 	}
-	fake(h.rig, "Decide", func(pipeline.Pass) (decided pipeline.Decided, err error) {
+	fake(h.rig, "Decide", func(schemas.Pass) (decided schemas.Decided, err error) {
 		err = h.deciding(len(h.reads), &decided)
 		decided.Holding = holding()
 		return decided, err
 	})
-	fake(h.rig, "CountHolds", func(schemas.SourceName) (pipeline.Holding, error) { return holding(), nil })
+	fake(h.rig, "CountHolds", func(schemas.SourceName) (schemas.Holding, error) { return holding(), nil })
 	return h
 }
 
 func (h *holder) run() {
-	h.ExecuteWorkflow(Replenish, ReplenishInput{Source: "erp", Batch: &pipeline.Batch{Source: "erp", Cause: pipeline.BySignal, Items: items("A")}})
+	h.ExecuteWorkflow(Replenish, schemas.ReplenishInput{Source: "erp", Batch: &schemas.Batch{Source: "erp", Occasion: schemas.BySignal, Items: items("A")}})
 }
 
 // releaseIn has a pass release everything.
 func (h *holder) releaseIn(last int) {
-	h.deciding = func(pass int, _ *pipeline.Decided) error {
+	h.deciding = func(pass int, _ *schemas.Decided) error {
 		if pass == last {
 			h.held = 0
 		}
@@ -82,7 +81,7 @@ func TestTheTimerBacksOffFromAMinuteToMaxAge(t *testing.T) {
 	require.NoError(t, h.GetWorkflowError())
 	assert.Equal(t, minutes(0, 1, 3, 7, 15, 31, 61, 91), h.times)
 	for _, batch := range h.reads[1:] {
-		assert.Equal(t, pipeline.ByTimer, batch.Cause)
+		assert.Equal(t, schemas.ByTimer, batch.Occasion)
 		assert.NotEmpty(t, batch.HeldBy)
 	}
 }
@@ -112,7 +111,7 @@ func TestSignalsForSomeItemsDoNotRestartTheTimer(t *testing.T) {
 	assert.True(t, temporal.IsCanceledError(h.GetWorkflowError()))
 	var timed []time.Duration
 	for i, batch := range h.reads {
-		if batch.Cause == pipeline.ByTimer {
+		if batch.Occasion == schemas.ByTimer {
 			timed = append(timed, h.times[i])
 		} else {
 			assert.Empty(t, batch.HeldBy, "a signal reads only what it names")
@@ -128,7 +127,7 @@ func TestASignalForEverythingStartsTheBackoffAgain(t *testing.T) {
 	h.run()
 
 	assert.Equal(t, minutes(0, 1, 3, 7, 10, 11, 13), h.times)
-	assert.Equal(t, pipeline.BySignal, h.reads[4].Cause)
+	assert.Equal(t, schemas.BySignal, h.reads[4].Occasion)
 	assert.NotEmpty(t, h.reads[4].HeldBy)
 }
 
@@ -151,7 +150,7 @@ func TestATakeoverEndsAHolderAtOnceIfNothingIsLeft(t *testing.T) {
 func TestAPassTellsThoseItTookHoldsFrom(t *testing.T) {
 	h := newHolder(t)
 	h.held = 0
-	h.deciding = func(_ int, decided *pipeline.Decided) error {
+	h.deciding = func(_ int, decided *schemas.Decided) error {
 		decided.Displaced = []schemas.WorkflowID{"closed", "parked"}
 		return nil
 	}
@@ -166,7 +165,7 @@ func TestAPassTellsThoseItTookHoldsFrom(t *testing.T) {
 func TestAWorkflowStartedAgainTakesUpItsHolds(t *testing.T) {
 	h := newHolder(t)
 	h.releaseIn(1)
-	h.ExecuteWorkflow(Replenish, ReplenishInput{Source: "erp"})
+	h.ExecuteWorkflow(Replenish, schemas.ReplenishInput{Source: "erp"})
 
 	require.NoError(t, h.GetWorkflowError())
 	assert.Equal(t, minutes(1), h.times)
@@ -175,14 +174,14 @@ func TestAWorkflowStartedAgainTakesUpItsHolds(t *testing.T) {
 func TestABatchOfNothingEndsCleanly(t *testing.T) {
 	h := newHolder(t)
 	h.held = 0
-	h.ExecuteWorkflow(Replenish, ReplenishInput{Source: "erp", Batch: &pipeline.Batch{Source: "erp"}})
+	h.ExecuteWorkflow(Replenish, schemas.ReplenishInput{Source: "erp", Batch: &schemas.Batch{Source: "erp"}})
 	require.NoError(t, h.GetWorkflowError())
 }
 
 func TestASliceThatWasAlreadyDecidedKeepsItsHoldsParked(t *testing.T) {
 	h := newHolder(t)
 	h.releaseIn(2)
-	h.ExecuteWorkflow(Replenish, ReplenishInput{Source: "erp", Batch: &pipeline.Batch{Source: "erp", Slice: &pipeline.Slice{Count: 2}}})
+	h.ExecuteWorkflow(Replenish, schemas.ReplenishInput{Source: "erp", Batch: &schemas.Batch{Source: "erp", Slice: &schemas.Slice{Count: 2}}})
 
 	require.NoError(t, h.GetWorkflowError())
 	assert.Equal(t, minutes(0, 1), h.times)
@@ -191,7 +190,7 @@ func TestASliceThatWasAlreadyDecidedKeepsItsHoldsParked(t *testing.T) {
 func TestALostPassStartsAgain(t *testing.T) {
 	h := newHolder(t)
 	h.held = 0
-	h.deciding = func(pass int, _ *pipeline.Decided) error {
+	h.deciding = func(pass int, _ *schemas.Decided) error {
 		if pass == 1 {
 			return temporal.NewNonRetryableApplicationError("gone", activities.PassLost, nil)
 		}
@@ -207,16 +206,16 @@ func TestALostPassStartsAgain(t *testing.T) {
 func TestNoWakeUpIsLostToAPassInFlight(t *testing.T) {
 	for name, c := range map[string]struct {
 		held int
-		wake func(*holder, *pipeline.Decided)
+		wake func(*holder, *schemas.Decided)
 	}{
-		"a signal, as the item is held":         {1, func(h *holder, _ *pipeline.Decided) { h.race(naming("A")) }},
-		"a signal, as the workflow would close": {0, func(h *holder, _ *pipeline.Decided) { h.race(naming("A")) }},
-		"a signal for everything":               {1, func(h *holder, _ *pipeline.Decided) { h.race(nil) }},
-		"a signal that found nothing held yet":  {1, func(_ *holder, decided *pipeline.Decided) { decided.ReadAgain = true }},
+		"a signal, as the item is held":         {1, func(h *holder, _ *schemas.Decided) { h.race(naming("A")) }},
+		"a signal, as the workflow would close": {0, func(h *holder, _ *schemas.Decided) { h.race(naming("A")) }},
+		"a signal for everything":               {1, func(h *holder, _ *schemas.Decided) { h.race(nil) }},
+		"a signal that found nothing held yet":  {1, func(_ *holder, decided *schemas.Decided) { decided.ReadAgain = true }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHolder(t)
-			h.deciding = func(pass int, decided *pipeline.Decided) error {
+			h.deciding = func(pass int, decided *schemas.Decided) error {
 				if h.held = 0; pass == 1 {
 					h.held = c.held
 					c.wake(h, decided)
@@ -234,14 +233,14 @@ func TestNoWakeUpIsLostToAPassInFlight(t *testing.T) {
 func TestASignalSurvivesAHoldersContinueAsNew(t *testing.T) {
 	h := newHolder(t)
 	h.SetCurrentHistoryLength(historyBudget + 1)
-	h.deciding = func(int, *pipeline.Decided) error {
+	h.deciding = func(int, *schemas.Decided) error {
 		h.race(naming("B"))
 		h.race(nil)
 		return nil
 	}
 	h.run()
 
-	next := continued[ReplenishInput](h.rig)
+	next := continued[schemas.ReplenishInput](h.rig)
 	assert.Equal(t, items("B"), next.Batch.Items)
 	assert.NotEmpty(t, next.Batch.HeldBy)
 }
@@ -257,7 +256,7 @@ func TestTheTimerSurvivesAContinueAsNew(t *testing.T) {
 	second := newHolder(t)
 	second.SetStartTime(first.Now())
 	second.releaseIn(2)
-	second.ExecuteWorkflow(Replenish, continued[ReplenishInput](first.rig))
+	second.ExecuteWorkflow(Replenish, continued[schemas.ReplenishInput](first.rig))
 	assert.Equal(t, minutes(0, 1, 3, 7, 15), append(first.times, second.times...))
 }
 
@@ -305,7 +304,21 @@ func TestAnOversizedSignalIsReadInBatchesBeforeContinuingAsNew(t *testing.T) {
 			h.run()
 
 			require.Len(t, h.reads, 2)
-			assert.Equal(t, many, append(h.reads[1].Items, continued[ReplenishInput](h.rig).Batch.Items...))
+			assert.Equal(t, many, append(h.reads[1].Items, continued[schemas.ReplenishInput](h.rig).Batch.Items...))
 		})
 	}
+}
+
+func TestAParkedWorkflowSaysWhatItHolds(t *testing.T) {
+	h := newHolder(t)
+	h.releaseIn(2)
+	var parked schemas.Parked
+	h.at(time.Second, func() {
+		answer, err := h.QueryWorkflow(schemas.HoldingQuery)
+		require.NoError(t, err)
+		require.NoError(t, answer.Get(&parked))
+	})
+	h.run()
+	assert.Equal(t, 1, parked.Count)
+	assert.WithinDuration(t, noon.Add(time.Minute), parked.NextCheck, time.Second)
 }

@@ -46,7 +46,7 @@ func fake[In, Out any](r rig, name string, do func(In) (Out, error)) {
 	r.RegisterActivityWithOptions(func(_ context.Context, in In) (Out, error) { return do(in) }, activity.RegisterOptions{Name: name})
 }
 
-func (r rig) fakeReplenish(do func(workflow.Context, ReplenishInput) (Report, error)) {
+func (r rig) fakeReplenish(do func(workflow.Context, schemas.ReplenishInput) (schemas.Report, error)) {
 	r.RegisterWorkflowWithOptions(do, workflow.RegisterOptions{Name: "Replenish"})
 }
 
@@ -56,11 +56,13 @@ func (r rig) signal(payloads ...any) {
 	for _, payload := range payloads[:last] {
 		r.race(payload)
 	}
-	r.SignalWorkflow(FreshSnapshot, payloads[last])
+	r.SignalWorkflow(schemas.FreshSnapshotSignal, payloads[last])
 }
 
 // race delivers a signal in the same workflow task as whatever happens next.
-func (r rig) race(payload any) { r.SignalWorkflowSkippingWorkflowTask(FreshSnapshot, payload) }
+func (r rig) race(payload any) {
+	r.SignalWorkflowSkippingWorkflowTask(schemas.FreshSnapshotSignal, payload)
+}
 
 // continued returns the input that the workflow passed to its next run.
 func continued[In any](r rig) (in In) {

@@ -7,84 +7,63 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/replenish/replenish/activities"
-	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
 )
 
-// SweepInput starts a Sweep workflow.
-type SweepInput struct {
-	Source schemas.SourceName `json:"source"`
-	// Once is what was said for this run alone.
-	Once config.Once `json:"once,omitzero"`
-	// Progress carries a run over a continue-as-new.
-	Progress *SweepResult `json:"progress,omitempty"`
-}
-
-// SweepResult is what a run decided in its first pass over each item, and how it ended.
-type SweepResult struct {
-	Report
-	pipeline.Ending
-	Position pipeline.Position `json:"position"`
-	Batches  int               `json:"batches"`
-}
-
 // Sweep is one run over a source. It keeps a few Replenish children going, and ends when each has
 // made its first pass or closed. It never waits for a hold.
-func Sweep(ctx workflow.Context, in SweepInput) (SweepResult, error) {
+func Sweep(ctx workflow.Context, in schemas.SweepInput) (schemas.SweepResult, error) {
 	s := &sweep{children: newWindow(ctx)}
 	if in.Progress != nil {
 		s.SweepResult = *in.Progress
 	} else if err := s.begin(ctx, in); err != nil {
-		return SweepResult{}, err
+		return schemas.SweepResult{}, err
 	}
 
 	// Continuing as new would forget a cancellation.
 	err := cmp.Or(s.run(ctx), ctx.Err())
-	if err == nil && s.Position.Reading != "" && !s.Obsolete {
-		return SweepResult{}, workflow.NewContinueAsNewError(ctx, Sweep, SweepInput{Source: in.Source, Once: in.Once, Progress: &s.SweepResult})
+	if err == nil && s.Bookmark.Reading != "" && !s.Obsolete {
+		return schemas.SweepResult{}, workflow.NewContinueAsNewError(ctx, Sweep, schemas.SweepInput{Source: in.Source, Once: in.Once, Progress: &s.SweepResult})
 	}
 	if endErr := s.end(ctx, err); err != nil || endErr != nil {
 		return s.SweepResult, cmp.Or(err, endErr)
 	}
-	if s.Obsolete && s.State == ledger.Stopped && ctx.Err() == nil {
+	if s.Obsolete && s.State == schemas.Stopped && ctx.Err() == nil {
 		// The settings changed and no newer sweep has begun, so this one starts again on them.
-		return SweepResult{}, workflow.NewContinueAsNewError(ctx, Sweep, SweepInput{Source: in.Source, Once: in.Once})
+		return schemas.SweepResult{}, workflow.NewContinueAsNewError(ctx, Sweep, schemas.SweepInput{Source: in.Source, Once: in.Once})
 	}
 	return s.SweepResult, nil
 }
 
 type sweep struct {
-	SweepResult
+	schemas.SweepResult
 	children *window
 }
 
 // begin waits even if the sweep is cancelled, or nothing would close the run that it records.
-func (s *sweep) begin(ctx workflow.Context, in SweepInput) error {
+func (s *sweep) begin(ctx workflow.Context, in schemas.SweepInput) error {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	return workflow.ExecuteActivity(step(ctx, prioritySweep, "Check the source and record the run"), act.BeginRun, in.Source, in.Once).Get(ctx, &s.Position)
+	return workflow.ExecuteActivity(step(ctx, prioritySweep, "Check the source and record the run"), act.BeginRun, in.Source, in.Once).Get(ctx, &s.Bookmark)
 }
 
 // run starts batches until the source is done or the history is long. It returns only once every
 // child has reported, because a new run could not watch this one's children.
 func (s *sweep) run(ctx workflow.Context) error {
-	for s.Position.Reading != "" && !s.Obsolete && !historyIsLong(ctx) {
+	for s.Bookmark.Reading != "" && !s.Obsolete && !historyIsLong(ctx) {
 		// Each row is read as its batch starts. What is unread shows only once the rest is decided.
 		room := s.children.size - 1
-		if s.Position.Reading == pipeline.OfUnread {
+		if s.Bookmark.Reading == schemas.OfUnread {
 			room = 0
 		}
 		if err := s.waitFor(ctx, room); err != nil {
 			return err
 		}
 
-		var plan pipeline.Plan
-		if err := workflow.ExecuteActivity(step(ctx, prioritySweep, planSummary(s.Position)), act.PlanBatches, s.Position).Get(ctx, &plan); err != nil {
+		var plan schemas.Plan
+		if err := workflow.ExecuteActivity(step(ctx, prioritySweep, planSummary(s.Bookmark)), act.PlanBatches, s.Bookmark).Get(ctx, &plan); err != nil {
 			return err
 		}
-		s.Position, s.Obsolete = plan.Next, s.Obsolete || plan.Obsolete
+		s.Bookmark, s.Obsolete = plan.Next, s.Obsolete || plan.Obsolete
 		for _, slice := range plan.Slices {
 			s.children.fit(slice.Count)
 			if err := s.waitFor(ctx, s.children.size-1); err != nil || s.Obsolete {
@@ -96,20 +75,20 @@ func (s *sweep) run(ctx workflow.Context) error {
 	return s.waitFor(ctx, 0)
 }
 
-func (s *sweep) start(ctx workflow.Context, slice pipeline.Slice) {
+func (s *sweep) start(ctx workflow.Context, slice schemas.Slice) {
 	s.Batches++
-	source := s.Position.Source
+	source := s.Bookmark.Source
 	id := replenishID(source, slice.Only, slice.Count, fmt.Sprintf("run-%d.%d", slice.Run, s.Batches))
-	batch := &pipeline.Batch{Source: source, Cause: pipeline.BySweep, Slice: &slice}
+	batch := &schemas.Batch{Source: source, Occasion: schemas.BySweep, Slice: &slice}
 	s.children.add(ctx, schemas.WorkflowID(id), restarts, func() workflow.Future {
-		return startReplenish(ctx, id, slice.Only, sliceSummary(slice), ReplenishInput{Source: source, Batch: batch})
+		return startReplenish(ctx, id, slice.Only, sliceSummary(slice), schemas.ReplenishInput{Source: source, Batch: batch})
 	})
 }
 
 // waitFor takes in reports until at most n children have yet to make their first pass.
 func (s *sweep) waitFor(ctx workflow.Context, n int) error {
 	if s.Decisions == nil {
-		s.Decisions = pipeline.Tally{}
+		s.Decisions = schemas.Tally{}
 	}
 	for len(s.children.open) > n {
 		report, reported := s.children.next(ctx)
@@ -119,7 +98,7 @@ func (s *sweep) waitFor(ctx workflow.Context, n int) error {
 		s.Decisions.Add(report.Decisions)
 		s.Model.Add(report.Model)
 		s.Obsolete = s.Obsolete || report.Obsolete
-		s.Position.Gaps = s.Position.Gaps || !reported
+		s.Bookmark.Gaps = s.Bookmark.Gaps || !reported
 		workflow.SetCurrentDetails(ctx, sweepDetails(s.SweepResult))
 	}
 	return ctx.Err()
@@ -127,14 +106,14 @@ func (s *sweep) waitFor(ctx workflow.Context, n int) error {
 
 // end records how the run ended, even when the sweep has been cancelled.
 func (s *sweep) end(ctx workflow.Context, cause error) error {
-	end := activities.End{At: s.Position, State: ledger.Finished, Problem: s.Position.Failure.Detail}
+	end := schemas.End{At: s.Bookmark, State: schemas.Finished, Problem: s.Bookmark.Failure.Detail}
 	switch {
 	case temporal.IsCanceledError(cause):
-		end.State, end.Problem = ledger.Stopped, "The sweep was cancelled."
+		end.State, end.Problem = schemas.Stopped, "The sweep was cancelled."
 	case cause != nil:
-		end.State, end.Problem = ledger.Stopped, schemas.Printable(cause.Error())
+		end.State, end.Problem = schemas.Stopped, schemas.Printable(cause.Error())
 	case s.Obsolete:
-		end.State, end.Problem = ledger.Stopped, "The settings changed during the run."
+		end.State, end.Problem = schemas.Stopped, "The settings changed during the run."
 	}
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	return workflow.ExecuteActivity(step(ctx, prioritySweep, "Close the run"), act.EndRun, end).Get(ctx, &s.Ending)

@@ -9,9 +9,6 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/replenish/replenish/activities"
-	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -22,7 +19,7 @@ type sweeper struct {
 	batches, size, perPlan int
 	// obsoleteFrom is the first batch to find the run replaced, and recorded the ledger's word on that.
 	obsoleteFrom int
-	recorded     pipeline.Ending
+	recorded     schemas.Ending
 	// beginning and planning run in those activities.
 	beginning, planning func()
 
@@ -31,68 +28,68 @@ type sweeper struct {
 	busy, busiest, done int
 	// unreadAt is when the sweep looked for unread items.
 	unreadAt, endedAt time.Duration
-	ends              []activities.End
+	ends              []schemas.End
 }
 
 func newSweeper(t *testing.T, batches, size int) *sweeper {
 	s := &sweeper{rig: newRig(t), batches: batches, size: size, perPlan: 5, obsoleteFrom: batches, beginning: func() {}, planning: func() {}}
-	fake(s.rig, "BeginRun", func(source schemas.SourceName) (pipeline.Position, error) {
+	fake(s.rig, "BeginRun", func(source schemas.SourceName) (schemas.Bookmark, error) {
 		s.begun++
 		s.beginning()
-		return pipeline.Position{Source: source, Run: 9, Reading: pipeline.OfFile}, nil
+		return schemas.Bookmark{Source: source, Run: 9, Reading: schemas.OfFile}, nil
 	})
 	fake(s.rig, "PlanBatches", s.plan)
-	fake(s.rig, "EndRun", func(end activities.End) (pipeline.Ending, error) {
+	fake(s.rig, "EndRun", func(end schemas.End) (schemas.Ending, error) {
 		if s.ends, s.endedAt = append(s.ends, end), s.elapsed(); s.recorded.State != "" {
 			return s.recorded, nil
 		}
-		return pipeline.Ending{State: end.State}, nil
+		return schemas.Ending{State: end.State}, nil
 	})
 	s.fakeReplenish(s.child)
 	return s
 }
 
-func (s *sweeper) plan(at pipeline.Position) (plan pipeline.Plan, _ error) {
+func (s *sweeper) plan(at schemas.Bookmark) (plan schemas.Plan, _ error) {
 	s.planning()
-	if at.Reading == pipeline.OfUnread {
+	if at.Reading == schemas.OfUnread {
 		s.unreadAt, at.Reading = s.elapsed(), ""
-		return pipeline.Plan{Next: at}, nil
+		return schemas.Plan{Next: at}, nil
 	}
 	for ; int(at.Offset) < s.batches && len(plan.Slices) < s.perPlan; at.Offset++ {
-		plan.Slices = append(plan.Slices, pipeline.Slice{Run: at.Run, Offset: at.Offset, Count: s.size})
+		plan.Slices = append(plan.Slices, schemas.Slice{Run: at.Run, Offset: at.Offset, Count: s.size})
 	}
 	if int(at.Offset) == s.batches {
-		at.Reading = pipeline.OfUnread
+		at.Reading = schemas.OfUnread
 	}
 	plan.Next = at
 	return plan, nil
 }
 
-func (s *sweeper) child(ctx workflow.Context, in ReplenishInput) (Report, error) {
+func (s *sweeper) child(ctx workflow.Context, in schemas.ReplenishInput) (schemas.Report, error) {
 	offset := in.Batch.Slice.Offset
 	s.starts, s.busy = append(s.starts, offset), s.busy+1
 	s.busiest = max(s.busiest, s.busy)
 	if err := workflow.Sleep(ctx, time.Minute); err != nil {
-		return Report{}, err
+		return schemas.Report{}, err
 	}
 	s.busy--
 	if int(offset) >= s.obsoleteFrom {
-		return Report{Obsolete: true}, nil
+		return schemas.Report{Obsolete: true}, nil
 	}
-	report := Report{Workflow: selfID(ctx), Decisions: pipeline.Tally{schemas.EvidenceStale: s.size}}
+	report := schemas.Report{Workflow: selfID(ctx), Decisions: schemas.Tally{schemas.EvidenceStale: s.size}}
 	if offset%2 == 1 {
 		workflow.SignalExternalWorkflow(ctx, workflow.GetInfo(ctx).ParentWorkflowExecution.ID, "", firstPassDone, report)
 		if err := workflow.Sleep(ctx, time.Hour); err != nil {
-			return Report{}, err
+			return schemas.Report{}, err
 		}
 	}
 	s.done++
 	return report, nil
 }
 
-func (s *sweeper) run() { s.ExecuteWorkflow(Sweep, SweepInput{Source: "erp"}) }
+func (s *sweeper) run() { s.ExecuteWorkflow(Sweep, schemas.SweepInput{Source: "erp"}) }
 
-func (s *sweeper) result() (result SweepResult) {
+func (s *sweeper) result() (result schemas.SweepResult) {
 	s.t.Helper()
 	require.NoError(s.t, s.GetWorkflowResult(&result))
 	return result
@@ -104,10 +101,10 @@ func TestASweepKeepsABoundedWindowAndNeverWaitsForAHold(t *testing.T) {
 		s.run()
 
 		assert.Equal(t, window, s.busiest)
-		assert.Equal(t, pipeline.Tally{schemas.EvidenceStale: 3 * window * size}, s.result().Decisions)
+		assert.Equal(t, schemas.Tally{schemas.EvidenceStale: 3 * window * size}, s.result().Decisions)
 		assert.Equal(t, 3*time.Minute, s.unreadAt.Truncate(time.Minute), "only once every batch has decided")
 		assert.Equal(t, 3*time.Minute, s.endedAt.Truncate(time.Minute))
-		assert.Equal(t, ledger.Finished, s.result().State)
+		assert.Equal(t, schemas.Finished, s.result().State)
 	}
 }
 
@@ -132,7 +129,7 @@ func TestATerminatedChild(t *testing.T) {
 
 			assert.ElementsMatch(t, c.starts, s.starts)
 			assert.Equal(t, c.decided, s.result().Decisions.Of(schemas.Hold))
-			assert.Equal(t, c.gaps, s.result().Position.Gaps)
+			assert.Equal(t, c.gaps, s.result().Bookmark.Gaps)
 		})
 	}
 }
@@ -144,7 +141,7 @@ func TestCancellingASweepLeavesItsChildrenAlone(t *testing.T) {
 
 	assert.True(t, temporal.IsCanceledError(s.GetWorkflowError()))
 	require.Len(t, s.ends, 1)
-	assert.Equal(t, ledger.Stopped, s.ends[0].State)
+	assert.Equal(t, schemas.Stopped, s.ends[0].State)
 	assert.Len(t, s.starts, 2*largeBatchWindow)
 	assert.Equal(t, len(s.starts), s.done)
 }
@@ -156,7 +153,7 @@ func TestASweepCancelledAsItBeginsStillClosesItsRun(t *testing.T) {
 
 	assert.True(t, temporal.IsCanceledError(s.GetWorkflowError()))
 	require.Len(t, s.ends, 1)
-	assert.Equal(t, ledger.RunID(9), s.ends[0].At.Run)
+	assert.Equal(t, schemas.RunID(9), s.ends[0].At.Run)
 	assert.Empty(t, s.starts)
 }
 
@@ -176,7 +173,7 @@ func TestASweepContinuesAsNewOnceItsChildrenHaveReported(t *testing.T) {
 	assert.Empty(t, first.ends)
 
 	second := newSweeper(t, 8, 100)
-	second.ExecuteWorkflow(Sweep, continued[SweepInput](first.rig))
+	second.ExecuteWorkflow(Sweep, continued[schemas.SweepInput](first.rig))
 	assert.Zero(t, second.begun, "it is the same run")
 	assert.ElementsMatch(t, []int64{0, 1, 2, 3, 4, 5, 6, 7}, append(first.starts, second.starts...))
 	assert.Equal(t, 800, second.result().Decisions.Of(schemas.Hold))
@@ -185,7 +182,7 @@ func TestASweepContinuesAsNewOnceItsChildrenHaveReported(t *testing.T) {
 
 func TestASupersededSweepStopsAndNamesItsSuccessor(t *testing.T) {
 	s := newSweeper(t, 20, 100)
-	s.obsoleteFrom, s.recorded = 0, pipeline.Ending{State: ledger.Superseded, Successor: "sweep/erp/newer"}
+	s.obsoleteFrom, s.recorded = 0, schemas.Ending{State: schemas.Superseded, Successor: "sweep/erp/newer"}
 	s.run()
 
 	assert.Equal(t, schemas.WorkflowID("sweep/erp/newer"), s.result().Successor)
@@ -197,7 +194,7 @@ func TestASweepOfAFileThatChangedStartsAgain(t *testing.T) {
 	s.obsoleteFrom = 4
 	s.run()
 
-	assert.Equal(t, SweepInput{Source: "erp"}, continued[SweepInput](s.rig))
+	assert.Equal(t, schemas.SweepInput{Source: "erp"}, continued[schemas.SweepInput](s.rig))
 	require.Len(t, s.ends, 1)
-	assert.Equal(t, ledger.Stopped, s.ends[0].State)
+	assert.Equal(t, schemas.Stopped, s.ends[0].State)
 }

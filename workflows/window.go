@@ -26,7 +26,7 @@ type window struct {
 	open     map[schemas.WorkflowID]bool
 	selector workflow.Selector
 	// heard is what the last selection brought.
-	heard    Report
+	heard    schemas.Report
 	reported bool
 }
 
@@ -60,14 +60,14 @@ func (w *window) add(ctx workflow.Context, id schemas.WorkflowID, restarts int, 
 
 // next waits for one more child, or for cancellation. It reports false for a child that closed
 // with nothing to report.
-func (w *window) next(ctx workflow.Context) (Report, bool) {
+func (w *window) next(ctx workflow.Context) (schemas.Report, bool) {
 	for ctx.Err() == nil {
-		w.heard = Report{}
+		w.heard = schemas.Report{}
 		w.selector.Select(ctx)
 		if w.open[w.heard.Workflow] {
 			delete(w.open, w.heard.Workflow)
 			return w.heard, w.reported
 		}
 	}
-	return Report{}, false
+	return schemas.Report{}, false
 }

@@ -1,5 +1,5 @@
 // Package app opens what every command and worker shares: the configuration, the ledger and the
-// pipeline over them.
+// work over them.
 package app
 
 import (
@@ -13,10 +13,12 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/feed"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/present/alert"
+	"github.com/replenish/replenish/internal/stages"
+	"github.com/replenish/replenish/internal/stages/checkpoint"
+	"github.com/replenish/replenish/internal/stages/read"
+	"github.com/replenish/replenish/internal/sweep"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -26,7 +28,9 @@ type App struct {
 	Config   *config.Config
 	Dir      string
 	Ledger   *ledger.Ledger
-	Pipeline *pipeline.Pipeline
+	Sources  *read.Sources
+	Stages   *stages.Stages
+	Sweeps   *sweep.Planner
 	Worklist *worklist.Worklist
 	Log      *slog.Logger
 }
@@ -37,12 +41,22 @@ func Open(ctx context.Context, c *config.Config, dir string, log *slog.Logger) (
 	if err != nil {
 		return nil, err
 	}
-	p := &pipeline.Pipeline{Ledger: l, Feeds: feed.New(c, time.Now), Now: time.Now}
-	return &App{Config: c, Dir: dir, Ledger: l, Pipeline: p, Worklist: worklist.New(l), Log: log}, nil
+	a := Assemble(c, l, time.Now)
+	a.Dir, a.Log = dir, log
+	return a, nil
+}
+
+// Assemble builds the work on a ledger and a clock.
+func Assemble(c *config.Config, l *ledger.Ledger, now func() time.Time) *App {
+	reader := &read.Reader{Ledger: l, Sources: read.Open(c, now), Checkpoints: &checkpoint.Store{Ledger: l}, Now: now}
+	return &App{
+		Config: c, Ledger: l, Sources: reader.Sources, Stages: &stages.Stages{Reader: reader}, Sweeps: &sweep.Planner{Reader: reader},
+		Worklist: &worklist.Worklist{Ledger: l, Now: now}, Log: slog.New(slog.DiscardHandler),
+	}
 }
 
 // Close ends sessions and child processes, and closes the ledger.
-func (a *App) Close() error { return errors.Join(a.Pipeline.Feeds.Close(), a.Ledger.Close()) }
+func (a *App) Close() error { return errors.Join(a.Sources.Close(), a.Ledger.Close()) }
 
 // Alerter returns nil unless alerts are configured and this process has the webhook's URL.
 func (a *App) Alerter() *alert.Alerter {
@@ -91,7 +105,7 @@ func (a *App) SaveSources(ctx context.Context) error {
 		}
 		settings, err := a.Config.Resolve(name, a.Config.Applicable(name, flags))
 		if err != nil {
-			return pipeline.InputError{Err: fmt.Errorf("source %s: %w", name, err)}
+			return config.InputError{Err: fmt.Errorf("source %s: %w", name, err)}
 		}
 		if err := a.Ledger.SaveSettings(ctx, settings); err != nil {
 			return err

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/replenish/replenish/internal/pipeline"
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/source"
 )
 
-// PrepareToStand finds at the start what would otherwise go wrong with nobody watching, and then
+// PrepareToServe finds at the start what would otherwise go wrong with nobody watching, and then
 // saves the sources.
-func (a *App) PrepareToStand(ctx context.Context) error {
-	mistake := func(format string, args ...any) error { return pipeline.InputError{Err: fmt.Errorf(format, args...)} }
+func (a *App) PrepareToServe(ctx context.Context) error {
+	mistake := func(format string, args ...any) error { return config.InputError{Err: fmt.Errorf(format, args...)} }
 	if a.Config.Alerts != nil && a.Alerter() == nil {
 		return mistake("alerts are configured, but %s is not set", a.Config.Alerts.URLEnv)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/replenish/replenish/activities"
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/temporal/connect"
 	"github.com/replenish/replenish/internal/temporal/embedded"
 	"github.com/replenish/replenish/internal/worklist"
@@ -32,7 +31,7 @@ func usage(err error) error {
 	if err == nil {
 		return nil
 	}
-	return pipeline.InputError{Err: err}
+	return config.InputError{Err: err}
 }
 
 func usagef(format string, args ...any) error { return usage(fmt.Errorf(format, args...)) }
@@ -46,7 +45,7 @@ func exitCode(err error) int {
 	switch {
 	case errors.Is(err, errHeld):
 		return exitHeld
-	case is[pipeline.InputError](err), is[embedded.AddressError](err), is[connect.InUseError](err), activities.Is(err, activities.BadInput),
+	case is[config.InputError](err), is[embedded.AddressError](err), is[connect.InUseError](err), activities.Is(err, activities.BadInput),
 		errors.Is(err, config.ErrUnknownSource), worklist.Refused(err):
 		return exitUsage
 	default:

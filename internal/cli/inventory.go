@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/feed"
 	"github.com/replenish/replenish/internal/server/stockmcp"
+	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/internal/version"
 	"github.com/replenish/replenish/schemas"
@@ -51,13 +51,13 @@ and output or over HTTP. Subscribers of stock://changes hear when the file chang
 }
 
 func (c *cli) serveInventory(ctx context.Context, flags config.Flags, listen string) error {
-	feeds := feed.New(config.Empty(), time.Now)
-	defer func() { _ = feeds.Close() }()
+	sources := read.Open(config.Empty(), time.Now)
+	defer func() { _ = sources.Close() }()
 	settings, err := config.Empty().Resolve(cmp.Or(c.sourceName(), config.DefaultSource), flags)
 	if err != nil {
 		return usage(err)
 	}
-	first, err := feeds.Export(ctx, settings)
+	first, err := sources.Export(ctx, settings)
 	if err != nil {
 		return usage(err)
 	}
@@ -67,7 +67,7 @@ func (c *cli) serveInventory(ctx context.Context, flags config.Flags, listen str
 	settings.Flags.AsOfDigest = first.Table.Digest
 
 	server := stockmcp.NewServer(version.String(), func(ctx context.Context) (*stockmcp.Stock, error) {
-		export, err := feeds.Export(ctx, settings)
+		export, err := sources.Export(ctx, settings)
 		if err != nil {
 			return nil, err
 		}

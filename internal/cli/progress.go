@@ -8,18 +8,16 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/replenish/replenish/internal/app"
-	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/temporal/connect"
 	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/workflows"
 )
 
 // sweep runs a source, showing progress on a terminal.
-func (c *cli) sweep(ctx context.Context, a *app.App, s *connect.Session, name schemas.SourceName, once config.Once) (workflows.SweepResult, error) {
+func (c *cli) sweep(ctx context.Context, a *app.App, s *connect.Session, name schemas.SourceName, once schemas.Once) (schemas.SweepResult, error) {
 	id, err := s.StartWith(ctx, name, once)
 	if err != nil {
-		return workflows.SweepResult{}, err
+		return schemas.SweepResult{}, err
 	}
 	if isTerminal(c.err) {
 		watching, stop := context.WithCancel(ctx)
@@ -46,7 +44,7 @@ func (c *cli) showProgress(ctx context.Context, a *app.App, name schemas.SourceN
 		case <-tick:
 		}
 		runs, err := a.Ledger.Runs(ctx, name, 1)
-		if err != nil || len(runs) == 0 || runs[0].State != ledger.Running {
+		if err != nil || len(runs) == 0 || runs[0].State != schemas.Running {
 			continue
 		}
 		decided, _, _ := a.Ledger.Progress(ctx, runs[0].ID)

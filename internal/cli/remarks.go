@@ -11,13 +11,13 @@ import (
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/internal/sweep"
 	"github.com/replenish/replenish/schemas"
 )
 
 // remarkOnMemory names the flags from an earlier run that bear on how today's file is read.
-func (c *cli) remarkOnMemory(all, given config.Flags, survey pipeline.Survey) {
+func (c *cli) remarkOnMemory(all, given config.Flags, survey sweep.Survey) {
 	var flags []string
 	add := func(flag, value, today string, givenFor []schemas.Digest) {
 		if value != "" && today == "" && (givenFor == nil || survey.Export != nil && config.Reaches(givenFor, survey.Export.Table.Shape)) {
@@ -119,13 +119,13 @@ func someLines(lines []int) string {
 // remarkOnRun says what only the run itself could show.
 func (c *cli) remarkOnRun(ctx context.Context, a *app.App, source prepared) error {
 	result := source.result
-	if n := result.Position.NoSKU; n > 0 {
+	if n := result.Bookmark.NoSKU; n > 0 {
 		c.say("Source %s listed %s with no SKU.", source.settings.Name, schemas.Count(n, "row"))
 	}
-	if result.Position.Truncated {
+	if result.Bookmark.Truncated {
 		c.say("The listing of source %s may have been cut short, so items that it omits were left alone. Raise its limit, or page it.", source.settings.Name)
 	}
-	if result.Position.Gaps {
+	if result.Bookmark.Gaps {
 		c.say("A batch of source %s was terminated before it decided. Run again to be sure of its new items.", source.settings.Name)
 	}
 	if usage := result.Model; source.settings.Model != nil {

@@ -16,18 +16,17 @@ import (
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/sweep"
 	"github.com/replenish/replenish/internal/temporal/connect"
+	"github.com/replenish/replenish/internal/temporal/work"
 	"github.com/replenish/replenish/schemas"
-	"github.com/replenish/replenish/worker"
-	"github.com/replenish/replenish/workflows"
 )
 
 // runOptions are run's flags.
 type runOptions struct {
 	config.Flags
-	config.Once
+	schemas.Once
 	reset, failOnHold bool
 }
 
@@ -107,9 +106,9 @@ func existingFile(path string) (string, error) {
 type prepared struct {
 	// settings are to be remembered, and once is for this run alone.
 	settings config.Settings
-	once     config.Once
-	survey   pipeline.Survey
-	result   workflows.SweepResult
+	once     schemas.Once
+	survey   sweep.Survey
+	result   schemas.SweepResult
 }
 
 func (c *cli) runSources(ctx context.Context, o runOptions) error {
@@ -157,7 +156,7 @@ func (c *cli) runSources(ctx context.Context, o runOptions) error {
 }
 
 func (c *cli) withSession(ctx context.Context, a *app.App, do func(context.Context, *connect.Session) error) error {
-	options := connect.Options{Kind: worker.Passing}
+	options := connect.Options{Kind: work.OneCommand}
 	if c.verbose {
 		options.SDKLog = a.Log
 	}
@@ -167,7 +166,7 @@ func (c *cli) withSession(ctx context.Context, a *app.App, do func(context.Conte
 func (c *cli) sourcesToRun(ctx context.Context, a *app.App, o runOptions) ([]schemas.SourceName, error) {
 	if o.File != "" || c.source != "" {
 		name := cmp.Or(c.sourceName(), config.DefaultSource)
-		return []schemas.SourceName{name}, usage(config.CheckName(name))
+		return []schemas.SourceName{name}, usage(name.Check())
 	}
 	if len(a.Config.Sources) > 0 {
 		return slices.Sorted(maps.Keys(a.Config.Sources)), nil
@@ -179,7 +178,7 @@ func (c *cli) writeRun(ctx context.Context, a *app.App, sources []prepared) erro
 	if c.format == jsonLines {
 		return c.write(ctx, a, func(out io.Writer) error {
 			for _, source := range sources {
-				for record, err := range a.Ledger.RunRecords(ctx, source.result.Position.Run) {
+				for record, err := range a.Ledger.RunRecords(ctx, source.result.Bookmark.Run) {
 					if err == nil {
 						_, err = fmt.Fprintf(out, "%s\n", record)
 					}
@@ -224,7 +223,7 @@ func verdictOnRun(ctx context.Context, a *app.App, sources []prepared, failOnHol
 			return fmt.Errorf("source %s could not be listed to its end: %s Try: replenish doctor", source.settings.Name, problem)
 		}
 		// The ledger also has the holds of a batch that was terminated before it could report them.
-		_, count, err := a.Ledger.Progress(ctx, source.result.Position.Run)
+		_, count, err := a.Ledger.Progress(ctx, source.result.Bookmark.Run)
 		if err != nil {
 			return err
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/replenish/replenish/internal/temporal/cluster"
 	"github.com/replenish/replenish/internal/temporal/connect"
 	"github.com/replenish/replenish/internal/temporal/metrics"
-	"github.com/replenish/replenish/worker"
+	"github.com/replenish/replenish/internal/temporal/work"
 )
 
 const (
@@ -75,7 +75,7 @@ PostgreSQL ledger.`,
 	return command
 }
 
-// stayUp runs a standing worker and serve beside it. Being told to stop is how it succeeds.
+// stayUp runs a long-lived worker and serve beside it. Being told to stop is how it succeeds.
 func (c *cli) stayUp(ctx context.Context, listen string, options connect.Options, serve func(context.Context, *server.Server) error) error {
 	if _, err := c.loadConfig(); err != nil {
 		return err
@@ -90,11 +90,11 @@ func (c *cli) stayUp(ctx context.Context, listen string, options connect.Options
 	log := c.logger(slog.LevelInfo)
 	slog.SetDefault(log)
 	err = c.withLoggingApp(ctx, creating, log, func(a *app.App) error {
-		if err := a.PrepareToStand(ctx); err != nil {
+		if err := a.PrepareToServe(ctx); err != nil {
 			return err
 		}
 		registry := metrics.New(a.Ledger)
-		options.Kind, options.Metrics, options.SDKLog = worker.Standing, registry.Temporal(), c.logger(slog.LevelWarn)
+		options.Kind, options.Metrics, options.SDKLog = work.LongLived, registry.Temporal(), c.logger(slog.LevelWarn)
 		return connect.Use(ctx, a, options, func(ctx context.Context, s *connect.Session) error {
 			return serve(ctx, &server.Server{App: a, Temporal: s.Temporal, Links: s.Links, Metrics: registry, Endpoint: endpoint})
 		})

@@ -19,19 +19,9 @@ import (
 )
 
 var (
-	// A source's name goes into workflow IDs, URLs and metric labels.
-	sourceName   = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,49}$`)
 	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 	secretName   = regexp.MustCompile(`(?i)token|key$|secret|passw|auth|signature|^sig$`)
 )
-
-// CheckName says why a source cannot have this name.
-func CheckName(name schemas.SourceName) error {
-	if !sourceName.MatchString(string(name)) {
-		return fmt.Errorf("%q cannot name a source; use up to 50 letters, digits, dots, dashes and underscores", schemas.Clip(string(name), 60))
-	}
-	return nil
-}
 
 // checker keeps the first thing found wrong.
 type checker struct {
@@ -62,7 +52,7 @@ func OneOf[T ~string](value T, choices ...T) error {
 func (c *Config) check(lines lines) error {
 	k := checker{lines: lines}
 	for _, name := range slices.Sorted(maps.Keys(c.Sources)) {
-		k.noError("sources."+string(name), CheckName(name))
+		k.noError("sources."+string(name), name.Check())
 		k.source("sources."+string(name), c.Sources[name])
 	}
 	k.noError("policy", policy.Validate(c.Policy.Levels))
@@ -82,7 +72,7 @@ func (c *Config) check(lines lines) error {
 		_, err := cron.ParseStandard(s.Cron)
 		k.require(err == nil && !strings.Contains(s.Cron, "TZ="), path+".cron", `%q is not five cron fields such as "0 * * * *", or "@every 15m"`, s.Cron)
 		k.noError(path+".time_zone", checkZone(s.TimeZone))
-		k.noError(path+".overlap", OneOf(s.Overlap, OverlapSkip, OverlapBuffer, OverlapCancel))
+		k.noError(path+".overlap", OneOf(s.Overlap, schemas.OverlapSkip, schemas.OverlapBuffer, schemas.OverlapCancel))
 	}
 	if c.Alerts != nil {
 		k.require(variableName.MatchString(c.Alerts.URLEnv), "alerts.url_env", "name the environment variable that holds the webhook's URL")

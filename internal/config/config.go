@@ -13,7 +13,7 @@ type Config struct {
 	Sources   map[schemas.SourceName]Source `json:"sources"`
 	Policy    Policy                        `json:"policy"`
 	Model     *Model                        `json:"model"`
-	Schedules []Schedule                    `json:"schedules"`
+	Schedules []schemas.Schedule            `json:"schedules"`
 	Alerts    *Alerts                       `json:"alerts"`
 	// Ledger is a PostgreSQL URL, or empty for SQLite in the data folder.
 	Ledger   string           `json:"ledger"`
@@ -162,26 +162,6 @@ type Model struct {
 	MaxOutputTokens int              `json:"max_output_tokens,omitempty"`
 	Temperature     schemas.Number   `json:"temperature,omitempty"`
 	Timeout         schemas.Duration `json:"timeout,omitempty"`
-}
-
-// Overlap says what a schedule does when its last run is still going.
-type Overlap string
-
-// The overlap policies.
-const (
-	OverlapSkip   Overlap = "skip"
-	OverlapBuffer Overlap = "buffer_one"
-	OverlapCancel Overlap = "cancel_other"
-)
-
-// Schedule sweeps a source at set times.
-type Schedule struct {
-	Source   schemas.SourceName `json:"source"`
-	Cron     string             `json:"cron"`
-	TimeZone string             `json:"time_zone"`
-	Overlap  Overlap            `json:"overlap"`
-	CatchUp  schemas.Duration   `json:"catch_up"`
-	Timeout  schemas.Duration   `json:"timeout"`
 }
 
 // Alerts says where the digest goes, and when a hold or a quiet source is worth telling.

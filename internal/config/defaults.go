@@ -32,15 +32,6 @@ func (m Model) WithDefaults() Model {
 	return m
 }
 
-// WithDefaults fills in what a schedule leaves unsaid.
-func (s Schedule) WithDefaults() Schedule {
-	s.TimeZone = cmp.Or(s.TimeZone, "UTC")
-	s.Overlap = cmp.Or(s.Overlap, OverlapSkip)
-	s.CatchUp = cmp.Or(s.CatchUp, schemas.Duration(10*time.Minute))
-	s.Timeout = cmp.Or(s.Timeout, schemas.Duration(50*time.Minute))
-	return s
-}
-
 func (a Alerts) withDefaults() Alerts {
 	a.HoldAge = cmp.Or(a.HoldAge, schemas.Duration(4*time.Hour))
 	return a

@@ -47,7 +47,7 @@ func TestValuesAreTakenAsTyped(t *testing.T) {
 		assert.Equal(t, 48*time.Hour, c.Sources["copy"].MaxAge.Std())
 		assert.Equal(t, filepath.Join(filepath.Dir(c.Path), "exports", "stock.csv"), c.Sources["shop"].File)
 		assert.Equal(t, Chat, c.Model.API)
-		assert.Equal(t, OverlapSkip, c.Schedules[0].Overlap)
+		assert.Equal(t, schemas.OverlapSkip, c.Schedules[0].Overlap)
 	}
 }
 

@@ -67,6 +67,8 @@ type Settings struct {
 	Model    *Model             `json:"model,omitempty"`
 	RetryFor schemas.Duration   `json:"retry_for"`
 	Flags    Flags              `json:"flags"`
+	// Part is the file that was last named with --partial, beside the source's own.
+	Part *Export `json:"part,omitempty"`
 	// Confirmed is set by With, for a run that believes whatever it reads.
 	Confirmed bool `json:"-"`
 }
@@ -110,7 +112,7 @@ func (c *Config) Resolve(name schemas.SourceName, flags Flags) (Settings, error)
 		model.Name = flags.Model
 		s.Model = new(model.WithDefaults())
 	}
-	return s, cmp.Or(CheckName(name), source.Check(), policy.Validate(s.Policy.Levels))
+	return s, cmp.Or(name.Check(), source.Check(), policy.Validate(s.Policy.Levels))
 }
 
 // IsFile reports whether the source is an export.

@@ -22,25 +22,8 @@ const (
 	sameFactor = 1.5
 )
 
-// Doubt is why a reading of a whole source is not believed. Each row of it may be valid.
-type Doubt struct {
-	Detail string `json:"detail"`
-	// Short means that the reading lacks most of the items.
-	Short bool `json:"short,omitempty"`
-	// OnOrder limits the doubt to the items that last had something on order.
-	OnOrder bool `json:"on_order,omitempty"`
-	// Gone limits the doubt to the totals that used to include one of these locations.
-	Gone schemas.Locations `json:"gone,omitempty"`
-}
-
-// Found reports whether there is a doubt.
-func (d Doubt) Found() bool { return d.Detail != "" }
-
-// Fault is the hold of an item that the doubt covers.
-func (d Doubt) Fault() schemas.Fault { return schemas.Faultf(schemas.SourceSuspect, "%s", d.Detail) }
-
-// Covers reports whether the doubt holds an item.
-func (d Doubt) Covers(b Before) bool {
+// Covers reports whether a doubt holds an item.
+func Covers(d schemas.Doubt, b Before) bool {
 	if gone := d.Gone.Names(); gone != nil {
 		return slices.ContainsFunc(b.Locations.Names(), func(name string) bool { return slices.Contains(gone, name) })
 	}
@@ -174,9 +157,9 @@ func (c *Comparison) compare(b Before, now float64) {
 
 // Doubt says why the reading is not to be believed, if it is not. The name is the reading's, such as
 // "The listing".
-func (c *Comparison) Doubt(name string) Doubt {
-	doubt := func(format string, args ...any) Doubt {
-		return Doubt{Detail: name + " " + fmt.Sprintf(format, args...)}
+func (c *Comparison) Doubt(name string) schemas.Doubt {
+	doubt := func(format string, args ...any) schemas.Doubt {
+		return schemas.Doubt{Detail: name + " " + fmt.Sprintf(format, args...)}
 	}
 	most := func(n int) bool {
 		return c.known >= LeastCatalogue && c.stocked >= leastStocked && float64(n) >= nearlyEvery*float64(c.stocked)
@@ -211,7 +194,7 @@ func (c *Comparison) Doubt(name string) Doubt {
 		partial.Gone = gone
 		return partial
 	}
-	return Doubt{}
+	return schemas.Doubt{}
 }
 
 // Moved reports whether any item's stock has vanished, or moved by a large factor.

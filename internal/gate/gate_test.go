@@ -32,7 +32,7 @@ func current() *scene {
 	}
 	return &scene{
 		Facts: schemas.Facts{Item: item, DecidedAt: noon, Snapshot: &read, Policy: schemas.Policy{
-			Levels: schemas.Levels{ReorderPoint: "10"}, Origin: "defaults", MaxAge: schemas.Duration(30 * time.Minute), QuantityBand: "0.5",
+			Levels: schemas.Levels{ReorderPoint: "10"}, Origin: schemas.Origin{Defaults: true}, MaxAge: schemas.Duration(30 * time.Minute), QuantityBand: "0.5",
 		}},
 		says:   schemas.Recommendation{Item: item, EvidenceID: read.EvidenceID, Decision: schemas.AdvisePrepare, Quantity: "6", Reason: "Low."},
 		lookup: new(read),

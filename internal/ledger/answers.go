@@ -13,7 +13,7 @@ type Asked struct {
 	schemas.Item
 	// Question identifies the values, policy, note, model and prompt that it was given.
 	Question schemas.Digest
-	Pass     PassID
+	Pass     schemas.PassID
 	AsOf     time.Time
 	Answer   schemas.Answer
 }

@@ -84,7 +84,7 @@ func (r reader) DecisionAt(ctx context.Context, current schemas.DecisionID, at t
 }
 
 // PassSteps yields the outlines of one pass's decisions.
-func (r reader) PassSteps(ctx context.Context, pass PassID) iter.Seq2[Step, error] {
-	first, last := pass.span()
+func (r reader) PassSteps(ctx context.Context, pass schemas.PassID) iter.Seq2[Step, error] {
+	first, last := spanOf(pass)
 	return stream(ctx, r, scanStep, `SELECT `+stepColumns+` FROM decisions WHERE id BETWEEN ? AND ? ORDER BY id`, int64(first), int64(last))
 }

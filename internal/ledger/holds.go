@@ -2,26 +2,17 @@ package ledger
 
 import (
 	"context"
-	"time"
 
 	"github.com/replenish/replenish/schemas"
 )
 
-// HoldCount counts the holds that have one reason.
-type HoldCount struct {
-	Source schemas.SourceName `json:"source"`
-	Reason schemas.Reason     `json:"reason"`
-	Count  int                `json:"count"`
-	Oldest time.Time          `json:"oldest"`
-}
-
-func scanHoldCount(row scanner) (c HoldCount, err error) {
+func scanHoldCount(row scanner) (c schemas.HoldCount, err error) {
 	err = row.Scan(&c.Source, &c.Reason, &c.Count, (*moment)(&c.Oldest))
 	return c, err
 }
 
 // HoldCounts groups open holds by source and reason, the largest group first.
-func (r reader) HoldCounts(ctx context.Context) ([]HoldCount, error) {
+func (r reader) HoldCounts(ctx context.Context) ([]schemas.HoldCount, error) {
 	// The inner grouping follows the index, so it needs no sort however many items are held.
 	return Collect(stream(ctx, r, scanHoldCount, `SELECT source, reason, CAST(SUM(n) AS BIGINT), MIN(oldest) FROM (
 			SELECT source, reason, COUNT(*) AS n, MIN(held_since) AS oldest FROM items WHERE tier = 1 GROUP BY source, holder, reason
@@ -29,7 +20,7 @@ func (r reader) HoldCounts(ctx context.Context) ([]HoldCount, error) {
 }
 
 // HolderCounts groups the holds that one workflow has parked.
-func (r reader) HolderCounts(ctx context.Context, source schemas.SourceName, holder schemas.WorkflowID) ([]HoldCount, error) {
+func (r reader) HolderCounts(ctx context.Context, source schemas.SourceName, holder schemas.WorkflowID) ([]schemas.HoldCount, error) {
 	return Collect(stream(ctx, r, scanHoldCount, `SELECT source, reason, COUNT(*), MIN(held_since) FROM items
 		WHERE tier = 1 AND source = ? AND holder = ? GROUP BY source, reason ORDER BY 3 DESC, 2`, source, holder))
 }

@@ -29,7 +29,7 @@ type Standing struct {
 	// ReadOrder is the sequence taken before the read that the decision rests on.
 	ReadOrder Sequence
 	// Run is the sweep that made the decision, or 0.
-	Run RunID
+	Run schemas.RunID
 	// NewestSeen is the time of the newest usable snapshot so far.
 	NewestSeen time.Time
 	// Listed is true once the source or the configuration has named the item, and not only a signal.
@@ -239,7 +239,7 @@ func (r reader) Present(ctx context.Context, source schemas.SourceName) iter.Seq
 
 // Unread returns up to limit items that nothing has read since a run began, with their IDs, which
 // lie after one and up to another.
-func (r reader) Unread(ctx context.Context, source schemas.SourceName, run RunID, after, through ItemID, limit int) (items []schemas.Item, ids []ItemID, err error) {
+func (r reader) Unread(ctx context.Context, source schemas.SourceName, run schemas.RunID, after, through ItemID, limit int) (items []schemas.Item, ids []ItemID, err error) {
 	items, err = Collect(stream(ctx, r, func(row scanner) (item schemas.Item, err error) {
 		var id ItemID
 		err = row.Scan(&id, &item.SKU, &item.Location)

@@ -12,10 +12,6 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// PassID names one trip of a batch through the five stages. It is the sequence taken before the
-// source was called, so it also orders reads.
-type PassID int64
-
 // PartName names something that a stage wrote.
 type PartName string
 
@@ -49,7 +45,7 @@ func decompress(stored []byte) ([]byte, error) {
 }
 
 // BeginPass opens a pass, once for each key. Run is 0 for a pass that is no sweep's.
-func (l *Ledger) BeginPass(ctx context.Context, key string, source schemas.SourceName, run RunID, at time.Time) (id PassID, err error) {
+func (l *Ledger) BeginPass(ctx context.Context, key string, source schemas.SourceName, run schemas.RunID, at time.Time) (id schemas.PassID, err error) {
 	err = l.write(ctx, func(tx *Tx) error {
 		next, err := tx.Next(ctx)
 		if err != nil {
@@ -64,7 +60,7 @@ func (l *Ledger) BeginPass(ctx context.Context, key string, source schemas.Sourc
 // SaveParts stores a stage's output, and reports whether it did. The first attempt to finish a
 // stage wins: once the part named final exists, or the pass is decided, nothing is written. An
 // attempt that outlives its timeout therefore cannot change what later stages have already read.
-func (l *Ledger) SaveParts(ctx context.Context, pass PassID, final PartName, parts ...Part) (saved bool, err error) {
+func (l *Ledger) SaveParts(ctx context.Context, pass schemas.PassID, final PartName, parts ...Part) (saved bool, err error) {
 	bodies := make([][]byte, len(parts))
 	for i, part := range parts {
 		bodies[i] = compressor.EncodeAll(part.Body, nil)
@@ -90,7 +86,7 @@ func (l *Ledger) SaveParts(ctx context.Context, pass PassID, final PartName, par
 }
 
 // Part returns what a stage stored.
-func (r reader) Part(ctx context.Context, pass PassID, name PartName) ([]byte, error) {
+func (r reader) Part(ctx context.Context, pass schemas.PassID, name PartName) ([]byte, error) {
 	body, err := scanOne[[]byte](r.row(ctx, `SELECT body FROM parts WHERE pass = ? AND name = ?`, pass, name))
 	if err != nil {
 		return nil, err
@@ -99,12 +95,12 @@ func (r reader) Part(ctx context.Context, pass PassID, name PartName) ([]byte, e
 }
 
 // PassResult returns what Decide reported, or nothing for a pass that is not yet decided.
-func (r reader) PassResult(ctx context.Context, pass PassID) (string, error) {
+func (r reader) PassResult(ctx context.Context, pass schemas.PassID) (string, error) {
 	return scanOne[string](r.row(ctx, `SELECT result FROM passes WHERE id = ?`, pass))
 }
 
 // ClosePass marks a pass as decided and drops its working notes.
-func (tx *Tx) ClosePass(ctx context.Context, pass PassID, decided, held int, result string, at time.Time) error {
+func (tx *Tx) ClosePass(ctx context.Context, pass schemas.PassID, decided, held int, result string, at time.Time) error {
 	if err := tx.exec(ctx, `UPDATE passes SET decided_at = ?, decided = ?, held = ?, result = ? WHERE id = ?`, nanos(at), decided, held, result, pass); err != nil {
 		return err
 	}
@@ -112,7 +108,7 @@ func (tx *Tx) ClosePass(ctx context.Context, pass PassID, decided, held int, res
 }
 
 // DropPass removes a pass that has no decision resting on it.
-func (tx *Tx) DropPass(ctx context.Context, pass PassID) error {
+func (tx *Tx) DropPass(ctx context.Context, pass schemas.PassID) error {
 	if err := tx.exec(ctx, `DELETE FROM parts WHERE pass = ?`, pass); err != nil {
 		return err
 	}
@@ -121,9 +117,9 @@ func (tx *Tx) DropPass(ctx context.Context, pass PassID) error {
 
 // DropPasses removes, and returns, the passes whose keys start with prefix of a source's runs that
 // have ended. A run that was terminated never drops its own.
-func (l *Ledger) DropPasses(ctx context.Context, source schemas.SourceName, prefix string) (ids []PassID, err error) {
-	ids, err = Collect(stream(ctx, l.reader, scanOne[PassID], `SELECT p.id FROM passes p JOIN runs r ON r.id = p.run
-		WHERE p.decided_at = 0 AND p.source = ? AND p.key LIKE ? AND r.state <> ?`, source, prefix+"%", Running))
+func (l *Ledger) DropPasses(ctx context.Context, source schemas.SourceName, prefix string) (ids []schemas.PassID, err error) {
+	ids, err = Collect(stream(ctx, l.reader, scanOne[schemas.PassID], `SELECT p.id FROM passes p JOIN runs r ON r.id = p.run
+		WHERE p.decided_at = 0 AND p.source = ? AND p.key LIKE ? AND r.state <> ?`, source, prefix+"%", schemas.Running))
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
@@ -136,15 +132,15 @@ func (l *Ledger) DropPasses(ctx context.Context, source schemas.SourceName, pref
 }
 
 // PassOf returns the pass that has a key.
-func (r reader) PassOf(ctx context.Context, key string) (PassID, error) {
-	return scanOne[PassID](r.row(ctx, `SELECT id FROM passes WHERE key = ?`, key))
+func (r reader) PassOf(ctx context.Context, key string) (schemas.PassID, error) {
+	return scanOne[schemas.PassID](r.row(ctx, `SELECT id FROM passes WHERE key = ?`, key))
 }
 
 // DecidedPasses yields every pass that has decisions, oldest first.
-func (r reader) DecidedPasses(ctx context.Context) iter.Seq2[PassID, error] {
-	return stream(ctx, r, scanOne[PassID], `SELECT id FROM passes WHERE decided > 0 ORDER BY id`)
+func (r reader) DecidedPasses(ctx context.Context) iter.Seq2[schemas.PassID, error] {
+	return stream(ctx, r, scanOne[schemas.PassID], `SELECT id FROM passes WHERE decided > 0 ORDER BY id`)
 }
 
-func (id PassID) span() (first, last schemas.DecisionID) {
+func spanOf(id schemas.PassID) (first, last schemas.DecisionID) {
 	return schemas.NewDecisionID(int64(id), 0), schemas.NewDecisionID(int64(id), schemas.MaxPassSize-1)
 }

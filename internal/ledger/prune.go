@@ -19,7 +19,7 @@ const abandonedAfter = 7 * schemas.Day
 func (l *Ledger) Prune(ctx context.Context, before, now time.Time, dryRun bool) (pruned int, err error) {
 	// Passes are listed before what must be kept. A decision of a listed pass can stop being
 	// current meanwhile, but cannot start; a take made meanwhile is of a decision that was current.
-	passes, err := Collect(stream(ctx, l.reader, scanOne[PassID], `SELECT id FROM passes WHERE decided > 0 AND decided_at < ? ORDER BY id`, nanos(before)))
+	passes, err := Collect(stream(ctx, l.reader, scanOne[schemas.PassID], `SELECT id FROM passes WHERE decided > 0 AND decided_at < ? ORDER BY id`, nanos(before)))
 	if err != nil {
 		return 0, err
 	}
@@ -51,12 +51,12 @@ func (l *Ledger) Prune(ctx context.Context, before, now time.Time, dryRun bool) 
 	return pruned, l.tidy(ctx, before, now)
 }
 
-func (tx *Tx) prunePass(ctx context.Context, pass PassID, doomed []Step, whole bool) error {
+func (tx *Tx) prunePass(ctx context.Context, pass schemas.PassID, doomed []Step, whole bool) error {
 	if err := insertAll(ctx, tx, `DELETE FROM decisions WHERE id IN (%s)`, doomed, func(s *Step, args []any) []any { return append(args, int64(s.ID)) }); err != nil {
 		return err
 	}
 	if whole {
-		first, last := pass.span()
+		first, last := spanOf(pass)
 		if err := tx.exec(ctx, `DELETE FROM records WHERE id BETWEEN ? AND ?`, int64(first), int64(last)); err != nil {
 			return err
 		}

@@ -81,9 +81,9 @@ func (r reader) Decision(ctx context.Context, id schemas.DecisionID) (*schemas.D
 
 // RunRecords yields the decisions of a run, one for each item. Where a listing gave an item twice
 // with different values, the conflict stands for the item.
-func (r reader) RunRecords(ctx context.Context, run RunID) iter.Seq2[[]byte, error] {
+func (r reader) RunRecords(ctx context.Context, run schemas.RunID) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		passes, err := Collect(stream(ctx, r, scanOne[PassID], `SELECT id FROM passes WHERE run = ? AND decided > 0 ORDER BY id`, run))
+		passes, err := Collect(stream(ctx, r, scanOne[schemas.PassID], `SELECT id FROM passes WHERE run = ? AND decided > 0 ORDER BY id`, run))
 		if err != nil {
 			yield(nil, err)
 			return
@@ -115,9 +115,9 @@ type Record struct {
 }
 
 // PassRecords yields the stored decisions of one pass.
-func (r reader) PassRecords(ctx context.Context, pass PassID) iter.Seq2[Record, error] {
+func (r reader) PassRecords(ctx context.Context, pass schemas.PassID) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		first, last := pass.span()
+		first, last := spanOf(pass)
 		groups, err := Collect(stream(ctx, r, scanOne[int64], `SELECT id FROM records WHERE id BETWEEN ? AND ? ORDER BY id`, int64(first), int64(last)))
 		for _, group := range groups {
 			var lines [][]byte

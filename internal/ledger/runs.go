@@ -6,37 +6,22 @@ import (
 	"errors"
 	"time"
 
-	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/schemas"
-)
-
-// RunID names one sweep of a source. It is the sequence at which the sweep began.
-type RunID int64
-
-// RunState is how far a run has got.
-type RunState string
-
-// The states of a run.
-const (
-	Running    RunState = "running"
-	Finished   RunState = "finished"
-	Superseded RunState = "superseded"
-	Stopped    RunState = "stopped"
 )
 
 // Run is one sweep of a source.
 type Run struct {
-	ID         RunID
+	ID         schemas.RunID
 	Source     schemas.SourceName
 	WorkflowID schemas.WorkflowID
-	State      RunState
+	State      schemas.RunState
 	StartedAt  time.Time
 	EndedAt    time.Time
 	// Expected is how many items the source has, or 0 when it cannot say in advance.
 	Expected int
 	// Problem says why the run stopped, or why its listing was incomplete.
 	Problem string
-	Once    config.Once
+	Once    schemas.Once
 }
 
 const runColumns = `id, source, workflow_id, state, started_at, ended_at, expected, problem, once`
@@ -52,13 +37,13 @@ func scanRun(row scanner) (run Run, err error) {
 
 // BeginRun records a run, once for each key. Its ID may be one taken earlier, with Next. With supersede, the
 // source's earlier unfinished runs give way.
-func (l *Ledger) BeginRun(ctx context.Context, key string, run Run, supersede bool) (id RunID, err error) {
+func (l *Ledger) BeginRun(ctx context.Context, key string, run Run, supersede bool) (id schemas.RunID, err error) {
 	once, err := json.Marshal(run.Once)
 	if err != nil {
 		return 0, err
 	}
 	err = l.Update(ctx, run.Source, func(tx *Tx) error {
-		if id, err = scanOne[RunID](tx.row(ctx, `SELECT id FROM runs WHERE key = ?`, key)); !errors.Is(err, ErrNotFound) {
+		if id, err = scanOne[schemas.RunID](tx.row(ctx, `SELECT id FROM runs WHERE key = ?`, key)); !errors.Is(err, ErrNotFound) {
 			return err
 		}
 		if id = run.ID; id == 0 {
@@ -66,11 +51,11 @@ func (l *Ledger) BeginRun(ctx context.Context, key string, run Run, supersede bo
 			if err != nil {
 				return err
 			}
-			id = RunID(next)
+			id = schemas.RunID(next)
 		}
 		if supersede {
 			if err := tx.exec(ctx, `UPDATE runs SET state = ?, ended_at = ? WHERE source = ? AND state = ? AND id < ?`,
-				Superseded, nanos(run.StartedAt), run.Source, Running, id); err != nil {
+				schemas.Superseded, nanos(run.StartedAt), run.Source, schemas.Running, id); err != nil {
 				return err
 			}
 		}
@@ -81,12 +66,12 @@ func (l *Ledger) BeginRun(ctx context.Context, key string, run Run, supersede bo
 }
 
 // EndRun closes a run, unless it has already ended.
-func (l *Ledger) EndRun(ctx context.Context, id RunID, state RunState, problem string, at time.Time) error {
-	return l.exec(ctx, `UPDATE runs SET state = ?, problem = ?, ended_at = ? WHERE id = ? AND state = ?`, state, problem, nanos(at), id, Running)
+func (l *Ledger) EndRun(ctx context.Context, id schemas.RunID, state schemas.RunState, problem string, at time.Time) error {
+	return l.exec(ctx, `UPDATE runs SET state = ?, problem = ?, ended_at = ? WHERE id = ? AND state = ?`, state, problem, nanos(at), id, schemas.Running)
 }
 
 // Run returns one run.
-func (r reader) Run(ctx context.Context, id RunID) (Run, error) {
+func (r reader) Run(ctx context.Context, id schemas.RunID) (Run, error) {
 	return scanRun(r.row(ctx, `SELECT `+runColumns+` FROM runs WHERE id = ?`, id))
 }
 
@@ -97,16 +82,16 @@ func (r reader) Runs(ctx context.Context, source schemas.SourceName, limit int) 
 
 // LastGoodRun returns the newest run that read the whole source.
 func (r reader) LastGoodRun(ctx context.Context, source schemas.SourceName) (Run, error) {
-	return scanRun(r.row(ctx, `SELECT `+runColumns+` FROM runs WHERE source = ? AND state = ? AND problem = '' ORDER BY id DESC LIMIT 1`, source, Finished))
+	return scanRun(r.row(ctx, `SELECT `+runColumns+` FROM runs WHERE source = ? AND state = ? AND problem = '' ORDER BY id DESC LIMIT 1`, source, schemas.Finished))
 }
 
 // Progress counts the decisions that a run has made so far, and the holds among them.
-func (r reader) Progress(ctx context.Context, id RunID) (decided, held int, err error) {
+func (r reader) Progress(ctx context.Context, id schemas.RunID) (decided, held int, err error) {
 	err = r.row(ctx, `SELECT CAST(COALESCE(SUM(decided), 0) AS BIGINT), CAST(COALESCE(SUM(held), 0) AS BIGINT) FROM passes WHERE run = ?`, id).Scan(&decided, &held)
 	return decided, held, err
 }
 
 // RunAfter returns the source's newest run that began after the given one and was not stopped.
-func (r reader) RunAfter(ctx context.Context, source schemas.SourceName, id RunID) (Run, error) {
-	return scanRun(r.row(ctx, `SELECT `+runColumns+` FROM runs WHERE source = ? AND id > ? AND state <> ? ORDER BY id DESC LIMIT 1`, source, id, Stopped))
+func (r reader) RunAfter(ctx context.Context, source schemas.SourceName, id schemas.RunID) (Run, error) {
+	return scanRun(r.row(ctx, `SELECT `+runColumns+` FROM runs WHERE source = ? AND id > ? AND state <> ? ORDER BY id DESC LIMIT 1`, source, id, schemas.Stopped))
 }

@@ -30,7 +30,7 @@ func (l *Ledger) SaveSettings(ctx context.Context, settings config.Settings) err
 // Settings returns a source's settings, or an error that wraps config.ErrUnknownSource.
 func (r reader) Settings(ctx context.Context, name schemas.SourceName) (config.Settings, error) {
 	source, err := Source{}, ErrNotFound
-	if config.CheckName(name) == nil {
+	if name.Check() == nil {
 		source, err = scanSource(r.row(ctx, `SELECT settings, added_at FROM sources WHERE name = ?`, name))
 	}
 	if errors.Is(err, ErrNotFound) {

@@ -91,7 +91,7 @@ func decision(sku, location string, units schemas.Number, reason schemas.Reason)
 }
 
 // decide stores decisions as one pass and makes them current.
-func (f fixture) decide(at time.Time, run RunID, decisions ...schemas.Decision) []schemas.Decision {
+func (f fixture) decide(at time.Time, run schemas.RunID, decisions ...schemas.Decision) []schemas.Decision {
 	f.Helper()
 	pass := must(f.BeginPass(f.ctx, fmt.Sprint(must(f.Next(f.ctx))(f)), erp, run, at))(f)
 	must(f.SaveParts(f.ctx, pass, "done", Part{Evidence, []byte("bytes")}, Part{"done", []byte("notes")}))(f)
@@ -167,16 +167,16 @@ func settings(f fixture) {
 }
 
 func runs(f fixture) {
-	run := Run{Source: erp, WorkflowID: "sweep", State: Running, StartedAt: noon}
+	run := Run{Source: erp, WorkflowID: "sweep", State: schemas.Running, StartedAt: noon}
 	first := must(f.BeginRun(f.ctx, "first", run, true))(f)
 	assert.Equal(f, first, must(f.BeginRun(f.ctx, "first", run, true))(f))
 	second := must(f.BeginRun(f.ctx, "second", run, true))(f)
-	require.NoError(f, f.EndRun(f.ctx, first, Finished, "", noon))
-	assert.Equal(f, Superseded, must(f.Ledger.Run(f.ctx, first))(f).State)
+	require.NoError(f, f.EndRun(f.ctx, first, schemas.Finished, "", noon))
+	assert.Equal(f, schemas.Superseded, must(f.Ledger.Run(f.ctx, first))(f).State)
 	assert.Equal(f, second, must(f.RunAfter(f.ctx, erp, first))(f).ID)
 
 	f.decide(noon, second, decision("A", "", "1", schemas.BelowReorderPoint), decision("B", "", "1", schemas.EvidenceStale))
-	require.NoError(f, f.EndRun(f.ctx, second, Finished, "", noon))
+	require.NoError(f, f.EndRun(f.ctx, second, schemas.Finished, "", noon))
 	decided, _, err := f.Progress(f.ctx, second)
 	require.NoError(f, err)
 	assert.Equal(f, 2, decided)
@@ -185,7 +185,7 @@ func runs(f fixture) {
 }
 
 func parts(f fixture) {
-	run := must(f.BeginRun(f.ctx, "run", Run{Source: erp, State: Running}, true))(f)
+	run := must(f.BeginRun(f.ctx, "run", Run{Source: erp, State: schemas.Running}, true))(f)
 	pass := must(f.BeginPass(f.ctx, "listing/1", erp, run, noon))(f)
 	assert.Equal(f, pass, must(f.BeginPass(f.ctx, "listing/1", erp, run, noon))(f))
 	assert.True(f, must(f.SaveParts(f.ctx, pass, "stage", Part{"stage", []byte("first\x00\xff")}))(f))
@@ -193,12 +193,12 @@ func parts(f fixture) {
 	assert.Equal(f, "first\x00\xff", string(must(f.Part(f.ctx, pass, "stage"))(f)))
 
 	assert.Empty(f, must(f.DropPasses(f.ctx, erp, "listing/"))(f), "its run is still going")
-	require.NoError(f, f.EndRun(f.ctx, run, Finished, "", noon))
-	assert.Equal(f, []PassID{pass}, must(f.DropPasses(f.ctx, erp, "listing/"))(f))
+	require.NoError(f, f.EndRun(f.ctx, run, schemas.Finished, "", noon))
+	assert.Equal(f, []schemas.PassID{pass}, must(f.DropPasses(f.ctx, erp, "listing/"))(f))
 	_, err := f.SaveParts(f.ctx, pass, "stage")
 	require.ErrorIs(f, err, ErrNotFound)
 
-	decided := PassID(f.decide(noon, 0, decision("A", "", "1", schemas.BelowReorderPoint))[0].ID.Pass())
+	decided := schemas.PassID(f.decide(noon, 0, decision("A", "", "1", schemas.BelowReorderPoint))[0].ID.Pass())
 	assert.False(f, must(f.SaveParts(f.ctx, decided, "late", Part{Evidence, []byte("other")}))(f))
 	assert.Equal(f, "bytes", string(must(f.Part(f.ctx, decided, Evidence))(f)))
 	_, err = f.Part(f.ctx, decided, "done")
@@ -223,7 +223,7 @@ func updatesTakeTurns(f fixture) {
 		}
 	}
 	updating.Wait()
-	assert.Equal(f, RunID(20), must(f.Standings(f.ctx, erp, []schemas.Item{item}))(f)[item].Run)
+	assert.Equal(f, schemas.RunID(20), must(f.Standings(f.ctx, erp, []schemas.Item{item}))(f)[item].Run)
 }
 
 func decisionsComeBackWhole(f fixture) {
@@ -317,7 +317,7 @@ func holds(f fixture) {
 	between := must(f.Next(f.ctx))(f)
 	f.decide(noon.Add(time.Hour), 0, decision("C", "", "1", schemas.EvidenceStale), decision("D", "", "", schemas.ItemMissing))
 
-	causes := []HoldCount{{erp, schemas.EvidenceStale, 2, noon}, {erp, schemas.ItemMissing, 1, noon.Add(time.Hour)}}
+	causes := []schemas.HoldCount{{Source: erp, Reason: schemas.EvidenceStale, Count: 2, Oldest: noon}, {Source: erp, Reason: schemas.ItemMissing, Count: 1, Oldest: noon.Add(time.Hour)}}
 	assert.Equal(f, causes, must(f.HoldCounts(f.ctx))(f))
 	assert.Equal(f, causes, must(f.HolderCounts(f.ctx, erp, "holder"))(f))
 	assert.Equal(f, []schemas.WorkflowID{"holder"}, must(f.Holders(f.ctx, erp))(f))
@@ -326,7 +326,7 @@ func holds(f fixture) {
 	assert.True(f, must(f.HeldUnreadSince(f.ctx, erp, between))(f))
 	assert.False(f, must(f.HeldUnreadSince(f.ctx, erp, 0))(f))
 	assert.Len(f, must(Collect(f.Present(f.ctx, erp)))(f), 3)
-	unread, _, err := f.Unread(f.ctx, erp, RunID(between), 0, 1<<62, 10)
+	unread, _, err := f.Unread(f.ctx, erp, schemas.RunID(between), 0, 1<<62, 10)
 	require.NoError(f, err)
 	assert.Equal(f, []schemas.Item{{SKU: "A"}, {SKU: "B"}}, unread)
 }
@@ -378,9 +378,9 @@ func prune(f fixture) {
 	}
 	for _, kept := range []schemas.Decision{old[1], old[2], recent[0]} {
 		assert.Equal(f, &kept, must(f.Decision(f.ctx, kept.ID))(f))
-		must(f.Part(f.ctx, PassID(kept.ID.Pass()), Evidence))(f)
+		must(f.Part(f.ctx, schemas.PassID(kept.ID.Pass()), Evidence))(f)
 	}
-	_, err := f.Part(f.ctx, PassID(oldest[0].ID.Pass()), Evidence)
+	_, err := f.Part(f.ctx, schemas.PassID(oldest[0].ID.Pass()), Evidence)
 	require.ErrorIs(f, err, ErrNotFound)
 	must(f.PassResult(f.ctx, inFlight))(f)
 }

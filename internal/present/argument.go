@@ -78,7 +78,7 @@ func policyPoint(d *schemas.Decision) Point {
 	if levels == "" {
 		return Point{}
 	}
-	return Point{Label: "Policy", Lines: []string{strings.ToUpper(levels[:1]) + levels[1:] + ".", "From " + p.Origin + "."}}
+	return Point{Label: "Policy", Lines: []string{strings.ToUpper(levels[:1]) + levels[1:] + ".", "From " + p.Origin.String() + "."}}
 }
 
 // nonZero drops a 0 that stands for "none".

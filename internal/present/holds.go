@@ -11,7 +11,7 @@ import (
 
 // Hold is the items of one source that are held for one reason, and not snoozed.
 type Hold struct {
-	ledger.HoldCount
+	schemas.HoldCount
 	cohorts []ledger.Cohort
 }
 
@@ -27,7 +27,7 @@ func GroupHolds(cohorts []ledger.Cohort) []Hold {
 	for _, c := range cohorts {
 		i := slices.IndexFunc(holds, func(h Hold) bool { return h.Source == c.Source && h.Reason == c.Reason })
 		if i < 0 {
-			i, holds = len(holds), append(holds, Hold{HoldCount: ledger.HoldCount{Source: c.Source, Reason: c.Reason, Oldest: c.Since}})
+			i, holds = len(holds), append(holds, Hold{HoldCount: schemas.HoldCount{Source: c.Source, Reason: c.Reason, Oldest: c.Since}})
 		}
 		holds[i].Count += c.Count
 		holds[i].cohorts = append(holds[i].cohorts, c)

@@ -16,7 +16,7 @@ import (
 const byHandPatience = 4 * schemas.Day
 
 // silence says why a source counts as silent, or nothing. Runs are its latest, newest first.
-func (s *SourceStatus) silence(c *config.Config, source ledger.Source, schedules []config.Schedule, runs []ledger.Run) string {
+func (s *SourceStatus) silence(c *config.Config, source ledger.Source, schedules []schemas.Schedule, runs []ledger.Run) string {
 	if _, configured := c.Sources[s.Source]; !configured && c.Path != "" && source.Flags.File == "" {
 		return "" // It was taken out of the configuration.
 	}
@@ -33,8 +33,8 @@ func (s *SourceStatus) silence(c *config.Config, source ledger.Source, schedules
 
 // failure looks at the last run that came to an end of its own.
 func (s *SourceStatus) failure(runs []ledger.Run) string {
-	i := slices.IndexFunc(runs, func(run ledger.Run) bool { return run.State == ledger.Finished || run.State == ledger.Stopped })
-	if i < 0 || runs[i].State == ledger.Finished && runs[i].Problem == "" {
+	i := slices.IndexFunc(runs, func(run ledger.Run) bool { return run.State == schemas.Finished || run.State == schemas.Stopped })
+	if i < 0 || runs[i].State == schemas.Finished && runs[i].Problem == "" {
 		return ""
 	}
 	return "Its last run failed" + cmp.Or(labelled(": ", runs[i].Problem), ".")
@@ -54,10 +54,10 @@ func (s *SourceStatus) unanswered(patience time.Duration) string {
 }
 
 // missed allows a run its catch-up window to start, and its timeout to finish.
-func (s *SourceStatus) missed(schedules []config.Schedule, since time.Time) string {
+func (s *SourceStatus) missed(schedules []schemas.Schedule, since time.Time) string {
 	due, schedule := nextRun(schedules, since)
 	allowed := schedule.CatchUp.Std()
-	if s.LastRun != nil && s.LastRun.State == ledger.Running {
+	if s.LastRun != nil && s.LastRun.State == schemas.Running {
 		allowed += schedule.Timeout.Std()
 	}
 	if due.IsZero() || s.At.Sub(due) <= allowed {
@@ -66,7 +66,7 @@ func (s *SourceStatus) missed(schedules []config.Schedule, since time.Time) stri
 	return "A run was due " + Relative(due, s.At) + ", and none has finished since. Schedules run only while replenish serve does."
 }
 
-func schedulesOf(c *config.Config, source schemas.SourceName) (schedules []config.Schedule) {
+func schedulesOf(c *config.Config, source schemas.SourceName) (schedules []schemas.Schedule) {
 	for _, schedule := range c.Schedules {
 		if schedule.Source == source {
 			schedules = append(schedules, schedule.WithDefaults())
@@ -76,7 +76,7 @@ func schedulesOf(c *config.Config, source schemas.SourceName) (schedules []confi
 }
 
 // nextRun returns the first time after another at which any of the schedules fires, and which.
-func nextRun(schedules []config.Schedule, after time.Time) (next time.Time, which config.Schedule) {
+func nextRun(schedules []schemas.Schedule, after time.Time) (next time.Time, which schemas.Schedule) {
 	for _, schedule := range schedules {
 		if at := fires(schedule, after); !at.IsZero() && (next.IsZero() || at.Before(next)) {
 			next, which = at.UTC(), schedule
@@ -86,7 +86,7 @@ func nextRun(schedules []config.Schedule, after time.Time) (next time.Time, whic
 }
 
 // fires reads a cron expression as Temporal does, where that differs from the library.
-func fires(schedule config.Schedule, after time.Time) time.Time {
+func fires(schedule schemas.Schedule, after time.Time) time.Time {
 	// The configuration's check has already refused an expression that does not parse.
 	switch spec, _ := cron.ParseStandard("CRON_TZ=" + schedule.TimeZone + " " + schedule.Cron); spec := spec.(type) {
 	case cron.ConstantDelaySchedule:

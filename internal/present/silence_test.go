@@ -14,8 +14,8 @@ import (
 var noon = time.Date(2026, 10, 12, 12, 0, 0, 0, time.UTC)
 
 func TestARunInWhichNoItemWasAnsweredIsNoGoodRun(t *testing.T) {
-	hourly := []config.Schedule{config.Schedule{Cron: "0 * * * *"}.WithDefaults()}
-	down := Hold{HoldCount: ledger.HoldCount{Reason: schemas.SourceUnavailable, Count: 2, Oldest: noon}}
+	hourly := []schemas.Schedule{schemas.Schedule{Cron: "0 * * * *"}.WithDefaults()}
+	down := Hold{HoldCount: schemas.HoldCount{Reason: schemas.SourceUnavailable, Count: 2, Oldest: noon}}
 	s := SourceStatus{At: noon, LastGoodRun: noon, Items: 2, Holds: []Hold{down}}
 	assert.Equal(t, "It gave no stock for any item: the source could not be reached.", s.silence(config.Empty(), ledger.Source{}, hourly, nil))
 	assert.Empty(t, s.silence(config.Empty(), ledger.Source{}, nil, nil), "a source that is run by hand gets days")

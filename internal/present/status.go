@@ -37,7 +37,7 @@ type SourceStatus struct {
 
 // LastRun is a source's newest run.
 type LastRun struct {
-	State      ledger.RunState    `json:"state"`
+	State      schemas.RunState   `json:"state"`
 	StartedAt  time.Time          `json:"started_at"`
 	EndedAt    time.Time          `json:"ended_at,omitzero"`
 	Problem    string             `json:"problem,omitempty"`
@@ -97,11 +97,11 @@ func (s SourceStatus) LastRunWords() string {
 	switch run := s.LastRun; {
 	case run == nil:
 		return "never"
-	case run.State == ledger.Running:
+	case run.State == schemas.Running:
 		return "started " + Relative(run.StartedAt, s.At) + ", not finished"
-	case run.State == ledger.Finished && run.Problem != "":
+	case run.State == schemas.Finished && run.Problem != "":
 		return Relative(run.EndedAt, s.At) + ", incomplete"
-	case run.State == ledger.Finished:
+	case run.State == schemas.Finished:
 		return Relative(run.EndedAt, s.At)
 	default:
 		return Relative(run.EndedAt, s.At) + ", " + string(run.State)

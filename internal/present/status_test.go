@@ -25,7 +25,7 @@ func status(t *testing.T, d *worklisttest.Desk) present.SourceStatus {
 func ran(t *testing.T, cron string) *worklisttest.Desk {
 	d := worklisttest.New(t)
 	if cron != "" {
-		d.Config.Schedules = []config.Schedule{{Source: d.Source, Cron: cron, TimeZone: "Europe/Berlin"}}
+		d.Config.Schedules = []schemas.Schedule{{Source: d.Source, Cron: cron, TimeZone: "Europe/Berlin"}}
 	}
 	d.Run(header, "A,,,2,10,30", "B,,,,10,30")
 	return d
@@ -52,7 +52,7 @@ func TestNextRunIsWhenTemporalFires(t *testing.T) {
 		"0 7 13 * 5":  "2026-11-13T06:00:00Z", // a Friday that is the 13th, not either one
 		"@every 15m":  "2026-10-12T12:15:00Z",
 	} {
-		d.Config.Schedules = []config.Schedule{{Source: d.Source, Cron: cron, TimeZone: "Europe/Berlin"}}
+		d.Config.Schedules = []schemas.Schedule{{Source: d.Source, Cron: cron, TimeZone: "Europe/Berlin"}}
 		assert.Equal(t, want, status(t, d).NextRun.Format(time.RFC3339), cron)
 	}
 }
@@ -80,7 +80,7 @@ func TestWhenASourceFallsSilent(t *testing.T) {
 
 func TestAScheduledSourceWhoseLastRunFailedIsSilent(t *testing.T) {
 	d := ran(t, "0 * * * *")
-	for key, run := range []ledger.Run{{State: ledger.Stopped, Problem: "the file is empty"}, {State: ledger.Running}} {
+	for key, run := range []ledger.Run{{State: schemas.Stopped, Problem: "the file is empty"}, {State: schemas.Running}} {
 		run.Source, run.StartedAt = d.Source, d.Now()
 		_, err := d.Ledger.BeginRun(t.Context(), string(rune('a'+key)), run, false)
 		require.NoError(t, err)

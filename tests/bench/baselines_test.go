@@ -20,8 +20,8 @@ import (
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/temporal/embedded"
+	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/tests/harness"
 )
 
@@ -36,14 +36,14 @@ func plainLoop(b *testing.B, f *harness.Folder) usage {
 	require.NoError(b, err)
 	require.NoError(b, a.Ledger.SaveSettings(ctx, settings))
 
-	p, decided := a.Pipeline, 0
-	at, err := p.BeginRun(ctx, "run", settings.Name, config.Once{}, "loop")
+	p, decided := a.Stages, 0
+	at, err := a.Sweeps.BeginRun(ctx, "run", settings.Name, schemas.Once{}, "loop")
 	require.NoError(b, err)
 	for at.Reading != "" {
-		plan, err := p.PlanBatches(ctx, at)
+		plan, err := a.Sweeps.PlanBatches(ctx, at)
 		require.NoError(b, err)
 		for _, slice := range plan.Slices {
-			fetched, err := p.FetchSnapshot(ctx, fmt.Sprint(slice.Offset), pipeline.Batch{Source: settings.Name, Cause: pipeline.BySweep, Slice: &slice})
+			fetched, err := p.FetchSnapshot(ctx, fmt.Sprint(slice.Offset), schemas.Batch{Source: settings.Name, Occasion: schemas.BySweep, Slice: &slice})
 			require.NoError(b, err)
 			_, err = p.GenerateRecommendation(ctx, fetched.Pass)
 			require.NoError(b, err)

@@ -57,7 +57,7 @@ func signals(b *testing.B) {
 	before := s.lastRun().ID
 	age(b, f, 2*time.Second)
 	s.Until("the sweep began", func() bool { return s.lastRun().ID != before })
-	for s.lastRun().State == ledger.Running {
+	for s.lastRun().State == schemas.Running {
 		busy = append(busy, s.signal(nth(len(busy)*7919)))
 	}
 	target("the slowest during a sweep, under 2 s", slices.Max(busy) < 2*time.Second, "%d ms of %d signals", slices.Max(busy).Milliseconds(), len(busy))

@@ -121,7 +121,7 @@ func TestEveryKeyAndReasonIsDocumented(t *testing.T) {
 	for _, text := range pages(t) {
 		all += text
 	}
-	for _, section := range []any{config.Config{}, config.Source{}, config.Tool{}, config.Policy{}, config.Model{}, config.Schedule{}, config.Alerts{}} {
+	for _, section := range []any{config.Config{}, config.Source{}, config.Tool{}, config.Policy{}, config.Model{}, schemas.Schedule{}, config.Alerts{}} {
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(section)) {
 			if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && key != "-" {
 				assert.True(t, regexp.MustCompile("[`.]"+key+"`|\\b"+key+":").MatchString(all), key)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/tests/harness"
 )
 
@@ -70,7 +70,7 @@ func TestAHundredKills(t *testing.T) {
 		for i, c := range catalogues {
 			// serve carries the killed run on; run begins another, which supersedes it.
 			var p *harness.Process
-			if run, _ := ledgers[i].Latest(); run.State == ledger.Running && random.IntN(4) > 0 {
+			if run, _ := ledgers[i].Latest(); run.State == schemas.Running && random.IntN(4) > 0 {
 				p = c.StartServing().Process
 			} else {
 				p = c.Start("run")

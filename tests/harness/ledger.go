@@ -51,13 +51,13 @@ func (l Ledger) Latest() (ledger.Run, int) {
 // Underway reports whether the newest run has decided some items and is not over.
 func (l Ledger) Underway() bool {
 	run, decided := l.Latest()
-	return run.State == ledger.Running && decided > 0
+	return run.State == schemas.Running && decided > 0
 }
 
 // Finished reports whether the newest run has finished.
 func (l Ledger) Finished() bool {
 	run, _ := l.Latest()
-	return run.State == ledger.Finished
+	return run.State == schemas.Finished
 }
 
 // RequireIntact requires that no run decided an item twice, that each finished run decided all of
@@ -79,7 +79,7 @@ func (l Ledger) RequireIntact(items int) {
 			require.False(t, seen[item], "run %d decided %s twice", run.ID, item)
 			seen[item] = true
 		}
-		if run.State == ledger.Finished {
+		if run.State == schemas.Finished {
 			decided, _, err := l.Progress(t.Context(), run.ID)
 			require.NoError(t, err)
 			require.Equal(t, [2]int{items, items}, [2]int{len(seen), decided}, "items and decisions of run %d", run.ID)

@@ -19,7 +19,6 @@ import (
 
 	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/tests/harness"
-	"github.com/replenish/replenish/workflows"
 )
 
 // TestRecordEndings has each workflow continue as new, be cancelled and meet a failed activity. It
@@ -44,7 +43,7 @@ func TestRecordEndings(t *testing.T) {
 		return len(c.List(fmt.Sprintf("WorkflowType = %q AND ExecutionStatus = %q", workflow, status))) > 0
 	}
 	start := func(id string, workflow, input any) {
-		_, err := c.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{ID: id, TaskQueue: workflows.TaskQueue}, workflow, input)
+		_, err := c.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{ID: id, TaskQueue: schemas.TaskQueue}, workflow, input)
 		require.NoError(t, err)
 	}
 
@@ -58,7 +57,7 @@ func TestRecordEndings(t *testing.T) {
 		return c.Count("sweep/erp/cancelled", enums.EVENT_TYPE_CHILD_WORKFLOW_EXECUTION_COMPLETED) > 2
 	})
 	holder := served.Await("PARKED", schemas.QuantityMissing).WorkflowID
-	for _, id := range []string{"sweep/erp/cancelled", string(holder), workflows.IntakeID("erp")} {
+	for _, id := range []string{"sweep/erp/cancelled", string(holder), schemas.IntakeID("erp")} {
 		require.NoError(t, c.CancelWorkflow(t.Context(), id, ""))
 	}
 

@@ -21,10 +21,9 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/replenish/replenish/activities"
+	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/feed"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/recommend/modeltest"
 	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/workflows"
@@ -43,12 +42,13 @@ type simulation struct {
 	env     *testsuite.TestWorkflowEnvironment
 	config  *config.Config
 	ledger  *ledger.Ledger
+	app     *app.App
 	acts    *activities.Activities
 	// turn keeps the step from changing during an attempt at an activity.
 	turn sync.RWMutex
 
 	// These are guarded by the world's lock.
-	trips      map[ledger.PassID]*trip
+	trips      map[schemas.PassID]*trip
 	firstTried map[string]time.Time
 	lost       map[string]bool
 
@@ -64,7 +64,7 @@ type simulation struct {
 func play(t *testing.T, sc scenario) *simulation {
 	t.Helper()
 	s := &simulation{
-		world: newWorld(sc), trips: map[ledger.PassID]*trip{}, firstTried: map[string]time.Time{},
+		world: newWorld(sc), trips: map[schemas.PassID]*trip{}, firstTried: map[string]time.Time{},
 		lost: map[string]bool{}, named: map[schemas.Item]time.Time{},
 	}
 	s.cluster = cluster{world: s.world, running: map[string]bool{}, starting: map[string][]interceptor.HandleSignalInput{}}
@@ -80,11 +80,12 @@ func play(t *testing.T, sc scenario) *simulation {
 	s.ledger, err = ledger.Open(t.Context(), dir, "")
 	require.NoError(t, err)
 	require.NoError(t, s.ledger.SaveSettings(t.Context(), settings))
-	s.acts = &activities.Activities{Pipeline: s.newPipeline(), Workflows: s, Log: quiet}
+	s.acts = &activities.Activities{Workflows: s, Log: quiet}
+	s.openProcess()
 	t.Cleanup(func() {
 		s.turn.Lock()
 		defer s.turn.Unlock()
-		require.NoError(t, s.acts.Pipeline.Feeds.Close())
+		require.NoError(t, s.app.Sources.Close())
 		require.NoError(t, s.ledger.Close())
 	})
 
@@ -147,8 +148,9 @@ func (s *simulation) configure(t *testing.T, dir string) {
 	}
 }
 
-func (s *simulation) newPipeline() *pipeline.Pipeline {
-	return &pipeline.Pipeline{Ledger: s.ledger, Feeds: feed.New(s.config, s.env.Now), Now: s.env.Now}
+func (s *simulation) openProcess() {
+	s.app = app.Assemble(s.config, s.ledger, s.env.Now)
+	s.acts.Stages, s.acts.Sweeps = s.app.Stages, s.app.Sweeps
 }
 
 // direct is the workflow that stands for everything outside: schedules, senders and operators.
@@ -173,7 +175,7 @@ func (s *simulation) direct(ctx workflow.Context) error {
 			s.cluster.terminate(ctx, "replenish/")
 		}
 		for i := range weather.sweeps {
-			s.cluster.start(ctx, workflows.SweepID(sourceName, fmt.Sprintf("%d.%d", step, i)), workflows.Sweep, workflows.SweepInput{Source: sourceName})
+			s.cluster.start(ctx, schemas.SweepID(sourceName, fmt.Sprintf("%d.%d", step, i)), workflows.Sweep, schemas.SweepInput{Source: sourceName})
 		}
 		if s.stormy(step) && !s.fairWeather {
 			s.signal(ctx, step)
@@ -198,8 +200,8 @@ func (s *simulation) advance(ctx context.Context, step int) (err error) {
 	s.step.Store(int64(step))
 	s.began = append(s.began, s.env.Now())
 	if err == nil && s.weather[step].restart {
-		err = s.acts.Pipeline.Feeds.Close()
-		s.acts.Pipeline = s.newPipeline()
+		err = s.app.Sources.Close()
+		s.openProcess()
 	}
 	if err == nil && s.kind == byFile {
 		err = s.export(s.config.Sources[sourceName].File)
@@ -216,9 +218,9 @@ func (s *simulation) serveWakes(ctx workflow.Context) {
 	for requests := workflow.GetSignalChannel(ctx, wakeRequests); ; {
 		var request wakeRequest
 		requests.Receive(ctx, &request)
-		s.cluster.start(ctx, string(request.Holder), workflows.Replenish, workflows.ReplenishInput{Source: sourceName})
+		s.cluster.start(ctx, string(request.Holder), workflows.Replenish, schemas.ReplenishInput{Source: sourceName})
 		if request.Signal != nil {
-			workflow.SignalExternalWorkflow(ctx, string(request.Holder), "", workflows.FreshSnapshot, request.Signal)
+			workflow.SignalExternalWorkflow(ctx, string(request.Holder), "", schemas.FreshSnapshotSignal, request.Signal)
 		}
 	}
 }
@@ -227,8 +229,8 @@ func (s *simulation) serveWakes(ctx workflow.Context) {
 func (s *simulation) signal(ctx workflow.Context, step int) {
 	d := s.dice("signals", 0, step)
 	for range d.IntN(5) {
-		item, targets := oneOf(d, s.catalogue...), []string{workflows.IntakeID(sourceName)}
-		s.cluster.start(ctx, targets[0], workflows.Intake, workflows.IntakeInput{Source: sourceName})
+		item, targets := oneOf(d, s.catalogue...), []string{schemas.IntakeID(sourceName)}
+		s.cluster.start(ctx, targets[0], workflows.Intake, schemas.IntakeInput{Source: sourceName})
 		direct := chance(d, 0.25)
 		if direct {
 			targets = nil
@@ -252,7 +254,7 @@ func (s *simulation) signal(ctx workflow.Context, step int) {
 		}
 		for range oneOf(d, 1, 1, 3) {
 			for _, id := range targets {
-				workflow.SignalExternalWorkflow(ctx, id, "", workflows.FreshSnapshot, json.RawMessage(payload))
+				workflow.SignalExternalWorkflow(ctx, id, "", schemas.FreshSnapshotSignal, json.RawMessage(payload))
 			}
 		}
 		_ = workflow.Sleep(ctx, oneOf(d, 0, 0, s.weather[step].length/5)) // The director is never cancelled.

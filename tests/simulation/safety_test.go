@@ -12,7 +12,6 @@ import (
 	"github.com/replenish/replenish/activities"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/ledger/verify"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -34,8 +33,8 @@ type review struct {
 	*simulation
 	t        *testing.T
 	findings map[promise][]string
-	reasons  pipeline.Tally
-	runs     map[ledger.RunID]ledger.Run
+	reasons  schemas.Tally
+	runs     map[schemas.RunID]ledger.Run
 	// entries are each item's decisions.
 	entries map[schemas.Item][]*entry
 }
@@ -56,7 +55,7 @@ func (e *entry) String() string {
 }
 
 func reviewOf(t *testing.T, s *simulation) *review {
-	r := &review{simulation: s, t: t, findings: map[promise][]string{}, reasons: pipeline.Tally{}, runs: map[ledger.RunID]ledger.Run{}, entries: map[schemas.Item][]*entry{}}
+	r := &review{simulation: s, t: t, findings: map[promise][]string{}, reasons: schemas.Tally{}, runs: map[schemas.RunID]ledger.Run{}, entries: map[schemas.Item][]*entry{}}
 	runs, err := s.ledger.Runs(t.Context(), sourceName, 1000)
 	require.NoError(t, err)
 	for _, run := range runs {
@@ -90,7 +89,7 @@ func (r *review) add(e *entry) {
 	case e.trip.batch.Slice != nil:
 		// A sweep reads its file or listing before the batch starts, and BeginRun may be repeated.
 		e.read.from = r.runs[e.trip.batch.Slice.Run].StartedAt
-	case e.trip.batch.Cause == pipeline.ByTimer && r.lists():
+	case e.trip.batch.Occasion == schemas.ByTimer && r.lists():
 		e.read.from = e.read.from.Add(-30 * time.Second) // a shared listing
 	}
 	if at, ok := r.basis(e.Decision); ok && at.step+1 < len(r.began) && r.began[at.step+1].Before(e.read.to) {
@@ -159,7 +158,7 @@ func (r *review) checkRuns() {
 		steps := r.stepsOf(span{run.StartedAt, run.EndedAt})
 		// A batch that is terminated twice is let go.
 		terminations := slices.DeleteFunc(slices.Clone(steps), func(step int) bool { return !r.weather[step].terminate })
-		whole := run.State == ledger.Finished && run.Problem == "" && len(terminations) < 2
+		whole := run.State == schemas.Finished && run.Problem == "" && len(terminations) < 2
 		for place, item := range r.catalogue {
 			var count int
 			var listedBefore, readSince bool
@@ -181,7 +180,9 @@ func (r *review) checkRuns() {
 // checkSignals looks for a read after each signal. A terminated workflow takes its signals with it.
 func (r *review) checkSignals() {
 	for item, sent := range r.named {
-		answers := func(e *entry) bool { return e.trip.batch.Cause == pipeline.BySignal && !e.trip.fetch.from.Before(sent) }
+		answers := func(e *entry) bool {
+			return e.trip.batch.Occasion == schemas.BySignal && !e.trip.fetch.from.Before(sent)
+		}
 		if !r.terminations && !slices.ContainsFunc(r.entries[item], answers) {
 			r.find(signalAnswered, "%s was named at %s", item, sent)
 		}
@@ -194,7 +195,7 @@ func (r *review) checkAudit() {
 	require.Equal(r.t, total(r.reasons), checked)
 }
 
-func total(t pipeline.Tally) (count int) {
+func total(t schemas.Tally) (count int) {
 	for _, n := range t {
 		count += n
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -24,7 +23,7 @@ var alwaysPlayed = []uint64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 25}
 
 func TestSoak(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(300))
-	seen, worlds := pipeline.Tally{}, 0
+	seen, worlds := schemas.Tally{}, 0
 	soak := func(seed uint64) {
 		worlds++
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

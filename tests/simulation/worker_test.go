@@ -11,8 +11,6 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -28,7 +26,7 @@ func (s *span) cover(other span) {
 
 // trip is what was seen of a pass from outside.
 type trip struct {
-	batch         pipeline.Batch
+	batch         schemas.Batch
 	fetch, decide span
 }
 
@@ -88,11 +86,11 @@ func (a *attempt) ExecuteActivity(ctx context.Context, in *interceptor.ExecuteAc
 	name := info.ActivityType.Name
 	switch name {
 	case "FetchSnapshot":
-		t := s.trip(result.(pipeline.Fetched).Pass.ID)
-		t.batch = in.Args[0].(pipeline.Batch)
+		t := s.trip(result.(schemas.Fetched).Pass.ID)
+		t.batch = in.Args[0].(schemas.Batch)
 		t.fetch.cover(took)
 	case "Decide":
-		s.trip(in.Args[0].(pipeline.Pass).ID).decide.cover(took)
+		s.trip(in.Args[0].(schemas.Pass).ID).decide.cover(took)
 	}
 	if once := fmt.Sprint(info.WorkflowExecution.ID, s.now()); name == s.weather[s.now()].repeated && !s.lost[once] {
 		s.lost[once] = true
@@ -101,7 +99,7 @@ func (a *attempt) ExecuteActivity(ctx context.Context, in *interceptor.ExecuteAc
 	return result, nil
 }
 
-func (s *simulation) trip(pass ledger.PassID) *trip {
+func (s *simulation) trip(pass schemas.PassID) *trip {
 	if s.trips[pass] == nil {
 		s.trips[pass] = &trip{}
 	}

@@ -13,15 +13,14 @@ import (
 	"github.com/replenish/replenish/examples"
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/server"
 	"github.com/replenish/replenish/internal/server/listen"
 	"github.com/replenish/replenish/internal/temporal/connect"
 	"github.com/replenish/replenish/internal/temporal/metrics"
+	"github.com/replenish/replenish/internal/temporal/work"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
-	"github.com/replenish/replenish/worker"
 )
 
 // Options say where the demo runs and how it ends.
@@ -53,15 +52,15 @@ type play struct {
 // Play runs the demo.
 func Play(ctx context.Context, o Options) error {
 	p := &play{Options: o}
-	options := connect.Options{Kind: worker.Passing, Embedded: true}
+	options := connect.Options{Kind: work.OneCommand, Embedded: true}
 	var page listen.Endpoint
 	var err error
 	if o.Stay {
 		if page, err = listen.On(o.PageAddress, ""); err != nil {
-			return pipeline.InputError{Err: err}
+			return config.InputError{Err: err}
 		}
 		defer func() { _ = page.Close() }()
-		options.Kind, options.UIAddress = worker.Standing, o.UIAddress
+		options.Kind, options.UIAddress = work.LongLived, o.UIAddress
 	}
 	if p.props, err = startProps(ctx, o.Dir); err != nil {
 		return err

@@ -14,17 +14,17 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/feed"
 	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/policy"
+	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/internal/temporal/cluster"
 	"github.com/replenish/replenish/schemas"
 )
 
 type exam struct {
 	out      io.Writer
-	feeds    *feed.Feeds
+	sources  *read.Sources
 	problems int
 	// sample is a real item to put to the model, if a source gave one.
 	sample *schemas.Facts
@@ -32,8 +32,8 @@ type exam struct {
 
 // Examine checks one source or, with no name, all of them. It returns how many things need fixing.
 func Examine(ctx context.Context, c *config.Config, dir string, only schemas.SourceName, out io.Writer) (int, error) {
-	e := &exam{out: out, feeds: feed.New(c, time.Now)}
-	defer func() { _ = e.feeds.Close() }()
+	e := &exam{out: out, sources: read.Open(c, time.Now)}
+	defer func() { _ = e.sources.Close() }()
 
 	flags := e.ledger(ctx, c, dir)
 	e.temporal(ctx)
@@ -140,7 +140,7 @@ func (e *exam) temporal(ctx context.Context) {
 // model makes one call, about a real item if there is one.
 func (e *exam) model(ctx context.Context, settings config.Model) {
 	e.heading("Model " + settings.Name)
-	model, err := e.feeds.Model(settings)
+	model, err := e.sources.Model(settings)
 	if err != nil {
 		e.fix("%s", err)
 		return

@@ -9,10 +9,10 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/gate"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/internal/recommend"
 	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/schemas"
 )
@@ -28,18 +28,18 @@ func (e *exam) source(ctx context.Context, s config.Settings) {
 	if client == nil {
 		return
 	}
-	policies, err := e.feeds.Policies(ctx, s)
+	policies, err := e.sources.Policies(ctx, s)
 	if err != nil {
 		e.fix("%s", err)
 	}
 	var stock *stockfile.Table
 	if s.IsFile() {
-		stock, _ = e.feeds.Table(ctx, s) // connect has just read it
+		stock, _ = e.sources.Table(ctx, s) // connect has just read it
 	}
 	var first *schemas.Snapshot
 	told := map[schemas.Reason]bool{}
 	for _, o := range e.rows(ctx, s, client) {
-		facts := &schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Policy: pipeline.PolicyFor(s, o, policies, stock), DecidedAt: time.Now()}
+		facts := &schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Policy: read.PolicyFor(s, o, policies, stock), DecidedAt: time.Now()}
 		if o.Snapshot != nil {
 			first = cmp.Or(first, o.Snapshot)
 			e.note("%s: %s; reorder point %s; as of %s", o.Item, policy.Sum(o.Snapshot), cmp.Or(facts.Policy.ReorderPoint, "not set"), o.Snapshot.AsOf.Local().Format("2006-01-02 15:04 MST"))
@@ -63,7 +63,7 @@ func (e *exam) source(ctx context.Context, s config.Settings) {
 // connect returns nil if the source cannot be read at all.
 func (e *exam) connect(ctx context.Context, s config.Settings) *source.Client {
 	if s.IsFile() {
-		export, err := e.feeds.Export(ctx, s)
+		export, err := e.sources.Export(ctx, s)
 		if err != nil {
 			e.fix("%s", err)
 			return nil
@@ -71,7 +71,7 @@ func (e *exam) connect(ctx context.Context, s config.Settings) *source.Client {
 		e.ok("%s: %s, %s layout.", s.Source.File, schemas.Count(export.Table.Len(), "item"), export.Table.Layout)
 		return export.Client
 	}
-	client, err := e.feeds.Client(s)
+	client, err := e.sources.Client(s)
 	var server source.Description
 	if err == nil {
 		server, err = client.Describe(ctx)

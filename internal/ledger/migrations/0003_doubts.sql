@@ -12,7 +12,7 @@ CREATE TABLE exports (
     digest      TEXT    NOT NULL,
     first_saved BIGINT  NOT NULL,
     last_saved  BIGINT  NOT NULL,
-    edition     TEXT    NOT NULL,
+    fingerprint     TEXT    NOT NULL,
     partial     BOOLEAN NOT NULL,
     PRIMARY KEY (source, digest)
 );

@@ -11,16 +11,16 @@ import (
 
 	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/internal/stages/checkpoint"
 	"github.com/replenish/replenish/schemas"
 )
 
 // passAudit checks the decisions of one pass.
 type passAudit struct {
 	ledger *ledger.Ledger
-	pass   ledger.PassID
+	pass   schemas.PassID
 	// current are the items whose current decision is in this pass.
 	current []*ledger.Standing
 
@@ -159,7 +159,7 @@ func (a *passAudit) reread(ctx context.Context, name schemas.SourceName, part le
 		return a.evidence[part]
 	}
 	e := &evidence{digests: map[schemas.Digest]bool{}, records: map[schemas.Snapshot]bool{}}
-	replies, err := pipeline.Retained(ctx, a.ledger, a.pass, part)
+	replies, err := checkpoint.Retained(ctx, a.ledger, a.pass, part)
 	var records []schemas.Snapshot
 	if e.err = err; err == nil {
 		records, e.err = source.Derive(name, replies)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/schemas"
 )
 
 // Alerter posts digests. Config.Alerts must be set, and only one Send may run at a time.
@@ -22,17 +23,6 @@ type Alerter struct {
 	Config   *config.Config
 	// URL is a secret: whoever has it can post to the channel.
 	URL string
-}
-
-// Sent counts what a digest told.
-type Sent struct {
-	Posted  bool `json:"posted"`
-	Urgent  int  `json:"urgent,omitempty"`
-	Held    int  `json:"held,omitempty"`
-	Overdue int  `json:"overdue,omitempty"`
-	Silent  int  `json:"silent,omitempty"`
-	// Over counts the topics that were forgotten, and so can be news again.
-	Over int `json:"over,omitempty"`
 }
 
 // Pending reports whether Send has anything to do.
@@ -46,21 +36,21 @@ func (a *Alerter) Pending(ctx context.Context) (bool, error) {
 
 // Send posts one digest of what is new, and only then records it as told. A crash in between
 // repeats a digest, which is better than losing one.
-func (a *Alerter) Send(ctx context.Context) (Sent, error) {
+func (a *Alerter) Send(ctx context.Context) (schemas.Sent, error) {
 	n, err := a.gather(ctx)
 	if err != nil {
-		return Sent{}, err
+		return schemas.Sent{}, err
 	}
 	if len(n.fresh) > 0 {
 		if err := a.post(ctx, n.text()); err != nil {
-			return Sent{}, err
+			return schemas.Sent{}, err
 		}
 	}
 	over := n.over()
 	if err := a.Worklist.Ledger.Tell(context.WithoutCancel(ctx), n.fresh, over); err != nil {
-		return Sent{}, err
+		return schemas.Sent{}, err
 	}
-	return Sent{Posted: len(n.fresh) > 0, Urgent: n.urgent.count, Held: n.held.count, Overdue: n.overdue.count, Silent: n.silent.count, Over: len(over)}, nil
+	return schemas.Sent{Posted: len(n.fresh) > 0, Urgent: n.urgent.count, Held: n.held.count, Overdue: n.overdue.count, Silent: n.silent.count, Over: len(over)}, nil
 }
 
 var client = &http.Client{

@@ -57,7 +57,7 @@ func (c *channel) digest() string {
 	require.NoError(c.t, err)
 	sent, err := c.alerter.Send(c.t.Context())
 	require.NoError(c.t, err)
-	assert.Equal(c.t, sent != alert.Sent{}, before)
+	assert.Equal(c.t, sent != schemas.Sent{}, before)
 	after, err := c.alerter.Pending(c.t.Context())
 	require.NoError(c.t, err)
 	assert.False(c.t, after)

@@ -117,7 +117,7 @@ func (w *Sources) watch(ctx context.Context, s config.Settings, last ledger.Run)
 	if s.Source.Watch != "" {
 		watcher.done.Go(func() { watcher.watchResource(ctx) })
 	}
-	if last.State == ledger.Running {
+	if last.State == schemas.Running {
 		watcher.done.Go(func() { watcher.replaceIfLost(ctx, last.WorkflowID) })
 	}
 	watcher.done.Go(func() { watcher.sweepOnChange(ctx) })
@@ -155,7 +155,7 @@ func (w *watcher) replaceIfLost(ctx context.Context, id schemas.WorkflowID) {
 }
 
 func (w *watcher) watchResource(ctx context.Context) {
-	client, err := w.app.Pipeline.Feeds.Client(w.settings)
+	client, err := w.app.Sources.Client(w.settings)
 	if err != nil {
 		w.app.Log.WarnContext(ctx, "cannot watch the source", "source", w.settings.Name, "error", err)
 		return
@@ -185,7 +185,7 @@ func (w *watcher) sweep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(runs) > 0 && runs[0].State == ledger.Running {
+	if len(runs) > 0 && runs[0].State == schemas.Running {
 		_, _ = w.starter.Wait(ctx, runs[0].WorkflowID) // however it ends, the change is still to be read
 	}
 	select {

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/stages/checkpoint"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -64,7 +64,7 @@ func (s *server) reply(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	for _, part := range []ledger.PartName{ledger.Evidence, ledger.Lookups} {
-		replies, err := pipeline.Retained(r.Context(), s.Worklist.Ledger, ledger.PassID(id.Pass()), part)
+		replies, err := checkpoint.Retained(r.Context(), s.Worklist.Ledger, schemas.PassID(id.Pass()), part)
 		if err != nil {
 			return err
 		}

@@ -46,7 +46,7 @@ func TestEmptyViewsSayWhatToDoNext(t *testing.T) {
 
 func TestTheHeaderShowsASilentSource(t *testing.T) {
 	s := stocked(t)
-	s.Config.Schedules = []config.Schedule{{Source: s.Source, Cron: "0 * * * *"}}
+	s.Config.Schedules = []schemas.Schedule{{Source: s.Source, Cron: "0 * * * *"}}
 	s.Wait(5 * time.Minute)
 	assert.Contains(t, s.read("/"), "default Last run 5 minutes ago Next run in 55 minutes Newest stock 5 minutes old")
 	s.Wait(5 * time.Hour)

@@ -12,7 +12,7 @@ import (
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
 
-	"github.com/replenish/replenish/workflows"
+	"github.com/replenish/replenish/schemas"
 )
 
 // External reads Temporal's standard variables and profile. It reports whether they name a cluster.
@@ -41,7 +41,7 @@ const longPoll = 75 * time.Second
 
 // Polled reports whether a worker whose identity starts with prefix is serving the task queue.
 func Polled(ctx context.Context, c client.Client, prefix string) (bool, error) {
-	queue, err := c.DescribeTaskQueue(ctx, workflows.TaskQueue, enums.TASK_QUEUE_TYPE_ACTIVITY)
+	queue, err := c.DescribeTaskQueue(ctx, schemas.TaskQueue, enums.TASK_QUEUE_TYPE_ACTIVITY)
 	for _, poller := range queue.GetPollers() {
 		if strings.HasPrefix(poller.GetIdentity(), prefix) && time.Since(poller.GetLastAccessTime().AsTime()) < longPoll {
 			return true, nil

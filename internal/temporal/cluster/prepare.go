@@ -18,8 +18,8 @@ import (
 	"go.temporal.io/sdk/client"
 	"google.golang.org/grpc/codes"
 
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/workflows"
 )
 
@@ -56,7 +56,7 @@ func bind(ctx context.Context, c client.Client, name string, id ledger.ID, log *
 	for attempt := 0; ; attempt++ {
 		described, err := c.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: name})
 		if _, missing := errors.AsType[*serviceerror.NamespaceNotFound](err); missing {
-			return pipeline.InputError{Err: fmt.Errorf("namespace %s does not exist; create it with: temporal operator namespace create --namespace %[1]s", name)}
+			return config.InputError{Err: fmt.Errorf("namespace %s does not exist; create it with: temporal operator namespace create --namespace %[1]s", name)}
 		}
 		if err != nil {
 			return fmt.Errorf("cannot read namespace %s: %w", name, err)
@@ -66,7 +66,7 @@ func bind(ctx context.Context, c client.Client, name string, id ledger.ID, log *
 			return nil
 		case "":
 		default:
-			return pipeline.InputError{Err: fmt.Errorf("namespace %s %w (%s; this one is %s). Point ledger at the database that the other workers use, or choose another namespace with TEMPORAL_NAMESPACE",
+			return config.InputError{Err: fmt.Errorf("namespace %s %w (%s; this one is %s). Point ledger at the database that the other workers use, or choose another namespace with TEMPORAL_NAMESPACE",
 				name, ErrOtherLedger, bound, id)}
 		}
 		// Two workers may race here, so the binding is read again, and one failure is forgiven.

@@ -14,13 +14,13 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/replenish/replenish/internal/app"
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/server/listen"
 	"github.com/replenish/replenish/internal/temporal/cluster"
 	"github.com/replenish/replenish/internal/temporal/embedded"
-	"github.com/replenish/replenish/worker"
+	"github.com/replenish/replenish/internal/temporal/work"
 )
 
 // pollInterval is how often a process looks at the data folder's lock and host file.
@@ -56,7 +56,7 @@ func (s *Session) hostOrAttach(ctx context.Context) (err error) {
 			return err
 		case locked:
 			return s.host(ctx)
-		case s.options.Kind == worker.Passing:
+		case s.options.Kind == work.OneCommand:
 			s.background.Go(func() { s.takeOver(ctx, lock) })
 			return nil
 		}
@@ -72,12 +72,12 @@ func (s *Session) hostOrAttach(ctx context.Context) (err error) {
 	}
 }
 
-// InUseError means that the data folder already has a standing host.
+// InUseError means that the data folder already has a serving host.
 type InUseError struct{ error }
 
-// CheckNotServed returns an InUseError if a data folder has a standing host.
+// CheckNotServed returns an InUseError if a data folder has a serving host.
 func CheckNotServed(dir string) error {
-	if host, ok := FindHost(dir); ok && host.Standing {
+	if host, ok := FindHost(dir); ok && host.Serving {
 		return InUseError{fmt.Errorf("process %d is already serving %s; stop it, or choose another folder with --data", host.PID, dir)}
 	}
 	return nil
@@ -107,8 +107,8 @@ func (s *Session) host(ctx context.Context) (err error) {
 		s.stops = append(s.stops, func() { _ = ui.Close() })
 		s.Links.UI, s.Links.Running = "http://"+ui.Addr().String(), true
 	}
-	standing := s.options.Kind == worker.Standing
-	server, err := embedded.Start(embedded.Options{Dir: dir, Address: s.options.TemporalAddress, Schedules: standing, Log: s.app.Log})
+	serving := s.options.Kind == work.LongLived
+	server, err := embedded.Start(embedded.Options{Dir: dir, Address: s.options.TemporalAddress, Schedules: serving, Log: s.app.Log})
 	if errors.Is(err, embedded.ErrCannotStart) && app.CheckRoom(dir) == nil {
 		return fmt.Errorf("%w. If the file is damaged, or another release wrote it, delete it: %s", err, nothingLost)
 	}
@@ -126,12 +126,12 @@ func (s *Session) host(ctx context.Context) (err error) {
 		}
 		go func() { _ = listen.Serve(ctx, ui, listen.Protect(handler, "", true)) }()
 	}
-	if err := (Host{PID: os.Getpid(), Address: server.Address, UI: s.Links.UI, Standing: standing}).write(dir); err != nil {
+	if err := (Host{PID: os.Getpid(), Address: server.Address, UI: s.Links.UI, Serving: serving}).write(dir); err != nil {
 		return err
 	}
 	err = s.startWorker(ctx)
 	if errors.Is(err, cluster.ErrOtherLedger) {
-		return pipeline.InputError{Err: fmt.Errorf("%s belongs to another ledger. Restore that ledger, or delete this file: %s", filepath.Join(dir, embedded.FileName), nothingLost)}
+		return config.InputError{Err: fmt.Errorf("%s belongs to another ledger. Restore that ledger, or delete this file: %s", filepath.Join(dir, embedded.FileName), nothingLost)}
 	}
 	return err
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/temporal/cluster"
-	"github.com/replenish/replenish/worker"
+	"github.com/replenish/replenish/internal/temporal/work"
 )
 
 // joinCluster connects to an external cluster. A passing command leaves the work to the standing
@@ -20,7 +20,7 @@ func (s *Session) joinCluster(ctx context.Context, options client.Options) (err 
 		s.Temporal = nil
 		return fmt.Errorf("cannot reach Temporal at %s (%w); unset TEMPORAL_ADDRESS and the profile to use the embedded server", options.HostPort, err)
 	}
-	if s.options.Kind == worker.Standing {
+	if s.options.Kind == work.LongLived {
 		return s.startWorker(ctx)
 	}
 	if err := cluster.Prepare(ctx, s.Temporal, options.Namespace, s.app.Ledger.ID(), s.app.Log); err != nil {
@@ -28,7 +28,7 @@ func (s *Session) joinCluster(ctx context.Context, options client.Options) (err 
 	}
 	s.background.Go(func() {
 		for {
-			if polled, err := cluster.Polled(ctx, s.Temporal, string(worker.Standing)); err == nil && !polled {
+			if polled, err := cluster.Polled(ctx, s.Temporal, string(work.LongLived)); err == nil && !polled {
 				if err := s.startWorker(ctx); err != nil {
 					s.fail(err)
 				}

@@ -29,10 +29,10 @@ const (
 
 // Host is the process that holds a data folder's lock and runs its embedded server.
 type Host struct {
-	PID      int    `json:"pid"`
-	Address  string `json:"address"`
-	UI       string `json:"ui,omitempty"`
-	Standing bool   `json:"standing"`
+	PID     int    `json:"pid"`
+	Address string `json:"address"`
+	UI      string `json:"ui,omitempty"`
+	Serving bool   `json:"standing"`
 }
 
 // FindHost returns a data folder's host, if it has one. A killed host leaves its file behind, and

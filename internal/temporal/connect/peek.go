@@ -21,7 +21,7 @@ func Paused(ctx context.Context, dir string) (map[schemas.SourceName]bool, error
 	}
 	if !named {
 		host, ok := FindHost(dir)
-		if !ok || !host.Standing {
+		if !ok || !host.Serving {
 			return nil, errors.New("replenish serve is not running")
 		}
 		options = client.Options{HostPort: host.Address}

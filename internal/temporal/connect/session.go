@@ -17,14 +17,14 @@ import (
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/temporal/cluster"
+	"github.com/replenish/replenish/internal/temporal/work"
 	"github.com/replenish/replenish/internal/version"
 	"github.com/replenish/replenish/starter"
-	"github.com/replenish/replenish/worker"
 )
 
 // Options say what kind of session a command needs.
 type Options struct {
-	Kind worker.Kind
+	Kind work.Kind
 	// Embedded ignores any external cluster that the environment names.
 	Embedded bool
 	// TemporalAddress and UIAddress are where an embedded server listens. With no TemporalAddress
@@ -99,7 +99,7 @@ func (s *Session) complete(ctx context.Context, options client.Options) client.O
 func (s *Session) startWorker(ctx context.Context) error {
 	// Otherwise the SDK hashes the whole binary, which adds 0.4 s to every command.
 	sdk.SetBinaryChecksum(version.String())
-	w, err := worker.Start(ctx, s.app, s.Temporal, s.Links.Namespace, s.options.Kind)
+	w, err := work.Start(ctx, s.app, s.Temporal, s.Links.Namespace, s.options.Kind)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-// Package worklisttest gives tests a real ledger that the real pipeline fills, on a clock they set.
+// Package worklisttest gives tests a real ledger that the real stages fill, on a clock they set.
 package worklisttest
 
 import (
@@ -13,10 +13,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/feed"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/pipeline"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -34,10 +33,10 @@ type Desk struct {
 	// Source is the one that Export and Run are about.
 	Source schemas.SourceName
 
-	t        testing.TB
-	dir      string
-	pipeline *pipeline.Pipeline
-	elapsed  atomic.Int64
+	t       testing.TB
+	dir     string
+	app     *app.App
+	elapsed atomic.Int64
 }
 
 // New returns a desk with an empty SQLite ledger.
@@ -49,10 +48,10 @@ func At(t testing.TB, address string) *Desk {
 	l, err := ledger.Open(t.Context(), filepath.Join(d.dir, "data"), address)
 	require.NoError(t, err)
 	now := func() time.Time { return Start.Add(time.Duration(d.elapsed.Load())) }
-	d.Worklist = &worklist.Worklist{Ledger: l, Now: now}
-	d.pipeline = &pipeline.Pipeline{Ledger: l, Feeds: feed.New(d.Config, now), Now: now}
+	d.app = app.Assemble(d.Config, l, now)
+	d.Worklist = d.app.Worklist
 	t.Cleanup(func() {
-		require.NoError(t, d.pipeline.Feeds.Close())
+		require.NoError(t, d.app.Sources.Close())
 		require.NoError(t, l.Close())
 	})
 	return d
@@ -87,18 +86,18 @@ func (d *Desk) Run(lines ...string) {
 func (d *Desk) Sweep() {
 	d.t.Helper()
 	ctx := d.t.Context()
-	at, err := d.pipeline.BeginRun(ctx, rand.Text(), d.Source, config.Once{BatchSize: config.DefaultBatchSize, Confirm: true}, "sweep")
+	at, err := d.app.Sweeps.BeginRun(ctx, rand.Text(), d.Source, schemas.Once{BatchSize: config.DefaultBatchSize, Confirm: true}, "sweep")
 	require.NoError(d.t, err)
 	for at.Reading != "" {
-		plan, err := d.pipeline.PlanBatches(ctx, at)
+		plan, err := d.app.Sweeps.PlanBatches(ctx, at)
 		require.NoError(d.t, err)
 		require.False(d.t, plan.Obsolete)
 		for _, slice := range plan.Slices {
-			require.NoError(d.t, d.pass(ctx, pipeline.Batch{Source: d.Source, Cause: pipeline.BySweep, Slice: &slice}))
+			require.NoError(d.t, d.pass(ctx, schemas.Batch{Source: d.Source, Occasion: schemas.BySweep, Slice: &slice}))
 		}
 		at = plan.Next
 	}
-	_, err = d.pipeline.EndRun(ctx, at, ledger.Finished, "")
+	_, err = d.app.Sweeps.EndRun(ctx, at, schemas.Finished, "")
 	require.NoError(d.t, err)
 }
 
@@ -113,25 +112,25 @@ func (d *Desk) Notify(ctx context.Context, source schemas.SourceName, items []sc
 			items = append(items, e.Item)
 		}
 	}
-	return d.pass(ctx, pipeline.Batch{Source: source, Cause: pipeline.BySignal, Items: items})
+	return d.pass(ctx, schemas.Batch{Source: source, Occasion: schemas.BySignal, Items: items})
 }
 
-func (d *Desk) pass(ctx context.Context, batch pipeline.Batch) error {
+func (d *Desk) pass(ctx context.Context, batch schemas.Batch) error {
 	key := rand.Text()
-	fetched, err := d.pipeline.FetchSnapshot(ctx, key, batch)
+	fetched, err := d.app.Stages.FetchSnapshot(ctx, key, batch)
 	if err != nil || fetched.Items == 0 {
 		return err
 	}
-	if _, err := d.pipeline.GenerateRecommendation(ctx, fetched.Pass); err != nil {
+	if _, err := d.app.Stages.GenerateRecommendation(ctx, fetched.Pass); err != nil {
 		return err
 	}
-	if _, err := d.pipeline.ValidateRecommendation(ctx, fetched.Pass); err != nil {
+	if _, err := d.app.Stages.ValidateRecommendation(ctx, fetched.Pass); err != nil {
 		return err
 	}
-	if _, err := d.pipeline.ResolveEvidence(ctx, fetched.Pass); err != nil {
+	if _, err := d.app.Stages.ResolveEvidence(ctx, fetched.Pass); err != nil {
 		return err
 	}
-	_, err = d.pipeline.Decide(ctx, fetched.Pass, schemas.WorkflowID("replenish/"+string(batch.Source)+"/"+key[:8]))
+	_, err = d.app.Stages.Decide(ctx, fetched.Pass, schemas.WorkflowID("replenish/"+string(batch.Source)+"/"+key[:8]))
 	return err
 }
 

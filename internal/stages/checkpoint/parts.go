@@ -1,0 +1,115 @@
+// Package checkpoint is how a stage that is retried resumes: its output, its progress and its
+// evidence are kept in the ledger, so that any worker can carry on.
+package checkpoint
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/schemas"
+)
+
+// Store keeps the stages' output in a ledger. It is safe for concurrent use.
+type Store struct {
+	Ledger *ledger.Ledger
+	cache  cache
+}
+
+// ErrPassLost means that the ledger no longer has the pass. Its items must be read again.
+var ErrPassLost = errors.New("the ledger no longer has this pass")
+
+// Part is a stage's output in the ledger, with its Go type.
+type Part[T any] ledger.PartName
+
+// Load returns a finished stage's output, which callers share and must not change.
+func (n Part[T]) Load(ctx context.Context, s *Store, pass schemas.PassID) (value T, err error) {
+	if cached, ok := s.cache.get(pass, ledger.PartName(n)).(T); ok {
+		return cached, nil
+	}
+	body, err := s.Ledger.Part(ctx, pass, ledger.PartName(n))
+	if err != nil {
+		return value, Lost(err)
+	}
+	if err = json.Unmarshal(body, &value); err == nil {
+		s.cache.put(pass, ledger.PartName(n), value, len(body))
+	}
+	return value, err
+}
+
+// Done returns the stage's output if an earlier attempt finished it.
+func (n Part[T]) Done(ctx context.Context, s *Store, pass schemas.PassID) (value T, done bool, err error) {
+	if value, err = n.Load(ctx, s, pass); errors.Is(err, ErrPassLost) {
+		return value, false, nil
+	}
+	return value, err == nil, err
+}
+
+// Save stores the stage's output, with the evidence for it. The first attempt to finish wins, so it
+// returns whichever output stands.
+func (n Part[T]) Save(ctx context.Context, s *Store, pass schemas.PassID, value T, beside ...ledger.Part) (T, error) {
+	body, err := json.Marshal(value)
+	if err != nil {
+		return value, err
+	}
+	saved, err := s.Ledger.SaveParts(ctx, pass, ledger.PartName(n), append(beside, ledger.Part{Name: ledger.PartName(n), Body: body})...)
+	if err != nil {
+		return value, Lost(err)
+	}
+	if !saved {
+		return n.Load(ctx, s, pass)
+	}
+	s.cache.put(pass, ledger.PartName(n), value, len(body))
+	return value, nil
+}
+
+// Release frees the memory of a pass that is over.
+func (s *Store) Release(pass schemas.PassID) { s.cache.drop(pass) }
+
+func (n Part[T]) draft() ledger.PartName { return ledger.PartName(n) + "-draft" }
+
+// Resume reads what a failed attempt at the stage saved, if there was one.
+func Resume[T, D any](ctx context.Context, s *Store, pass schemas.PassID, stage Part[T], draft *D) ([]source.Reply, error) {
+	body, err := s.Ledger.Part(ctx, pass, stage.draft())
+	if errors.Is(err, ledger.ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	head, rest, _ := bytes.Cut(body, newline)
+	if err := json.Unmarshal(head, draft); err != nil {
+		return nil, err
+	}
+	return unpackReplies(rest)
+}
+
+// Pause saves an attempt's progress, and returns the error that asks for another.
+func Pause[T, D any](ctx context.Context, s *Store, pass schemas.PassID, stage Part[T], draft *D, replies []source.Reply, retry RetryError) error {
+	head, err := json.Marshal(draft)
+	if err != nil {
+		return err
+	}
+	rest, err := packReplies(replies)
+	if err != nil {
+		return err
+	}
+	if _, err := s.Ledger.SaveParts(ctx, pass, ledger.PartName(stage), ledger.Part{Name: stage.draft(), Body: slices.Concat(head, newline, rest)}); err != nil {
+		return Lost(err)
+	}
+	return retry
+}
+
+// Lost turns a missing row into ErrPassLost.
+func Lost(err error) error {
+	if errors.Is(err, ledger.ErrNotFound) {
+		return ErrPassLost
+	}
+	return err
+}
+
+var newline = []byte("\n")

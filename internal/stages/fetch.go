@@ -1,0 +1,189 @@
+package stages
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/internal/stages/checkpoint"
+	"github.com/replenish/replenish/internal/stages/read"
+	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/schemas"
+)
+
+// fetched is FetchSnapshot's output. The later stages use the settings and policies recorded
+// here, so one pass never mixes two versions of either.
+type fetched struct {
+	Batch        schemas.Batch        `json:"batch"`
+	Settings     config.Settings      `json:"settings"`
+	ReadOrder    ledger.Sequence      `json:"read_order"`
+	Observations []source.Observation `json:"observations"`
+	Replies      []source.Reply       `json:"replies"`
+	// Policies are the distinct policies, and PolicyOf each observation's place among them.
+	Policies []schemas.Policy `json:"policies"`
+	PolicyOf []int            `json:"policy_of"`
+}
+
+// FetchSnapshot reads the batch's items over MCP and retains the replies. Attempts with the same
+// key continue one pass.
+func (p *Stages) FetchSnapshot(ctx context.Context, key string, batch schemas.Batch) (schemas.Fetched, error) {
+	if _, err := p.Settings(ctx, batch.Source, 0); err != nil {
+		return schemas.Fetched{}, err
+	}
+	id, err := p.Ledger.BeginPass(ctx, key, batch.Source, batch.Run(), p.Now())
+	if err != nil {
+		return schemas.Fetched{}, err
+	}
+	pass := schemas.Pass{ID: id, Source: batch.Source}
+	// A slice that is taken up again may have been decided already.
+	if result, err := p.Ledger.PassResult(ctx, id); err != nil || result != "" {
+		return schemas.Fetched{Pass: pass}, checkpoint.Lost(err)
+	}
+	f, done, err := fetchedPart.Done(ctx, p.Checkpoints, id)
+	if err == nil && !done {
+		f, err = p.fetch(ctx, id, batch)
+	}
+	obsolete := errors.Is(err, read.ErrObsolete)
+	if err != nil && !obsolete {
+		return schemas.Fetched{}, err
+	}
+	if obsolete || len(f.Observations) == 0 {
+		return schemas.Fetched{Pass: pass, Obsolete: obsolete}, p.abandon(ctx, pass)
+	}
+
+	summary := schemas.Fetched{Pass: pass, Items: len(f.Observations), Faults: map[schemas.Reason]int{}, UsesModel: f.Settings.Model != nil}
+	for _, o := range f.Observations {
+		if o.Fault.Found() && !o.Expanded {
+			summary.Faults[o.Fault.Reason]++
+		}
+		if len(summary.First) < shown && !o.Expanded {
+			summary.First = append(summary.First, schemas.FetchedItem{Item: o.Item.String(), Snapshot: o.Snapshot, Fault: o.Fault})
+		}
+	}
+	return summary, nil
+}
+
+func (p *Stages) abandon(ctx context.Context, pass schemas.Pass) error {
+	p.Checkpoints.Release(pass.ID)
+	return p.Ledger.Update(ctx, pass.Source, func(tx *ledger.Tx) error {
+		// An attempt that has been given up on must not drop what its successor has since decided.
+		if result, err := tx.PassResult(ctx, pass.ID); err != nil || result != "" {
+			return checkpoint.Lost(err)
+		}
+		return tx.DropPass(ctx, pass.ID)
+	})
+}
+
+// fetchDraft is what a failed attempt leaves for the next.
+type fetchDraft struct {
+	checkpoint.Patience
+	ReadOrder ledger.Sequence      `json:"read_order"`
+	Done      []source.Observation `json:"done"`
+	Pending   []schemas.Item       `json:"pending"`
+}
+
+func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Batch) (*fetched, error) {
+	settings, err := p.Settings(ctx, batch.Source, batch.Run())
+	if err != nil {
+		return nil, err
+	}
+	started := p.Now()
+	draft := fetchDraft{ReadOrder: ledger.Sequence(id)}
+	replies, err := checkpoint.Resume(ctx, p.Checkpoints, id, fetchedPart, &draft)
+	if err != nil {
+		return nil, err
+	}
+	var got read.Reading
+	if draft.Pending != nil {
+		got, err = p.Again(ctx, settings, draft.Pending)
+	} else {
+		got, err = p.Batch(ctx, id, batch, settings)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if got.Order != 0 {
+		draft.ReadOrder = min(draft.ReadOrder, got.Order)
+	}
+	replies = append(replies, got.Replies...)
+
+	draft.Pending = nil
+	var failed []source.Observation
+	var asked time.Duration
+	for _, o := range got.Observations {
+		if o.Transient {
+			failed, draft.Pending, asked = append(failed, o), append(draft.Pending, o.Item), max(asked, o.RetryAfter)
+		} else {
+			draft.Done = append(draft.Done, o)
+		}
+	}
+	if len(failed) > 0 {
+		if delay, ok := draft.Again(p.Now().Sub(started), asked, settings.RetryFor); ok {
+			return nil, checkpoint.Pause(ctx, p.Checkpoints, id, fetchedPart, &draft, replies, checkpoint.RetryError{After: delay, Detail: failed[0].Fault.Detail})
+		}
+	}
+
+	batch.Items, settings.Source.Items, settings.Source.Partial = nil, nil, settings.Source.Partial || got.Partial
+	f := &fetched{Batch: batch, Settings: settings, ReadOrder: draft.ReadOrder, Observations: append(draft.Done, failed...), Replies: headsOf(replies)}
+	if draft.Failures > 0 {
+		f.Observations = distinct(f.Observations)
+	}
+	if err := p.joinPolicies(ctx, f, got.Table); err != nil {
+		return nil, err
+	}
+	evidence, err := checkpoint.Retain(ledger.Evidence, replies)
+	if err != nil {
+		return nil, err
+	}
+	return fetchedPart.Save(ctx, p.Checkpoints, id, f, evidence...)
+}
+
+// distinct keeps each item's first observation. A retried SKU can expand into a location that an
+// earlier attempt already read.
+func distinct(observations []source.Observation) []source.Observation {
+	seen := map[schemas.Item]bool{}
+	return slices.DeleteFunc(observations, func(o source.Observation) bool {
+		repeated := seen[o.Item]
+		seen[o.Item] = true
+		return repeated
+	})
+}
+
+// facts starts each item's facts from what was fetched.
+func (f *fetched) facts() []schemas.Facts {
+	reads := readsOf(f.Replies)
+	facts := make([]schemas.Facts, len(f.Observations))
+	for i, o := range f.Observations {
+		facts[i] = schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Read: reads.of(o.Replies), Policy: f.Policies[f.PolicyOf[i]]}
+	}
+	return facts
+}
+
+// joinPolicies gives each fetched item its policy.
+func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.Table) error {
+	file, fileErr := p.Sources.Policies(ctx, f.Settings)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	question := read.ScopeQuestion(f.Settings, stock, file)
+	places := map[schemas.Policy]int{}
+	f.PolicyOf = make([]int, len(f.Observations))
+	for i, o := range f.Observations {
+		item := read.PolicyFor(f.Settings, o, file, stock)
+		if fileErr != nil {
+			item.Problem = "The policy file cannot be read: " + fileErr.Error()
+		} else if question != "" && o.Location != "" {
+			item.Problem = "Unclear scope: " + question + "."
+		}
+		place, known := places[item]
+		if !known {
+			place, places[item], f.Policies = len(f.Policies), len(f.Policies), append(f.Policies, item)
+		}
+		f.PolicyOf[i] = place
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,176 @@
+package read
+
+import (
+	"context"
+	"slices"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/gate"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/schemas"
+)
+
+// Compare sets a reading of the whole source against what its items were. See gives it the rows, and
+// is not called for a source that has nothing to compare them with.
+func (r *Reader) Compare(ctx context.Context, s config.Settings, see func(*gate.Comparison) error) (*gate.Comparison, error) {
+	c := &gate.Comparison{Partial: s.Source.Partial}
+	if s.Confirmed {
+		return c, nil
+	}
+	if expects, err := r.Ledger.Expects(ctx, s.Name); err != nil || !expects {
+		return c, err
+	}
+	if err := see(c); err != nil {
+		return c, err
+	}
+	var configured map[schemas.Item]bool
+	if s.Source.Items != nil {
+		configured = make(map[schemas.Item]bool, len(s.Source.Items))
+		for _, item := range s.Source.Items {
+			configured[item] = true
+		}
+	}
+	for before, err := range r.Ledger.Expected(ctx, s.Name) {
+		if err != nil {
+			return c, err
+		}
+		// A configured item that was never read may be a typing mistake.
+		if configured == nil || (before.OnHand.Given() && (configured[before.Item] || configured[schemas.Item{SKU: before.SKU}])) {
+			c.Recall(before)
+		}
+	}
+	return c, nil
+}
+
+// SeeAll gives a comparison what a source said.
+func SeeAll(c *gate.Comparison, observations []source.Observation) {
+	for _, o := range observations {
+		c.See(o.Item, o.Snapshot, o.Fault)
+	}
+}
+
+// hold gives the doubt's fault to the observations that it covers. Each keeps its snapshot, to show
+// what was read, and one that failed in its own way keeps that failure.
+func (r *Reader) hold(ctx context.Context, name schemas.SourceName, got Reading, doubt schemas.Doubt) (Reading, error) {
+	if !doubt.Found() {
+		return got, nil
+	}
+	standings, err := r.Ledger.Standings(ctx, name, itemsOf(got.Observations))
+	got.Observations = slices.Clone(got.Observations)
+	for i, o := range got.Observations {
+		var last ledger.Standing
+		if standings[o.Item] != nil {
+			last = *standings[o.Item]
+		}
+		gone := o.Fault.Reason == schemas.ItemMissing && !o.Expanded && !last.Absent
+		if (gone || !o.Fault.Found()) && gate.Covers(doubt, last.Before()) {
+			got.Observations[i].Fault = doubt.Fault()
+		}
+	}
+	return got, err
+}
+
+func itemsOf(observations []source.Observation) []schemas.Item {
+	items := make([]schemas.Item, len(observations))
+	for i, o := range observations {
+		items[i] = o.Item
+	}
+	return items
+}
+
+// doubtAbout weighs what a live source said of a few items. One item at zero may be news or a bad
+// day, so anything odd is set against a sample of the rest and, unless that clears it, against all.
+// A sweep takes the sample once even if nothing is odd, so that it holds either all or none.
+func (r *Reader) doubtAbout(ctx context.Context, s config.Settings, client *source.Client, got []source.Observation, wanted freshness) (schemas.Doubt, error) {
+	if s.Confirmed {
+		return schemas.Doubt{}, nil
+	}
+	standings, err := r.Ledger.Standings(ctx, s.Name, itemsOf(got))
+	if err != nil {
+		return schemas.Doubt{}, err
+	}
+	own, unsure := &gate.Comparison{Partial: s.Source.Partial}, false
+	SeeAll(own, got)
+	for _, o := range got {
+		switch standing := standings[o.Item]; {
+		case standing == nil || !standing.Listed:
+			unsure = unsure || (o.Fault.Reason == schemas.ItemMissing && !o.Expanded)
+		case !standing.Absent:
+			own.Recall(standing.Before())
+			unsure = unsure || standing.Reason == schemas.SourceSuspect
+		}
+	}
+	unsure = unsure || own.Lacks()
+	if !unsure && !own.Moved() {
+		if wanted.sweep == 0 {
+			return schemas.Doubt{}, nil
+		}
+		wanted.after = wanted.sweep
+	}
+
+	sampled, err := r.Ledger.Sample(ctx, s.Name, gate.LeastCatalogue)
+	if err != nil || len(sampled) == 0 || (len(sampled) < gate.LeastCatalogue && !unsure) {
+		return schemas.Doubt{}, err
+	}
+	sample, _, err := r.samples.get(ctx, r, s.Name, client, wanted, func() (*gate.Comparison, error) { return readSample(ctx, s, client, sampled) })
+	if err != nil || sample.Clears(own) {
+		return schemas.Doubt{}, err
+	}
+	whole, err := r.readWhole(ctx, s, client, wanted)
+	if err == nil && !whole.doubt.Found() && whole.unread && (own.Moved() || unsure) {
+		whole.doubt.Detail = "The source's answer is unusual, and it failed when the other items were read to compare."
+	}
+	return whole.doubt, err
+}
+
+func readSample(ctx context.Context, s config.Settings, client *source.Client, sampled []gate.Before) (*gate.Comparison, error) {
+	items := make([]schemas.Item, len(sampled))
+	for i, before := range sampled {
+		items[i] = before.Item
+	}
+	got, err := client.Get(ctx, items)
+	c := &gate.Comparison{Partial: s.Source.Partial}
+	SeeAll(c, got.Observations)
+	for _, before := range sampled {
+		c.Recall(before)
+	}
+	return c, err
+}
+
+// whole is one reading of everything that a live source has.
+type whole struct {
+	// page is nil for a source that cannot list.
+	page  *source.Page
+	order ledger.Sequence
+	doubt schemas.Doubt
+	// unread means that the source failed on most items.
+	unread bool
+}
+
+func (r *Reader) readWhole(ctx context.Context, s config.Settings, client *source.Client, wanted freshness) (whole, error) {
+	read, order, err := r.wholes.get(ctx, r, s.Name, client, wanted, func() (w whole, err error) {
+		var page source.Page
+		if s.Source.List == nil {
+			page.Reading, err = client.Get(ctx, s.Source.Items)
+		} else {
+			page, err = client.List(ctx, "", 0)
+			w.page = &page
+		}
+		if err != nil {
+			return w, err
+		}
+		c, err := r.Compare(ctx, s, func(c *gate.Comparison) error {
+			c.Partial = c.Partial || page.Fault.Found() || page.Truncated
+			SeeAll(c, page.Observations)
+			return nil
+		})
+		w.doubt, w.unread = c.Doubt("The source"), c.Unread() && !s.Source.Partial && !page.Truncated
+		if w.doubt.Short && len(s.Source.Items) == 1 {
+			w.doubt = schemas.Doubt{} // one answer that it has no such item is that item's news
+		}
+		return w, err
+	})
+	read.order = order
+	return read, err
+}

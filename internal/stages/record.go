@@ -1,0 +1,256 @@
+package stages
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/gate"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/schemas"
+)
+
+// maxDisplaced bounds the workflows that one pass tells. Any others find out at their next timer.
+const maxDisplaced = 1000
+
+// recording is one pass's decisions on their way into the ledger.
+type recording struct {
+	tx       *ledger.Tx
+	pass     schemas.Pass
+	fetched  *fetched
+	workflow schemas.WorkflowID
+	now      time.Time
+
+	takes     map[ledger.ItemID][]ledger.Take
+	decisions []schemas.Decision
+	steps     []ledger.Step
+	standings []ledger.Standing
+	followed  []ledger.Take
+	// orphaned are the items that this pass drops, and that have open takes.
+	orphaned  []ledger.Standing
+	displaced []schemas.WorkflowID
+}
+
+// entry is one item of the pass, and where it stood before.
+type entry struct {
+	schemas.Facts
+	schemas.Verdict
+	prior ledger.Standing
+	// repeated marks a second row of the item in one run. Its conflict replaces the first row's decision.
+	repeated bool
+}
+
+func (r *recording) decide(ctx context.Context, facts []schemas.Facts) (schemas.Decided, error) {
+	priors, err := r.load(ctx, facts)
+	if err != nil {
+		return schemas.Decided{}, err
+	}
+	regrouped, err := r.regrouped(ctx, facts)
+	if err != nil {
+		return schemas.Decided{}, err
+	}
+	// Acceptances are stored together, so that listing them reads few records.
+	var accepted, others []*entry
+	for i := range facts {
+		e := &entry{Facts: facts[i], prior: *cmp.Or(priors[facts[i].Item], &ledger.Standing{})}
+		switch {
+		case r.fetched.Observations[i].Expanded || regrouped[e.Item]:
+			r.drop(e.prior)
+		case !r.judge(e):
+		case e.Outcome == schemas.Accept:
+			accepted = append(accepted, e)
+		default:
+			others = append(others, e)
+		}
+	}
+	r.decisions = make([]schemas.Decision, 0, len(facts))
+	r.steps, r.standings = make([]ledger.Step, 0, len(facts)), slices.Grow(r.standings, len(facts))
+	for _, e := range append(accepted, others...) {
+		r.record(e)
+	}
+	return r.commit(ctx)
+}
+
+func (r *recording) load(ctx context.Context, facts []schemas.Facts) (map[schemas.Item]*ledger.Standing, error) {
+	items := make([]schemas.Item, len(facts))
+	for i := range facts {
+		items[i] = facts[i].Item
+	}
+	priors, err := r.tx.Standings(ctx, r.pass.Source, items)
+	if err != nil || len(priors) == 0 {
+		return priors, err
+	}
+	r.takes, err = r.tx.OpenTakes(ctx, slices.Collect(maps.Values(priors)), r.now)
+	return priors, err
+}
+
+// regrouped finds the items that a sweep omits only because their SKU is now counted another way:
+// as a total where it had locations, or the reverse. They are not missing.
+func (r *recording) regrouped(ctx context.Context, facts []schemas.Facts) (map[schemas.Item]bool, error) {
+	if slice := r.fetched.Batch.Slice; slice == nil || slice.Fault.Reason != schemas.ItemMissing {
+		return nil, nil
+	}
+	regrouped := map[schemas.Item]bool{}
+	var whole []schemas.Item
+	for i := range facts {
+		if item := facts[i].Item; r.fetched.Settings.Policy.Scope == config.ScopeTotal {
+			regrouped[item] = item.Location != ""
+		} else if item.Location == "" {
+			whole = append(whole, item)
+		}
+	}
+	known, err := r.tx.Expand(ctx, r.pass.Source, whole)
+	for _, item := range known {
+		if item.Location != "" {
+			regrouped[schemas.Item{SKU: item.SKU}] = true
+		}
+	}
+	return regrouped, err
+}
+
+// judge gives the entry its verdict, and reports whether that is a decision to keep.
+func (r *recording) judge(e *entry) bool {
+	batch, prior := r.fetched.Batch, &e.prior
+	if run := batch.Run(); run != 0 && prior.Run == run {
+		if batch.Slice.Of != schemas.OfListing || prior.Outcome() == schemas.Hold || sameRecord(e, r.pass.Source) {
+			return false
+		}
+		e.repeated, e.Recommendation, e.Evidence = true, nil, nil
+		e.SourceFault = schemas.Faultf(schemas.EvidenceConflict, "The listing gave this item more than once.")
+	}
+	if e.SourceFault.Reason == schemas.ItemMissing && r.fetched.Settings.Source.Partial && prior.Listed {
+		if batch.Occasion != schemas.ByTimer && prior.ReadOrder < r.fetched.ReadOrder {
+			prior.ReadOrder = r.fetched.ReadOrder
+			r.standings = append(r.standings, *prior)
+		}
+		return false
+	}
+	e.DecidedAt, e.NewestSeen = r.now, prior.NewestSeen
+	e.Verdict = gate.Judge(&e.Facts)
+	return batch.Occasion != schemas.ByTimer || !unchanged(e)
+}
+
+// sameRecord reports whether paging has merely shown one record twice. Equal rows that the source
+// does not name may be two lots, so they are a conflict like any other second row.
+func sameRecord(e *entry, source schemas.SourceName) bool {
+	s := e.Snapshot
+	return s != nil && s.EvidenceID == e.prior.EvidenceID && s.Values() == e.prior.Values && s.EvidenceID != s.DeriveEvidenceID(source)
+}
+
+// unchanged reports whether a re-check found just what the current hold already says.
+func unchanged(e *entry) bool {
+	if e.Outcome != schemas.Hold || e.Reason != e.prior.Reason {
+		return false
+	}
+	s := e.Snapshot
+	return s == nil || (s.Values() == e.prior.Values && (s.AsOfFrom == schemas.TimeFromRead || s.AsOf.Equal(e.prior.AsOf)))
+}
+
+// record keeps a decision, and makes it current unless a later read has already been decided.
+func (r *recording) record(e *entry) {
+	prior := e.prior
+	r.decisions = append(r.decisions, schemas.Decision{
+		ID: schemas.NewDecisionID(int64(r.pass.ID), len(r.decisions)), Source: r.pass.Source,
+		Facts: e.Facts, Verdict: e.Verdict, WorkflowID: r.workflow,
+	})
+	d := &r.decisions[len(r.decisions)-1]
+	if d.Outcome == schemas.Hold {
+		if d.HeldSince = &r.now; holds(prior) {
+			d.HeldSince = new(prior.HeldSince)
+		}
+	}
+	if r.fetched.ReadOrder < prior.ReadOrder && !e.repeated {
+		r.steps = append(r.steps, ledger.StepOf(d, 0))
+		return
+	}
+
+	standing := ledger.Standing{
+		ID: cmp.Or(prior.ID, ledger.ItemID(d.ID)), Source: d.Source, Item: d.Item, Last: prior.Last,
+		ReadOrder: max(r.fetched.ReadOrder, prior.ReadOrder), Run: r.fetched.Batch.Run(), NewestSeen: prior.NewestSeen,
+	}
+	standing.Copy(d)
+	r.followed = append(r.followed, worklist.Advance(&standing, &prior, d, r.takes[prior.ID])...)
+	// A snapshot that comes with a fault of the source counts for nothing.
+	read := d.Snapshot != nil && !d.SourceFault.Found()
+	if s := d.Snapshot; read && (!s.Problem.Found() || standing.Last.Decision == d.ID) && s.AsOf.After(prior.NewestSeen) && gate.Fresh(s.AsOf, r.now, d.Policy) {
+		standing.NewestSeen = s.AsOf
+	}
+	// A SKU that only a signal has named is dropped once the source says that it does not have it.
+	// An error does not say so.
+	slice := r.fetched.Batch.Slice
+	standing.Listed = prior.Listed || read || (slice != nil && slice.Of != schemas.OfUnread && d.Reason != schemas.SourceSuspect)
+	standing.Absent = d.Reason == schemas.ItemMissing || (prior.Absent && (d.Snapshot == nil || d.SourceFault.Found()))
+	standing.Dropped = !standing.Listed && d.Reason == schemas.ItemMissing
+	r.steps, r.standings = append(r.steps, ledger.StepOf(d, prior.Decision)), append(r.standings, standing)
+	r.displace(prior)
+}
+
+// drop retires an item whose SKU has turned out to be counted another way.
+func (r *recording) drop(prior ledger.Standing) {
+	if prior.ID != 0 && !prior.Dropped && prior.ReadOrder <= r.fetched.ReadOrder {
+		r.displace(prior)
+		prior.Dropped, prior.Listed, prior.ReadOrder = true, false, r.fetched.ReadOrder
+		r.standings = append(r.standings, prior)
+		if len(r.takes[prior.ID]) > 0 {
+			r.orphaned = append(r.orphaned, prior)
+		}
+	}
+}
+
+func holds(s ledger.Standing) bool { return s.Outcome() == schemas.Hold && !s.Dropped }
+
+func (r *recording) displace(prior ledger.Standing) {
+	if holds(prior) && prior.Holder != r.workflow && len(r.displaced) < maxDisplaced && !slices.Contains(r.displaced, prior.Holder) {
+		r.displaced = append(r.displaced, prior.Holder)
+	}
+}
+
+func (r *recording) commit(ctx context.Context) (summary schemas.Decided, err error) {
+	if err := r.tx.AddDecisions(ctx, r.decisions, r.steps); err != nil {
+		return summary, err
+	}
+	if err := r.tx.SaveStandings(ctx, r.standings); err != nil {
+		return summary, err
+	}
+	if err := r.tx.SaveTakes(ctx, r.followed...); err != nil {
+		return summary, err
+	}
+	for _, item := range r.orphaned {
+		if err := worklist.Regroup(ctx, r.tx, item, r.takes[item.ID], r.now); err != nil {
+			return summary, err
+		}
+	}
+
+	summary = schemas.Decided{Decisions: schemas.Tally{}, Displaced: r.displaced}
+	for i := range r.decisions {
+		d := &r.decisions[i]
+		if summary.Decisions[d.Reason]++; i < shown {
+			summary.First = append(summary.First, schemas.DecidedItem{Item: d.Item.String(), ID: d.ID, Verdict: d.Verdict})
+		}
+	}
+	if summary.Holding, err = holdingOf(ctx, r.tx, r.fetched.Settings, r.workflow); err != nil {
+		return summary, err
+	}
+	woken, err := r.tx.Woken(ctx, r.pass.Source)
+	if err != nil {
+		return summary, err
+	}
+	summary.ReadAgain = summary.Holding.Count > 0 && r.fetched.ReadOrder < woken
+
+	if len(r.decisions) == 0 {
+		return summary, r.tx.DropPass(ctx, r.pass.ID)
+	}
+	// Only a retry reads this, and the decisions themselves are beside it.
+	brief := summary
+	brief.First = nil
+	result, err := json.Marshal(brief)
+	if err != nil {
+		return summary, err
+	}
+	return summary, r.tx.ClosePass(ctx, r.pass.ID, len(r.decisions), summary.Decisions.Of(schemas.Hold), string(result), r.now)
+}

@@ -1,0 +1,106 @@
+package sweep
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/gate"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/internal/stages/checkpoint"
+	"github.com/replenish/replenish/internal/stages/read"
+	"github.com/replenish/replenish/schemas"
+)
+
+type listDraft struct {
+	checkpoint.Patience
+	read.Page
+}
+
+func pageKey(run schemas.RunID, n int) string { return fmt.Sprintf("%s%d/%d", read.RunKey, run, n) }
+
+// page returns one that has been read.
+func (p *Planner) page(ctx context.Context, run schemas.RunID, n int) (schemas.PassID, *read.Page, error) {
+	id, err := p.Ledger.PassOf(ctx, pageKey(run, n))
+	if err != nil {
+		return 0, nil, checkpoint.Lost(err)
+	}
+	page, err := read.PagePart.Load(ctx, p.Checkpoints, id)
+	return id, page, err
+}
+
+// readOn reads the next page and, after the last, weighs the listing.
+func (p *Planner) readOn(ctx context.Context, s config.Settings, at schemas.Bookmark) (schemas.Bookmark, error) {
+	page, err := p.list(ctx, s, at, batchSize(s, math.MaxInt))
+	if err != nil {
+		return at, err
+	}
+	at.Offset, at.Cursor, at.Pages, at.Total = 0, string(page.Next), at.Pages+1, at.Total+len(page.Observations)
+	at.Failure, at.Truncated, at.NoSKU = page.Fault, at.Truncated || page.Truncated, at.NoSKU+page.NoSKU
+	if !page.Fault.Found() && page.Next != "" {
+		return at, nil
+	}
+
+	at.Cursor, at.Listed = "", true
+	c, err := p.Compare(ctx, s, func(c *gate.Comparison) error {
+		c.Partial = c.Partial || at.Failure.Found() || at.Truncated
+		for n := range at.Pages {
+			_, page, err := p.page(ctx, at.Run, n)
+			if err != nil {
+				return err
+			}
+			read.SeeAll(c, page.Observations)
+		}
+		return nil
+	})
+	at.Doubt = c.Doubt("The listing")
+	if at.Total == 0 && !at.Doubt.Found() && !at.Failure.Found() && !s.Source.Partial && !s.Confirmed {
+		at.Failure = schemas.Faultf(schemas.SourceSuspect, "The listing is empty, which is how some servers report an error.")
+	}
+	return at, err
+}
+
+// list reads the next page of about size rows.
+func (p *Planner) list(ctx context.Context, s config.Settings, at schemas.Bookmark, size int) (*read.Page, error) {
+	id, err := p.Ledger.BeginPass(ctx, pageKey(at.Run, at.Pages), s.Name, at.Run, p.Now())
+	if err != nil {
+		return nil, err
+	}
+	if page, done, err := read.PagePart.Done(ctx, p.Checkpoints, id); done || err != nil {
+		return page, err
+	}
+	started := p.Now()
+	draft := listDraft{Page: read.Page{Next: source.Cursor(at.Cursor)}}
+	replies, err := checkpoint.Resume(ctx, p.Checkpoints, id, read.PagePart, &draft)
+	if err != nil {
+		return nil, err
+	}
+	client, err := p.Sources.Client(s)
+	if err != nil {
+		return read.PagePart.Save(ctx, p.Checkpoints, id, &read.Page{Fault: read.Unreadable(s, err)})
+	}
+	got, err := client.List(ctx, draft.Next, size)
+	if err != nil {
+		return nil, err
+	}
+	replies = append(replies, got.Replies...)
+	draft.Page = read.Page{
+		Observations: append(draft.Observations, got.Observations...), Next: got.Next, Fault: got.Fault,
+		Truncated: draft.Truncated || got.Truncated, NoSKU: draft.NoSKU + got.NoSKU,
+	}
+	if got.Transient && len(draft.Observations) > 0 {
+		// The rows that did arrive go ahead. The next page tries the failed call again.
+		draft.Fault = schemas.Fault{}
+	} else if got.Transient {
+		if delay, ok := draft.Again(p.Now().Sub(started), got.RetryAfter, s.RetryFor); ok {
+			return nil, checkpoint.Pause(ctx, p.Checkpoints, id, read.PagePart, &draft, replies, checkpoint.RetryError{After: delay, Detail: got.Fault.Detail})
+		}
+	}
+	evidence, err := checkpoint.Retain(ledger.Evidence, replies)
+	if err != nil {
+		return nil, err
+	}
+	return read.PagePart.Save(ctx, p.Checkpoints, id, &draft.Page, evidence...)
+}

@@ -1,0 +1,107 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/internal/stages/read"
+	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/schemas"
+)
+
+// ErrNoTime means that a file has no time column and nobody has said when its stock was counted.
+var ErrNoTime = errors.New("does not say when its stock was counted")
+
+// Survey is what a sweep is about to read. Export is nil for a live source, and Policies without a
+// policy file.
+type Survey struct {
+	Export   *read.Export
+	Policies *stockfile.Policies
+	// Doubt is why the export would not be believed.
+	Doubt schemas.Doubt
+
+	contents stockfile.Contents
+	offered  read.Offered
+}
+
+// Shapes tell the files that were read from those of other programs.
+func (s Survey) Shapes() (shapes []schemas.Digest) {
+	if s.Export != nil {
+		shapes = append(shapes, s.Export.Table.Shape)
+	}
+	if s.Policies != nil {
+		shapes = append(shapes, s.Policies.Shape)
+	}
+	return shapes
+}
+
+// Preflight finds the mistakes that would spoil a whole sweep, before anything is decided or
+// remembered. They are InputErrors.
+func (p *Planner) Preflight(ctx context.Context, s config.Settings) (survey Survey, err error) {
+	mistake := func(err error) (Survey, error) {
+		if ctx.Err() != nil {
+			return survey, ctx.Err()
+		}
+		return survey, config.InputError{Err: err}
+	}
+	var table *stockfile.Table
+	if !s.IsFile() {
+		err = source.Check(s.Source)
+	} else if survey.contents, err = stockfile.Load(ctx, s.Source.File); err == nil {
+		table, err = p.Sources.Parse(ctx, s, survey.contents)
+	}
+	if table != nil {
+		if survey.offered, err = p.Offer(ctx, s, table); err != nil {
+			return survey, err
+		}
+		if survey.Doubt, err = p.DoubtFile(ctx, s, survey.offered); err != nil {
+			return survey, err
+		}
+		survey.Export = survey.offered.Export
+	}
+	name := filepath.Base(s.Source.File)
+	if errors.Is(err, stockfile.ErrEmpty) || (table != nil && table.Len() == 0 && !survey.Doubt.Found() && !s.Confirmed) {
+		return mistake(fmt.Errorf("%s has no items, so nothing was decided. Export it again; if it is meant to be part of the stock use --partial, and if it is other stock name it with --source", name))
+	}
+	// What is in doubt about both files is asked at one go.
+	var policyErr error
+	if survey.Policies, policyErr = p.Sources.Policies(ctx, s); err != nil || policyErr != nil {
+		return mistake(errors.Join(err, policyErr))
+	}
+	if err := p.checkTakes(ctx, s, survey.Export); err != nil || table == nil {
+		return survey, err
+	}
+	if question := read.ScopeQuestion(s, table, survey.Policies); question != "" {
+		return mistake(errors.New(question))
+	}
+	if !table.HasTime && survey.Export.Stamp.AsOf.IsZero() {
+		return mistake(fmt.Errorf("%s %w; give --as-of", name, ErrNoTime))
+	}
+	return survey, nil
+}
+
+// checkTakes refuses to count a SKU another way, as a total or by location, while it has a take
+// that is not yet due. The take would stay with the old item, and the new one would be ordered again.
+func (p *Planner) checkTakes(ctx context.Context, s config.Settings, export *read.Export) error {
+	for row, err := range p.Ledger.List(ctx, ledger.Filter{Source: s.Name, Taken: true, Now: p.Now()}) {
+		if err != nil {
+			return err
+		}
+		regrouped := s.Policy.Scope == config.ScopeTotal && row.Location != ""
+		if export != nil && row.Location == "" {
+			_, whole := export.Table.Lookup(row.Item)
+			regrouped = !whole && len(export.Table.Find(row.SKU)) > 0
+		}
+		if regrouped && slices.ContainsFunc(row.Takes, func(t ledger.Take) bool { return !t.Overdue(p.Now()) }) {
+			return config.InputError{Err: fmt.Errorf("%s has an open take, and its SKU would now be counted another way (in total, or by location), so it would be ordered again. "+
+				"Keep --scope and the locations as they were, or cancel the takes in replenish list --taken and make them again afterwards", row.Item)}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,53 @@
+package work
+
+import (
+	"context"
+	"time"
+
+	"github.com/replenish/replenish/internal/app"
+)
+
+// choreInterval is how often a long-lived worker looks for what no run or signal would show it: a
+// parked workflow that was terminated, a hold that has grown old, a source that has gone quiet.
+const choreInterval = time.Minute
+
+func startChores(ctx context.Context, a *app.App, others *others, kind Kind) (stop func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for {
+			if err := doChores(ctx, a, others, kind); err != nil && ctx.Err() == nil {
+				a.Log.WarnContext(ctx, "looking after holds and alerts failed; trying again in a minute", "error", err)
+			}
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(choreInterval):
+			}
+		}
+	}()
+	return func() {
+		cancel()
+		<-done
+	}
+}
+
+func doChores(ctx context.Context, a *app.App, others *others, kind Kind) error {
+	sources, err := others.ledger.Sources(ctx)
+	if err != nil {
+		return err
+	}
+	for _, source := range sources {
+		if err := others.Repark(ctx, source.Name); err != nil {
+			return err
+		}
+	}
+	if a.Alerter() == nil || kind != LongLived {
+		return nil
+	}
+	if pending, err := a.Alerter().Pending(ctx); err != nil || !pending {
+		return err
+	}
+	return others.Digest(ctx)
+}
