@@ -26,28 +26,45 @@ type Meaning struct {
 	Title   string
 	// Release says what ends a hold.
 	Release string
+	traits  Trait
 }
+
+// Trait is something that several reasons have in common.
+type Trait uint8
+
+// The traits.
+const (
+	// Untold means that something could not be found out, as opposed to being found wrong.
+	Untold Trait = 1 << iota
+	// SourceFailed means that the source gave no answer that could be used.
+	SourceFailed
+	// OfRecord means that a record may give the reason as its own problem.
+	OfRecord
+)
 
 // Meanings lists every reason in order of precedence.
 var Meanings []Meaning
 
 var meaningOf = map[Reason]Meaning{}
 
-func define(reason Reason, outcome Outcome, title, release string) Reason {
-	meaningOf[reason] = Meaning{reason, outcome, title, release}
-	Meanings = append(Meanings, meaningOf[reason])
+func define(reason Reason, outcome Outcome, title, release string, traits ...Trait) Reason {
+	meaning := Meaning{Reason: reason, Outcome: outcome, Title: title, Release: release}
+	for _, trait := range traits {
+		meaning.traits |= trait
+	}
+	meaningOf[reason], Meanings = meaning, append(Meanings, meaning)
 	return reason
 }
 
 const askedAgain = "Newer stock from a run or a signal, or changed values: the model is then asked again."
 
-// The reasons. Adding one here gives it its place in every list, filter and page.
+// The reasons. Adding one here gives it its place in every check, list, filter and page.
 var (
-	SourceUnavailable    = define("source_unavailable", Hold, "The source could not be reached", "The source answers again.")
-	SourceProtocolError  = define("source_protocol_error", Hold, "The source broke the protocol", "The source or its configuration is corrected; replenish doctor says what to fix.")
-	SourceToolError      = define("source_tool_error", Hold, "The source reported an error", "The source's tool answers without an error.")
+	SourceUnavailable    = define("source_unavailable", Hold, "The source could not be reached", "The source answers again.", Untold, SourceFailed)
+	SourceProtocolError  = define("source_protocol_error", Hold, "The source broke the protocol", "The source or its configuration is corrected; replenish doctor says what to fix.", Untold, SourceFailed)
+	SourceToolError      = define("source_tool_error", Hold, "The source reported an error", "The source's tool answers without an error.", Untold, SourceFailed)
 	SourceSuspect        = define("source_suspect", Hold, "The source's figures look wrong as a whole", "Sound figures from the source. If these are right: replenish run --confirm")
-	SnapshotInvalid      = define("snapshot_invalid", Hold, "The stock record cannot be read", "A corrected record or row.")
+	SnapshotInvalid      = define("snapshot_invalid", Hold, "The stock record cannot be read", "A corrected record or row.", OfRecord)
 	SnapshotItemMismatch = define("snapshot_item_mismatch", Hold, "The source answered about another item", "The source returns this item's own record.")
 	ItemMissing          = define("item_missing", Hold, "The source no longer lists the item", "The item is listed again. If it is gone for good, replenish forget drops it.")
 
@@ -55,21 +72,21 @@ var (
 	Untracked    = define("untracked", Excluded, "Stock is not tracked", "")
 
 	QuantityMissing = define("quantity_missing", Hold, "The quantity is blank", "A quantity for the item; write 0 if there is none.")
-	NegativeStock   = define("negative_stock", Hold, "A quantity is negative", "A corrected count, or negative_stock: backorder if stock below zero is owed to customers.")
+	NegativeStock   = define("negative_stock", Hold, "A quantity is negative", "A corrected count, or negative_stock: backorder if stock below zero is owed to customers.", OfRecord)
 	NoPolicy        = define("no_policy", Hold, "There is no reorder point", "A reorder point: in the export, in a --policy file, or from --reorder-point.")
-	PolicyInvalid   = define("policy_invalid", Hold, "The reorder levels cannot be used", "Corrected levels for the item.")
+	PolicyInvalid   = define("policy_invalid", Hold, "The reorder levels cannot be used", "Corrected levels for the item.", OfRecord)
 
-	ModelUnavailable      = define("model_unavailable", Hold, "The model could not be reached", "The model answers again.")
-	ModelBudget           = define("model_budget", Hold, "The model was not asked in time", "The next check with calls and time to spare; these items go first.")
+	ModelUnavailable      = define("model_unavailable", Hold, "The model could not be reached", "The model answers again.", Untold)
+	ModelBudget           = define("model_budget", Hold, "The model was not asked in time", "The next check with calls and time to spare; these items go first.", Untold)
 	ModelRefused          = define("model_refused", Hold, "The model refused", askedAgain)
 	ModelIncomplete       = define("model_incomplete", Hold, "The model's reply was cut off", askedAgain)
 	RecommendationInvalid = define("recommendation_invalid", Hold, "The model's reply does not fit the contract", askedAgain)
 	ModelHold             = define("model_hold", Hold, "The model asked for a hold", askedAgain)
 
-	EvidenceUnresolved   = define("evidence_unresolved", Hold, "The cited evidence could not be found", "The lookup answers again, or a recommendation cites a record that exists.")
+	EvidenceUnresolved   = define("evidence_unresolved", Hold, "The cited evidence could not be found", "The lookup answers again, or a recommendation cites a record that exists.", Untold)
 	EvidenceItemMismatch = define("evidence_item_mismatch", Hold, "The cited evidence is another item's", "A recommendation that cites this item's own record.")
-	EvidenceConflict     = define("evidence_conflict", Hold, "The stock records disagree", "One record for the item, no older than the last one seen.")
-	EvidenceFuture       = define("evidence_future", Hold, "The stock is dated in the future", "A corrected clock or time zone, or the passing of that time.")
+	EvidenceConflict     = define("evidence_conflict", Hold, "The stock records disagree", "One record for the item, no older than the last one seen.", OfRecord)
+	EvidenceFuture       = define("evidence_future", Hold, "The stock is dated in the future", "A corrected clock or time zone, or the passing of that time.", OfRecord)
 	EvidenceStale        = define("evidence_stale", Hold, "The stock is too old", "A fresher export or snapshot, or a longer --max-age.")
 
 	RuleDisagrees       = define("rule_disagrees", Hold, "The model and the rule disagree", askedAgain)
@@ -84,6 +101,9 @@ func (r Reason) Meaning() Meaning { return meaningOf[r] }
 
 // Outcome returns the outcome that the reason belongs to.
 func (r Reason) Outcome() Outcome { return meaningOf[r].Outcome }
+
+// Is reports whether the reason has a trait.
+func (r Reason) Is(trait Trait) bool { return meaningOf[r].traits&trait != 0 }
 
 // Fault is a reason not to go on with an item, with a sentence for a person.
 type Fault struct {

@@ -10,37 +10,6 @@ import (
 	"time"
 )
 
-// Trigger says whether a position equal to the reorder point calls for an order.
-type Trigger string
-
-// The triggers.
-const (
-	Below     Trigger = "below"
-	AtOrBelow Trigger = "at_or_below"
-)
-
-// Rounding is the direction in which an order is rounded to its multiple.
-type Rounding string
-
-// The roundings.
-const (
-	RoundUp   Rounding = "up"
-	RoundDown Rounding = "down"
-)
-
-// Levels are the policy fields. Defaults, a stock row and a policy file may each give some.
-type Levels struct {
-	ReorderPoint  Number   `json:"reorder_point,omitempty"`
-	OrderUpTo     Number   `json:"order_up_to,omitempty"`
-	OrderQuantity Number   `json:"order_quantity,omitempty"`
-	MinimumOrder  Number   `json:"minimum_order,omitempty"`
-	Multiple      Number   `json:"multiple,omitempty"`
-	Trigger       Trigger  `json:"trigger,omitempty"`
-	Rounding      Rounding `json:"rounding,omitempty"`
-	LeadTimeDays  Number   `json:"lead_time_days,omitempty"`
-	DailyDemand   Number   `json:"daily_demand,omitempty"`
-}
-
 // TimeOrigin says where a snapshot's time came from.
 type TimeOrigin string
 
@@ -77,14 +46,25 @@ type Snapshot struct {
 	Problem Fault `json:"problem,omitzero"`
 }
 
-// Values identifies what the snapshot says about the item, whenever and wherever it was said.
+// FirstFields is how many of Fields the first release had.
+const FirstFields = 9
+
+// Values identifies what the snapshot says about the item, whenever and wherever it was said. A later
+// field counts only where it is given, so that stored records keep their identity.
 func (s *Snapshot) Values() string {
-	return shortSum(
+	parts := append(make([]string, 0, 32),
 		string(s.SKU), s.Location, string(s.StockUnits), string(s.OnOrder), string(s.Committed), string(s.Position),
-		s.Name, s.Supplier, s.Note, strconv.FormatBool(s.Discontinued), strconv.FormatBool(s.Untracked),
-		string(s.ReorderPoint), string(s.OrderUpTo), string(s.OrderQuantity), string(s.MinimumOrder), string(s.Multiple),
-		string(s.Trigger), string(s.Rounding), string(s.LeadTimeDays), string(s.DailyDemand), string(s.Problem.Reason),
-	)
+		s.Name, s.Supplier, s.Note, strconv.FormatBool(s.Discontinued), strconv.FormatBool(s.Untracked))
+	for _, field := range Fields[:FirstFields] {
+		parts = append(parts, *field.In(&s.Levels))
+	}
+	parts = append(parts, string(s.Problem.Reason))
+	for _, field := range Fields[FirstFields:] {
+		if value := *field.In(&s.Levels); value != "" {
+			parts = append(parts, field.Name, value)
+		}
+	}
+	return shortSum(parts...)
 }
 
 // DeriveEvidenceID names a snapshot whose source gives it no name.
@@ -129,20 +109,16 @@ func ReadSnapshot(value any) (Snapshot, error) {
 		Note:         f.text("note"),
 		Discontinued: f.values["discontinued"] == true,
 		Untracked:    f.values["untracked"] == true,
-		Levels: Levels{
-			ReorderPoint:  f.number("reorder_point"),
-			OrderUpTo:     f.number("order_up_to"),
-			OrderQuantity: f.number("order_quantity"),
-			MinimumOrder:  f.number("minimum_order"),
-			Multiple:      f.number("multiple"),
-			Trigger:       Trigger(f.text("trigger")),
-			Rounding:      Rounding(f.text("rounding")),
-			LeadTimeDays:  f.number("lead_time_days"),
-			DailyDemand:   f.number("daily_demand"),
-		},
-		Locations: f.locations("locations"),
-		Line:      int(f.number("line").Decimal().IntPart()),
-		Problem:   Fault{Reason: Reason(problem.text("reason")), Detail: problem.text("detail")},
+		Locations:    f.locations("locations"),
+		Line:         int(f.number("line").Decimal().IntPart()),
+		Problem:      Fault{Reason: Reason(problem.text("reason")), Detail: problem.text("detail")},
+	}
+	for _, field := range Fields {
+		if field.Kind.Numeric() {
+			*field.In(&s.Levels) = string(f.number(field.Name))
+		} else {
+			*field.In(&s.Levels) = f.text(field.Name)
+		}
 	}
 	if s.AsOfFrom == "" {
 		s.AsOfFrom = TimeFromSource

@@ -77,16 +77,18 @@ func TestEveryFieldOfASnapshotIsReadAndIdentifiesIt(t *testing.T) {
 	require.NoError(t, err)
 	particular := map[string]any{
 		"AsOf": base.AsOf.Add(time.Nanosecond), "AsOfFrom": schemas.TimeFromSaved, "Line": 3,
-		"Trigger": schemas.AtOrBelow, "Rounding": schemas.RoundDown, "Discontinued": true, "Untracked": true,
+		"Discontinued": true, "Untracked": true,
 		"Problem": schemas.Fault{Reason: schemas.SnapshotInvalid, Detail: "Why."},
 	}
 	for _, field := range reflect.VisibleFields(reflect.TypeOf(base)) {
 		if field.Anonymous {
 			continue
 		}
-		changed := base
+		changed, row := base, schemas.FieldNamed(strings.TrimSuffix(field.Tag.Get("json"), ",omitempty"))
 		if target := reflect.ValueOf(&changed).Elem().FieldByIndex(field.Index); particular[field.Name] != nil {
 			target.Set(reflect.ValueOf(particular[field.Name]))
+		} else if row != nil && row.Words != nil {
+			target.SetString(row.Words[1])
 		} else {
 			target.SetString("12.5")
 		}

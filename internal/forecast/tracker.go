@@ -40,7 +40,9 @@ type tracker struct {
 // A ratio is a discounted weighted mean.
 type ratio struct{ sum, weight float64 }
 
-func (r *ratio) add(keep, sum, weight float64) { r.sum, r.weight = keep*r.sum+sum, keep*r.weight+weight }
+func (r *ratio) add(keep, sum, weight float64) {
+	r.sum, r.weight = keep*r.sum+sum, keep*r.weight+weight
+}
 
 func (r *ratio) mean() float64 { return r.sum / (r.weight + 1e-12) }
 

@@ -51,14 +51,19 @@ func sameStock(record, read *schemas.Snapshot) bool {
 		record.OnOrder.Decimal().Equal(read.OnOrder.Decimal()) &&
 		record.Committed.Decimal().Equal(read.Committed.Decimal()) &&
 		record.Position == read.Position &&
-		agree(record.ReorderPoint, read.ReorderPoint) && agree(record.OrderUpTo, read.OrderUpTo) &&
-		agree(record.OrderQuantity, read.OrderQuantity) && agree(record.MinimumOrder, read.MinimumOrder) &&
-		agree(record.Multiple, read.Multiple) && agree(record.Trigger, read.Trigger) && agree(record.Rounding, read.Rounding) &&
+		agree(&record.Levels, &read.Levels) &&
 		!record.Discontinued && !record.Untracked && !record.Problem.Found() &&
 		(record.AsOf.Equal(read.AsOf) || (record.AsOfFrom == schemas.TimeFromRead && read.AsOfFrom == schemas.TimeFromRead))
 }
 
-func agree[T ~string](found, wanted T) bool { return found == "" || found == wanted }
+func agree(found, wanted *schemas.Levels) bool {
+	for _, field := range schemas.Fields {
+		if value := *field.In(found); field.Confirmed && value != "" && value != *field.In(wanted) {
+			return false
+		}
+	}
+	return true
+}
 
 func evidenceFresh(f *schemas.Facts) schemas.Fault {
 	switch asOf := f.Snapshot.AsOf; {

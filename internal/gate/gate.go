@@ -85,11 +85,10 @@ func Plannable(f *schemas.Facts) bool {
 
 // stateOf tells what could not be found out from what was found to be wrong.
 func stateOf(reason schemas.Reason) schemas.CheckState {
-	switch reason {
-	case "":
+	switch {
+	case reason == "":
 		return schemas.Established
-	case schemas.SourceUnavailable, schemas.SourceProtocolError, schemas.SourceToolError,
-		schemas.ModelUnavailable, schemas.ModelBudget, schemas.EvidenceUnresolved:
+	case reason.Is(schemas.Untold):
 		return schemas.Unresolved
 	default:
 		return schemas.Failed

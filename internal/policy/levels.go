@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -11,42 +10,26 @@ import (
 // Override lays one set of levels over another. A layer that says how to size an order, by level
 // or by lot, replaces the weaker layer's way of doing so.
 func Override(weak, strong schemas.Levels) schemas.Levels {
-	if strong.OrderUpTo.Given() || strong.OrderQuantity.Decimal().IsPositive() {
-		weak.OrderUpTo, weak.OrderQuantity = "", ""
+	sized := false
+	for _, field := range schemas.Fields {
+		sized = sized || field.Sizes && field.Says(*field.In(&strong))
 	}
-	return schemas.Levels{
-		ReorderPoint:  cmp.Or(strong.ReorderPoint, weak.ReorderPoint),
-		OrderUpTo:     cmp.Or(strong.OrderUpTo, weak.OrderUpTo),
-		OrderQuantity: cmp.Or(strong.OrderQuantity, weak.OrderQuantity),
-		MinimumOrder:  cmp.Or(strong.MinimumOrder, weak.MinimumOrder),
-		Multiple:      cmp.Or(strong.Multiple, weak.Multiple),
-		Trigger:       cmp.Or(strong.Trigger, weak.Trigger),
-		Rounding:      cmp.Or(strong.Rounding, weak.Rounding),
-		LeadTimeDays:  cmp.Or(strong.LeadTimeDays, weak.LeadTimeDays),
-		DailyDemand:   cmp.Or(strong.DailyDemand, weak.DailyDemand),
+	for _, field := range schemas.Fields {
+		if value := *field.In(&strong); value != "" || sized && field.Sizes {
+			*field.In(&weak) = value
+		}
 	}
+	return weak
 }
 
-// Validate says why levels cannot be used. A lot or a multiple of 0 means none, as it does in the
-// systems that export them.
+// Validate says why levels cannot be used.
 func Validate(levels schemas.Levels) error {
-	for _, field := range [...]struct {
-		name  string
-		value schemas.Number
-	}{
-		{"reorder_point", levels.ReorderPoint}, {"order_up_to", levels.OrderUpTo},
-		{"order_quantity", levels.OrderQuantity}, {"minimum_order", levels.MinimumOrder},
-		{"multiple", levels.Multiple}, {"lead_time_days", levels.LeadTimeDays}, {"daily_demand", levels.DailyDemand},
-	} {
-		if field.value.Negative() {
-			return fmt.Errorf("%s is negative (%s)", field.name, field.value)
+	for _, field := range schemas.Fields {
+		if err := field.Check(*field.In(&levels)); err != nil {
+			return err
 		}
 	}
 	switch {
-	case levels.Trigger != "" && levels.Trigger != schemas.Below && levels.Trigger != schemas.AtOrBelow:
-		return fmt.Errorf("trigger is %q, not below or at_or_below", levels.Trigger)
-	case levels.Rounding != "" && levels.Rounding != schemas.RoundUp && levels.Rounding != schemas.RoundDown:
-		return fmt.Errorf("rounding is %q, not up or down", levels.Rounding)
 	case !levels.OrderUpTo.Given():
 		return nil
 	case levels.OrderQuantity.Decimal().IsPositive():

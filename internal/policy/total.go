@@ -116,56 +116,48 @@ func Add(a, b schemas.Snapshot) schemas.Snapshot {
 
 // WithinDigits catches a sum that has outgrown the contract's numbers.
 func WithinDigits(s schemas.Snapshot) schemas.Snapshot {
-	for _, number := range [...]*schemas.Number{&s.StockUnits, &s.OnOrder, &s.Committed, &s.Position, &s.DailyDemand} {
+	bound := func(number *string) {
 		if len(*number) <= schemas.MaxDigits {
-			continue
+			return
 		}
-		if _, err := schemas.ParseNumber(string(*number)); err != nil {
+		if _, err := schemas.ParseNumber(*number); err != nil {
 			*number = ""
 			s.Problem = Graver(s.Problem, schemas.Faultf(schemas.SnapshotInvalid, "The item's quantities add up to more than %d digits.", schemas.MaxDigits))
+		}
+	}
+	for _, number := range [...]*schemas.Number{&s.StockUnits, &s.OnOrder, &s.Committed, &s.Position} {
+		bound((*string)(number))
+	}
+	for _, field := range schemas.Fields {
+		if field.Total == schemas.Sum {
+			bound(field.In(&s.Levels))
 		}
 	}
 	return s
 }
 
-// common returns the levels of a sum, and names one that the two give differently. Levels belong to
-// the whole item, but each place has its own demand, and the item waits for the slowest delivery.
+// common returns the levels of a sum, and names one that the two should give alike and do not.
 func common(a, b schemas.Levels) (levels schemas.Levels, differs string) {
-	levels = schemas.Levels{
-		ReorderPoint:  either(a.ReorderPoint, b.ReorderPoint, "reorder_point", &differs),
-		OrderUpTo:     either(a.OrderUpTo, b.OrderUpTo, "order_up_to", &differs),
-		OrderQuantity: either(a.OrderQuantity, b.OrderQuantity, "order_quantity", &differs),
-		MinimumOrder:  either(a.MinimumOrder, b.MinimumOrder, "minimum_order", &differs),
-		Multiple:      either(a.Multiple, b.Multiple, "multiple", &differs),
-		Trigger:       either(a.Trigger, b.Trigger, "trigger", &differs),
-		Rounding:      either(a.Rounding, b.Rounding, "rounding", &differs),
-		LeadTimeDays:  greater(a.LeadTimeDays, b.LeadTimeDays),
-		DailyDemand:   Plus(a.DailyDemand, b.DailyDemand),
-	}
-	// A negative one is kept, for Validate to refuse.
-	for _, part := range [...]*schemas.Levels{&b, &a} {
-		if part.LeadTimeDays.Negative() {
-			levels.LeadTimeDays = part.LeadTimeDays
+	for _, field := range schemas.Fields {
+		x, y := schemas.Number(*field.In(&a)), schemas.Number(*field.In(&b))
+		total := cmp.Or(x, y)
+		switch {
+		case x == "" || y == "":
+		case field.Total == schemas.Same:
+			if x != y {
+				differs = cmp.Or(differs, field.Name)
+			}
+		case x.Negative(): // which is kept, for Validate to refuse
+		case y.Negative():
+			total = y
+		case field.Total == schemas.Sum:
+			total = Plus(x, y)
+		case y.Decimal().GreaterThan(x.Decimal()):
+			total = y
 		}
-		if part.DailyDemand.Negative() {
-			levels.DailyDemand = part.DailyDemand
-		}
+		*field.In(&levels) = string(total)
 	}
 	return levels, differs
-}
-
-func either[T ~string](a, b T, name string, differs *string) T {
-	if a != "" && b != "" && a != b {
-		*differs = cmp.Or(*differs, name)
-	}
-	return cmp.Or(a, b)
-}
-
-func greater(a, b schemas.Number) schemas.Number {
-	if !a.Given() || b.Given() && b.Decimal().GreaterThan(a.Decimal()) {
-		return b
-	}
-	return a
 }
 
 func knownPosition(s *schemas.Snapshot) schemas.Number {

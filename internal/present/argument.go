@@ -71,22 +71,16 @@ func positionPoint(d *schemas.Decision) Point {
 
 func policyPoint(d *schemas.Decision) Point {
 	p := d.Policy
-	levels := joined(", ",
-		labelled("reorder point ", p.ReorderPoint), labelled("order up to ", p.OrderUpTo), labelled("lots of ", nonZero(p.OrderQuantity)),
-		labelled("minimum order ", nonZero(p.MinimumOrder)), labelled("multiples of ", nonZero(p.Multiple)),
-		labelled("lead time in days ", p.LeadTimeDays), labelled("daily demand ", p.DailyDemand))
+	var levels string
+	for _, field := range schemas.Fields {
+		if value := *field.In(&p.Levels); field.Label != "" && field.Says(value) {
+			levels = joined(", ", levels, field.Label+" "+value)
+		}
+	}
 	if levels == "" {
 		return Point{}
 	}
 	return Point{Label: "Policy", Lines: []string{strings.ToUpper(levels[:1]) + levels[1:] + ".", "From " + p.Origin.String() + "."}}
-}
-
-// nonZero drops a 0 that stands for "none".
-func nonZero(n schemas.Number) schemas.Number {
-	if n == "0" {
-		return ""
-	}
-	return n
 }
 
 func rulePoint(d *schemas.Decision) Point {

@@ -44,8 +44,7 @@ func (s *SourceStatus) failure(runs []ledger.Run) string {
 // when a source that is read item by item is down.
 func (s *SourceStatus) unanswered(patience time.Duration) string {
 	failed := slices.DeleteFunc(slices.Clone(s.Holds), func(h Hold) bool {
-		down := h.Reason == schemas.SourceUnavailable || h.Reason == schemas.SourceProtocolError || h.Reason == schemas.SourceToolError
-		return !down || s.At.Sub(h.Oldest) < patience
+		return !h.Reason.Is(schemas.SourceFailed) || s.At.Sub(h.Oldest) < patience
 	})
 	if len(failed) == 0 || CountHeld(failed) < s.Items {
 		return ""

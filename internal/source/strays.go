@@ -24,8 +24,13 @@ var contractFields = sync.OnceValue(func() map[string]bool {
 	return fields
 })
 
-// unwatched fields change no order, or cannot be left out unnoticed.
-var unwatched = []string{"name", "supplier", "note", "evidence_id", "as_of_from", "line", "locations", "problem", "lead_time_days", "daily_demand", "stock_units"}
+// watched reports whether leaving a field out could change an order unnoticed.
+func watched(name string) bool {
+	if field := schemas.FieldNamed(name); field != nil {
+		return field.Confirmed
+	}
+	return !slices.Contains([]string{"name", "supplier", "note", "evidence_id", "as_of_from", "line", "locations", "problem", "stock_units"}, name)
+}
 
 // strays judges the unknown fields of one result's records. One that the mapping wrote was meant to
 // be read, so it is a mistake. One of the server's own is harmless, unless it seems to say what a
@@ -113,7 +118,7 @@ func (s *strays) judge(key string) stray {
 	default:
 		found = stray{nearest: cmp.Or(string(field), nearest), matters: matters, flag: field.Flag()}
 	}
-	if slices.Contains(unwatched, found.nearest) {
+	if !watched(found.nearest) {
 		found.matters = nil
 	}
 	found.written = s.mapper.rows != nil && s.mapper.rows.program.Writes(key)

@@ -43,6 +43,8 @@ type rows struct {
 type column struct {
 	layout.Column
 	numeric, quantity bool
+	// level is set for a policy field.
+	level *schemas.Field
 }
 
 // unpack takes the next cell from a row's.
@@ -159,7 +161,7 @@ func (s *scanner) describe() {
 		case layout.Location:
 			s.location = c.At
 		default:
-			s.columns = append(s.columns, column{c, c.Field.Numeric(), c.Field.Quantity()})
+			s.columns = append(s.columns, column{c, c.Field.Numeric(), c.Field.Quantity(), c.Field.Policy()})
 		}
 		if c.Inherited {
 			s.heirlooms = map[heirloom]grid.Cell{}

@@ -18,12 +18,6 @@ const (
 	maxNoteLength = 4000
 )
 
-// The words that a cell may hold, folded.
-var (
-	triggers  = map[string]schemas.Trigger{"below": schemas.Below, "atorbelow": schemas.AtOrBelow}
-	roundings = map[string]schemas.Rounding{"up": schemas.RoundUp, "down": schemas.RoundDown}
-)
-
 // reading is a snapshot, and what else its row says that bears on it.
 type reading struct {
 	schemas.Snapshot
@@ -49,7 +43,7 @@ func (t *rows) snapshot(r *row) schemas.Snapshot {
 		}
 		if err := t.read(&s, c, cell); err != nil {
 			reason := schemas.SnapshotInvalid
-			if c.Field.Level() {
+			if c.level != nil {
 				reason = schemas.PolicyInvalid
 			}
 			s.Problem = policy.Graver(s.Problem, schemas.Faultf(reason, "On line %d, %s is %s.", r.line, schemas.Clip(c.Header, 60), err))
@@ -98,8 +92,11 @@ func (t *rows) read(s *reading, c *column, cell grid.Cell) (err error) {
 		if err != nil && c.Packs {
 			number, err = t.packSize(text, t.text(s.row, layout.Unit))
 		}
-		into := s.number(field)
+		into := s.number(c)
 		*into, s.atLevel = policy.Plus(*into, number), s.atLevel || c.AtLevel
+		return err
+	case c.level != nil:
+		*c.level.In(&s.Levels), err = oneOf(c.level, text)
 		return err
 	}
 	switch field {
@@ -118,10 +115,6 @@ func (t *rows) read(s *reading, c *column, cell grid.Cell) (err error) {
 		if s.AsOf, err = t.times.Read(text); err == nil {
 			s.AsOfFrom = schemas.TimeFromSource
 		}
-	case layout.Trigger:
-		s.Trigger, err = oneOf(triggers, text, "below or at_or_below")
-	case layout.Rounding:
-		s.Rounding, err = oneOf(roundings, text, "up or down")
 	case layout.Discontinued, layout.Untracked:
 		if layout.Fold(text) != "" { // a dash is as good as a blank
 			err = fmt.Errorf("%q, not yes or no", schemas.Clip(text, 40))
@@ -144,8 +137,8 @@ func (t *rows) number(cell grid.Cell) (schemas.Number, error) {
 	return t.numbers.Read(cell.Text)
 }
 
-func (s *reading) number(field layout.Field) *schemas.Number {
-	switch field {
+func (s *reading) number(c *column) *schemas.Number {
+	switch c.Field {
 	case layout.Available:
 		return &s.available
 	case layout.StockUnits:
@@ -156,28 +149,15 @@ func (s *reading) number(field layout.Field) *schemas.Number {
 		return &s.Committed
 	case layout.Position:
 		return &s.Position
-	case layout.ReorderPoint:
-		return &s.ReorderPoint
-	case layout.OrderUpTo:
-		return &s.OrderUpTo
-	case layout.OrderQuantity:
-		return &s.OrderQuantity
-	case layout.MinimumOrder:
-		return &s.MinimumOrder
-	case layout.Multiple:
-		return &s.Multiple
-	case layout.LeadTimeDays:
-		return &s.LeadTimeDays
-	case layout.DailyDemand:
-		return &s.DailyDemand
 	}
-	panic("no number is kept for " + field)
+	return (*schemas.Number)(c.level.In(&s.Levels))
 }
 
-func oneOf[T any](words map[string]T, text, expected string) (T, error) {
-	value, ok := words[layout.Fold(text)]
-	if !ok {
-		return value, fmt.Errorf("%q, not %s", schemas.Clip(text, 40), expected)
+func oneOf(field *schemas.Field, text string) (string, error) {
+	for _, word := range field.Words {
+		if word == text || layout.Fold(word) == layout.Fold(text) {
+			return word, nil
+		}
 	}
-	return value, nil
+	return "", fmt.Errorf("%q, not %s", schemas.Clip(text, 40), field.Expected())
 }

@@ -42,15 +42,13 @@ func (e *encoder) append(out []byte, s schemas.Snapshot) ([]byte, error) {
 	e.text("note", s.Note)
 	e.flag("discontinued", s.Discontinued)
 	e.flag("untracked", s.Untracked)
-	e.number("reorder_point", s.ReorderPoint)
-	e.number("order_up_to", s.OrderUpTo)
-	e.number("order_quantity", s.OrderQuantity)
-	e.number("minimum_order", s.MinimumOrder)
-	e.number("multiple", s.Multiple)
-	e.text("trigger", string(s.Trigger))
-	e.text("rounding", string(s.Rounding))
-	e.number("lead_time_days", s.LeadTimeDays)
-	e.number("daily_demand", s.DailyDemand)
+	for _, field := range schemas.Fields {
+		if value := *field.In(&s.Levels); field.Kind.Numeric() {
+			e.number(field.Name, schemas.Number(value))
+		} else {
+			e.text(field.Name, value)
+		}
+	}
 	e.names("locations", s.Locations.Names())
 	e.number("line", schemas.Number(strconv.Itoa(s.Line)))
 	if s.Problem.Found() {

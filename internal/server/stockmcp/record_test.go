@@ -3,6 +3,7 @@ package stockmcp
 import (
 	"encoding/json"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,14 +14,16 @@ import (
 )
 
 func full() schemas.Snapshot {
+	var levels schemas.Levels
+	for i, field := range schemas.Fields {
+		if *field.In(&levels) = strconv.Itoa(i + 4); field.Words != nil {
+			*field.In(&levels) = field.Words[1]
+		}
+	}
 	return schemas.Snapshot{
 		Item: schemas.Item{SKU: `"7"`, Location: "Zürich"}, StockUnits: "1", OnOrder: "2", Committed: "3", Position: "-0.5",
 		AsOf: noon, AsOfFrom: schemas.TimeFromSaved, EvidenceID: "r1", Name: "a\nb", Supplier: `c\d`, Note: "<e>", Discontinued: true, Untracked: true,
-		Levels: schemas.Levels{
-			ReorderPoint: "4", OrderUpTo: "5", OrderQuantity: "6", MinimumOrder: "7", Multiple: "8",
-			Trigger: schemas.AtOrBelow, Rounding: schemas.RoundDown, LeadTimeDays: "9", DailyDemand: "10",
-		},
-		Locations: schemas.LocationsOf("b", `"a"`), Line: 11, Problem: schemas.Fault{Reason: schemas.PolicyInvalid, Detail: `"f"`},
+		Levels: levels, Locations: schemas.LocationsOf("b", `"a"`), Line: 11, Problem: schemas.Fault{Reason: schemas.PolicyInvalid, Detail: `"f"`},
 	}
 }
 

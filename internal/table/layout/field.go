@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"github.com/replenish/replenish/schemas"
 )
 
 // Field is what a column holds.
@@ -16,28 +18,29 @@ type Field string
 
 // The fields of INVENTORY-v2.
 const (
-	SKU           Field = "sku"
-	Location      Field = "location"
-	StockUnits    Field = "stock_units"
-	OnOrder       Field = "on_order"
-	Committed     Field = "committed"
-	Position      Field = "position"
-	AsOf          Field = "as_of"
-	EvidenceID    Field = "evidence_id"
-	Name          Field = "name"
-	Untracked     Field = "untracked"
-	Supplier      Field = "supplier"
-	Note          Field = "note"
-	Discontinued  Field = "discontinued"
+	SKU          Field = "sku"
+	Location     Field = "location"
+	StockUnits   Field = "stock_units"
+	OnOrder      Field = "on_order"
+	Committed    Field = "committed"
+	Position     Field = "position"
+	AsOf         Field = "as_of"
+	EvidenceID   Field = "evidence_id"
+	Name         Field = "name"
+	Untracked    Field = "untracked"
+	Supplier     Field = "supplier"
+	Note         Field = "note"
+	Discontinued Field = "discontinued"
+)
+
+// The policy fields that some layout or question names. The rest are known only from schemas.Fields.
+const (
 	ReorderPoint  Field = "reorder_point"
 	OrderUpTo     Field = "order_up_to"
 	OrderQuantity Field = "order_quantity"
 	MinimumOrder  Field = "minimum_order"
 	Multiple      Field = "multiple"
 	Trigger       Field = "trigger"
-	Rounding      Field = "rounding"
-	LeadTimeDays  Field = "lead_time_days"
-	DailyDemand   Field = "daily_demand"
 )
 
 // The fields that help to read the others.
@@ -60,11 +63,20 @@ const (
 var (
 	keys       = []Field{SKU, Location}
 	quantities = []Field{StockUnits, OnOrder, Committed, Position, Available}
-	sizes      = []Field{ReorderPoint, OrderUpTo, OrderQuantity, MinimumOrder, Multiple, LeadTimeDays, DailyDemand}
-	levels     = slices.Concat(sizes, []Field{Trigger, Rounding})
+	levels     = policyFields()
 	remarks    = []Field{Supplier, Note, Discontinued}
 	links      = []Field{Unit, Site, Group, Parent, RowID}
 )
+
+func policyFields() (fields []Field) {
+	for _, field := range schemas.Fields {
+		fields = append(fields, Field(field.Name))
+	}
+	return fields
+}
+
+// Policy describes a policy field. It is nil for any other.
+func (f Field) Policy() *schemas.Field { return schemas.FieldNamed(string(f)) }
 
 // Quantity reports whether the field counts stock.
 func (f Field) Quantity() bool { return slices.Contains(quantities, f) }
@@ -73,7 +85,7 @@ func (f Field) Quantity() bool { return slices.Contains(quantities, f) }
 func (f Field) Level() bool { return slices.Contains(levels, f) }
 
 // Numeric reports whether the field holds a number.
-func (f Field) Numeric() bool { return f.Quantity() || slices.Contains(sizes, f) }
+func (f Field) Numeric() bool { return f.Quantity() || f.Level() && f.Policy().Kind.Numeric() }
 
 // Flag reports whether the field is a yes or a no, which any of several columns may set.
 func (f Field) Flag() bool { return f == Discontinued || f == Untracked }

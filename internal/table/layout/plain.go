@@ -1,10 +1,14 @@
 package layout
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/replenish/replenish/schemas"
+)
 
 // plain are the everyday names, which hold in every layout. A field takes the first of its rules that
 // the file meets, and a flag takes them all.
-var plain = []Rule{
+var plain = append([]Rule{
 	{Field: SKU, Headers: itemCode},
 	{Field: SKU, Headers: itemName},
 	{Field: SKU, Headers: "Item SKU|Product SKU|Seller SKU|Merchant SKU|Variant SKU"},
@@ -35,18 +39,15 @@ var plain = []Rule{
 	{Field: Discontinued, Headers: status, Words: statuses(), Asks: true},
 	{Field: Untracked, Headers: asked("Untracked"), Words: wordsFor(Untracked, yes, no)},
 	{Field: Untracked, Headers: asked("Track inventory|Track stock|Inventory tracked|Manage stock|Maintain stock|Stockable"), Words: wordsFor(Untracked, no, yes), Asks: true},
+}, policyRules()...)
 
-	{Field: ReorderPoint, Headers: "Reorder point|Reorder level|ROP|Min|Minimum|Min qty|Min quantity|Minimum quantity|Min stock|Minimum stock|Min level|Minimum level"},
-	{Field: ReorderPoint, Headers: "Reorder Pt|Reorder Pt (Min)|Reorder point (min)|Reorder at|Reorder threshold|Order point|Min stock level|Minimum stock level"},
-	{Field: OrderUpTo, Headers: "Order up to|Order up to level|Max|Maximum|Max qty|Max quantity|Maximum quantity|Max stock|Maximum stock|Max level|Maximum level|Target stock|Target stock level"},
-	{Field: OrderUpTo, Headers: "Max stock level|Maximum stock level"},
-	{Field: OrderQuantity, Headers: "Order quantity|Order qty|Reorder qty|Lot size|EOQ"},
-	{Field: MinimumOrder, Headers: "Minimum order|Min order|Minimum order quantity|Minimum order qty|Min order quantity|Min order qty|MOQ"},
-	{Field: Multiple, Headers: "Multiple|Order multiple|Case pack"},
-	{Field: Trigger, Headers: "Trigger"},
-	{Field: Rounding, Headers: "Rounding"},
-	{Field: LeadTimeDays, Headers: "Lead time days|Lead time|Lead days"},
-	{Field: DailyDemand, Headers: "Daily demand|Daily usage|Daily sales|Average daily demand|Average daily sales|Demand per day"},
+func policyRules() (rules []Rule) {
+	for _, field := range schemas.Fields {
+		for _, headers := range field.Headers {
+			rules = append(rules, Rule{Field: Field(field.Name), Headers: headers})
+		}
+	}
+	return rules
 }
 
 const (

@@ -1,0 +1,116 @@
+package schemas
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+//go:generate go test -run TestInventoryV2FollowsTheTables -update
+
+// Field describes one field of Levels.
+type Field struct {
+	// Name is its key in a record and in the configuration.
+	Name string
+	Kind Kind
+	// Words are the values of a Word.
+	Words []string
+	// Description is for the JSON Schema. Label goes before the value in an explanation, which leaves
+	// out a field that has none.
+	Description, Label string
+	// Headers name its column in a file. Each lists alternatives, parted by |, and outranks the next.
+	Headers []string
+	// Sizes marks the ways to size an order. A layer that gives one drops a weaker layer's others;
+	// any other field replaces only itself.
+	Sizes bool
+	Total Total
+	// Confirmed means that a lookup of the evidence must not contradict it.
+	Confirmed bool
+
+	offset uintptr
+}
+
+// Kind is the sort of value that a field holds.
+type Kind int
+
+// The kinds. No number may be negative.
+const (
+	Units Kind = iota + 1 // a quantity of the item
+	Lot                   // a quantity of which 0 means none, as it does in the systems that export it
+	Days
+	Word // one of the field's Words
+)
+
+// Numeric reports whether the kind's values are Numbers.
+func (k Kind) Numeric() bool { return k != Word }
+
+// Total is what becomes of a field when an item's locations or lots are summed.
+type Total int
+
+// The ways to total.
+const (
+	Same Total = iota // the one value that the parts give; it is a fault if they differ
+	Sum
+	Greatest
+)
+
+// In returns the field's place in some levels. It goes by offset because reflection or a function
+// for each field would move every snapshot to the heap.
+func (f *Field) In(levels *Levels) *string {
+	return (*string)(unsafe.Add(unsafe.Pointer(levels), f.offset))
+}
+
+// Says reports whether a value says anything.
+func (f *Field) Says(value string) bool { return value != "" && (f.Kind != Lot || value != "0") }
+
+// Check says why the field cannot have a value.
+func (f *Field) Check(value string) error {
+	switch {
+	case value == "":
+	case f.Kind == Word && !slices.Contains(f.Words, value):
+		return fmt.Errorf("%s is %q, not %s", f.Name, Clip(value, 40), f.Expected())
+	case f.Kind.Numeric() && Number(value).Negative():
+		return fmt.Errorf("%s is negative (%s)", f.Name, value)
+	}
+	return nil
+}
+
+// Expected says what a value should be.
+func (f *Field) Expected() string {
+	if f.Kind == Word {
+		return strings.Join(f.Words, " or ")
+	}
+	return "a number"
+}
+
+// FieldNamed returns the policy field of that name, or nil.
+func FieldNamed(name string) *Field {
+	if i := slices.IndexFunc(Fields, func(f *Field) bool { return f.Name == name }); i >= 0 {
+		return Fields[i]
+	}
+	return nil
+}
+
+// placed ties each row to its field of Levels. It panics unless they match one to one, which is what
+// makes In safe.
+func placed(rows []Field) (fields []*Field) {
+	for i, member := range reflect.VisibleFields(reflect.TypeFor[Levels]()) {
+		if i == len(rows) || member.Type.Kind() != reflect.String || member.Tag.Get("json") != rows[i].Name+",omitempty" {
+			panic("Levels." + member.Name + " needs to be a string with its own row in Fields")
+		}
+		rows[i].offset, fields = member.Offset, append(fields, &rows[i])
+	}
+	if len(fields) < len(rows) {
+		panic("Levels has no field for " + rows[len(fields)].Name)
+	}
+	return fields
+}
+
+func words[T ~string](values ...T) (all []string) {
+	for _, value := range values {
+		all = append(all, string(value))
+	}
+	return all
+}

@@ -1,0 +1,80 @@
+package schemas
+
+// Trigger says whether a position equal to the reorder point calls for an order.
+type Trigger string
+
+// The triggers.
+const (
+	Below     Trigger = "below"
+	AtOrBelow Trigger = "at_or_below"
+)
+
+// Rounding is the direction in which an order is rounded to its multiple.
+type Rounding string
+
+// The roundings.
+const (
+	RoundUp   Rounding = "up"
+	RoundDown Rounding = "down"
+)
+
+// Levels are the policy fields. Defaults, a stock row and a policy file may each give some.
+type Levels struct {
+	ReorderPoint  Number   `json:"reorder_point,omitempty"`
+	OrderUpTo     Number   `json:"order_up_to,omitempty"`
+	OrderQuantity Number   `json:"order_quantity,omitempty"`
+	MinimumOrder  Number   `json:"minimum_order,omitempty"`
+	Multiple      Number   `json:"multiple,omitempty"`
+	Trigger       Trigger  `json:"trigger,omitempty"`
+	Rounding      Rounding `json:"rounding,omitempty"`
+	LeadTimeDays  Number   `json:"lead_time_days,omitempty"`
+	DailyDemand   Number   `json:"daily_demand,omitempty"`
+}
+
+// Fields has a row for each field of Levels, in the same order, and all that reads, writes, layers
+// or totals them goes by it. Stored records count on that order, so a new field goes last in both.
+// `go generate ./schemas` then brings INVENTORY-v2 up to date.
+var Fields = placed([]Field{
+	{
+		Name: "reorder_point", Kind: Units, Description: "Order when the position is below this.", Label: "reorder point", Confirmed: true,
+		Headers: []string{
+			"Reorder point|Reorder level|ROP|Min|Minimum|Min qty|Min quantity|Minimum quantity|Min stock|Minimum stock|Min level|Minimum level",
+			"Reorder Pt|Reorder Pt (Min)|Reorder point (min)|Reorder at|Reorder threshold|Order point|Min stock level|Minimum stock level",
+		},
+	},
+	{
+		Name: "order_up_to", Kind: Units, Description: "The position to order up to.", Label: "order up to", Sizes: true, Confirmed: true,
+		Headers: []string{
+			"Order up to|Order up to level|Max|Maximum|Max qty|Max quantity|Maximum quantity|Max stock|Maximum stock|Max level|Maximum level|Target stock|Target stock level",
+			"Max stock level|Maximum stock level",
+		},
+	},
+	{
+		Name: "order_quantity", Kind: Lot, Description: "A fixed lot size.", Label: "lots of", Sizes: true, Confirmed: true,
+		Headers: []string{"Order quantity|Order qty|Reorder qty|Lot size|EOQ"},
+	},
+	{
+		Name: "minimum_order", Kind: Lot, Description: "The smallest order.", Label: "minimum order", Confirmed: true,
+		Headers: []string{"Minimum order|Min order|Minimum order quantity|Minimum order qty|Min order quantity|Min order qty|MOQ"},
+	},
+	{
+		Name: "multiple", Kind: Lot, Description: "Orders are whole multiples of this.", Label: "multiples of", Confirmed: true,
+		Headers: []string{"Multiple|Order multiple|Case pack"},
+	},
+	{
+		Name: "trigger", Kind: Word, Words: words(Below, AtOrBelow), Description: "Whether a position equal to the reorder point calls for an order.", Confirmed: true,
+		Headers: []string{"Trigger"},
+	},
+	{
+		Name: "rounding", Kind: Word, Words: words(RoundUp, RoundDown), Description: "How an order is rounded to its multiple.", Confirmed: true,
+		Headers: []string{"Rounding"},
+	},
+	{
+		Name: "lead_time_days", Kind: Days, Description: "Days from order to delivery.", Label: "lead time in days", Total: Greatest,
+		Headers: []string{"Lead time days|Lead time|Lead days"},
+	},
+	{
+		Name: "daily_demand", Kind: Units, Description: "Units used a day.", Label: "daily demand", Total: Sum,
+		Headers: []string{"Daily demand|Daily usage|Daily sales|Average daily demand|Average daily sales|Demand per day"},
+	},
+})
