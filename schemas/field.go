@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 )
 
@@ -15,6 +16,7 @@ type Field struct {
 	// Name is its key in a record and in the configuration.
 	Name string
 	Kind Kind
+	Use  Use
 	// Words are the values of a Word.
 	Words []string
 	// Description is for the JSON Schema. Label goes before the value in an explanation, which leaves
@@ -40,11 +42,44 @@ const (
 	Units Kind = iota + 1 // a quantity of the item
 	Lot                   // a quantity of which 0 means none, as it does in the systems that export it
 	Days
-	Word // one of the field's Words
+	Money
+	Chance // above 0 and below 1
+	Word   // one of the field's Words
+	Text   // of at most MaxKeyLength characters
 )
 
 // Numeric reports whether the kind's values are Numbers.
-func (k Kind) Numeric() bool { return k != Word }
+func (k Kind) Numeric() bool { return k != Word && k != Text }
+
+// Example says how a number of the kind may be written in a file.
+func (k Kind) Example() string {
+	switch k {
+	case Days:
+		return "a time such as 10, 10 days or 2 weeks"
+	case Money:
+		return "an amount such as 8.50"
+	case Chance:
+		return "a chance such as 0.95 or 95%"
+	default:
+		return "a number"
+	}
+}
+
+// Use is what a field is for. Exports and servers have their own uses for words such as cost and
+// levels, so it also says what comes of a value that cannot be read.
+type Use int
+
+// The uses.
+const (
+	// Ordering fields may decide any item's order. A bad value holds the item.
+	Ordering Use = iota
+	// Forecasting fields count only for an item that is ordered from a forecast, and hold no other.
+	Forecasting
+	// Choosing fields take a word. Any other value is passed over, unless its column has such words too.
+	Choosing
+	// Describing fields are no part of an item's Values, nor shown to a model. A bad value is passed over.
+	Describing
+)
 
 // Total is what becomes of a field when an item's locations or lots are summed.
 type Total int
@@ -54,6 +89,7 @@ const (
 	Same Total = iota // the one value that the parts give; it is a fault if they differ
 	Sum
 	Greatest
+	First // the first that is given
 )
 
 // In returns the field's place in some levels. It goes by offset because reflection or a function
@@ -73,6 +109,10 @@ func (f *Field) Check(value string) error {
 		return fmt.Errorf("%s is %q, not %s", f.Name, Clip(value, 40), f.Expected())
 	case f.Kind.Numeric() && Number(value).Negative():
 		return fmt.Errorf("%s is negative (%s)", f.Name, value)
+	case f.Kind == Chance && !strings.HasPrefix(value, "0."):
+		return fmt.Errorf("%s is %s, not a chance between 0 and 1 such as 0.95", f.Name, value)
+	case f.Kind == Text && utf8.RuneCountInString(value) > MaxKeyLength:
+		return fmt.Errorf("%s is longer than %d characters", f.Name, MaxKeyLength)
 	}
 	return nil
 }

@@ -27,6 +27,8 @@ func TestInventoryV2FollowsTheTables(t *testing.T) {
 		values := `"type": ["number", "null"]`
 		if field.Kind == schemas.Word {
 			values = `"enum": ` + strings.TrimSuffix(spaced(field.Words), "]") + ", null]"
+		} else if field.Kind == schemas.Text {
+			values = fmt.Sprintf(`"type": ["string", "null"], "maxLength": %d`, schemas.MaxKeyLength)
 		}
 		fmt.Fprintf(&rows, "    %q: {%s, \"description\": %s},\n", field.Name, values, spaced(field.Description))
 	}

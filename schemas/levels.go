@@ -18,6 +18,15 @@ const (
 	RoundDown Rounding = "down"
 )
 
+// Basis says what an item's orders are worked out from.
+type Basis string
+
+// The bases.
+const (
+	TypedLevels    Basis = "typed"
+	ForecastLevels Basis = "forecast"
+)
+
 // Levels are the policy fields. Defaults, a stock row and a policy file may each give some.
 type Levels struct {
 	ReorderPoint  Number   `json:"reorder_point,omitempty"`
@@ -29,6 +38,16 @@ type Levels struct {
 	Rounding      Rounding `json:"rounding,omitempty"`
 	LeadTimeDays  Number   `json:"lead_time_days,omitempty"`
 	DailyDemand   Number   `json:"daily_demand,omitempty"`
+	ReviewDays    Number   `json:"review_days,omitempty"`
+	ServiceLevel  Number   `json:"service_level,omitempty"`
+	HoldingCost   Number   `json:"holding_cost,omitempty"`
+	ShortageCost  Number   `json:"shortage_cost,omitempty"`
+	Unmet         Unmet    `json:"unmet,omitempty"`
+	Category      string   `json:"category,omitempty"`
+	UnitCost      Number   `json:"unit_cost,omitempty"`
+	Basis         Basis    `json:"levels,omitempty"`
+	// ForecastProblem says why a Forecasting field was left out. It holds no item with typed levels.
+	ForecastProblem string `json:"forecast_problem,omitempty"`
 }
 
 // Fields has a row for each field of Levels, in the same order, and all that reads, writes, layers
@@ -77,4 +96,54 @@ var Fields = placed([]Field{
 		Name: "daily_demand", Kind: Units, Description: "Units used a day.", Label: "daily demand", Total: Sum,
 		Headers: []string{"Daily demand|Daily usage|Daily sales|Average daily demand|Average daily sales|Demand per day"},
 	},
+	{
+		Name: "review_days", Kind: Days, Use: Forecasting, Description: "Days until the next chance to order.", Label: "days between reviews", Total: Greatest, Confirmed: true,
+		Headers: []string{"Review days", "Review period|Review period days|Review interval"},
+	},
+	{
+		Name: "service_level", Kind: Chance, Use: Forecasting, Description: "The chance of not running out in a review period, such as 0.95.", Label: "service level", Total: Greatest, Confirmed: true,
+		Headers: []string{"Service level|Service level %", "Target service level|Target service level %"},
+	},
+	{
+		Name: "holding_cost", Kind: Money, Use: Forecasting, Description: "The cost of holding a unit for a year.", Label: "holding cost", Total: Greatest, Confirmed: true,
+		Headers: []string{"Holding cost"},
+	},
+	{
+		Name: "shortage_cost", Kind: Money, Use: Forecasting, Description: "The cost of a unit of demand that finds no stock.", Label: "shortage cost", Total: Greatest, Confirmed: true,
+		Headers: []string{"Shortage cost"},
+	},
+	{
+		Name: "unmet", Kind: Word, Words: words(Lost, Backorder), Use: Forecasting, Description: "What becomes of demand that finds no stock.", Confirmed: true,
+		Headers: []string{"Unmet"},
+	},
+	{
+		Name: "category", Kind: Text, Use: Describing, Description: "Items of one category share their seasons.", Total: First,
+		Headers: []string{"Category name", "Category|Product category|Item category|Categories", "Item group|Product group"},
+	},
+	{
+		Name: "unit_cost", Kind: Money, Use: Describing, Description: "What one unit costs to buy.", Total: First,
+		Headers: []string{"Unit cost|Cost per unit|Cost per item", "Cost price|Purchase price|Purchase cost", "Standard cost|Average cost|Avg cost", "Cost"},
+	},
+	{
+		Name: "levels", Kind: Word, Words: words(TypedLevels, ForecastLevels), Use: Choosing, Description: "Whether orders follow the typed levels or a forecast of demand.", Confirmed: true,
+		Headers: []string{"Levels"},
+	},
+	{Name: "forecast_problem", Kind: Text, Use: Forecasting, Description: "Why a field that only a forecast uses could not be read.", Total: First},
 })
+
+// FromForecast reports whether orders are worked out from demand: as the levels say, or else for want
+// of a reorder point.
+func (l *Levels) FromForecast() bool {
+	return l.Basis == ForecastLevels || l.Basis == "" && !l.ReorderPoint.Given()
+}
+
+// InForce returns the levels without those that have no part in working out the item's order.
+func (l *Levels) InForce() Levels {
+	kept, forecast := *l, l.FromForecast()
+	for _, field := range Fields {
+		if field.Use == Describing || field.Use == Forecasting && !forecast {
+			*field.In(&kept) = ""
+		}
+	}
+	return kept
+}

@@ -60,7 +60,7 @@ func (s *Snapshot) Values() string {
 	}
 	parts = append(parts, string(s.Problem.Reason))
 	for _, field := range Fields[FirstFields:] {
-		if value := *field.In(&s.Levels); value != "" {
+		if value := *field.In(&s.Levels); value != "" && field.Use != Describing {
 			parts = append(parts, field.Name, value)
 		}
 	}

@@ -98,7 +98,7 @@ func TestEveryFieldOfASnapshotIsReadAndIdentifiesIt(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, changed, back, field.Name)
 
-		isValue := !slices.Contains([]string{"AsOf", "AsOfFrom", "EvidenceID", "Locations", "Line"}, field.Name)
+		isValue := !slices.Contains([]string{"AsOf", "AsOfFrom", "EvidenceID", "Locations", "Line"}, field.Name) && (row == nil || row.Use != schemas.Describing)
 		assert.Equal(t, isValue, changed.Values() != base.Values(), field.Name)
 		assert.Equal(t, isValue || field.Name == "AsOf", changed.DeriveEvidenceID("erp") != base.DeriveEvidenceID("erp"), field.Name)
 	}

@@ -56,9 +56,11 @@ func sameStock(record, read *schemas.Snapshot) bool {
 		(record.AsOf.Equal(read.AsOf) || (record.AsOfFrom == schemas.TimeFromRead && read.AsOfFrom == schemas.TimeFromRead))
 }
 
+// agree lets a lookup know more than the snapshot only of fields that a listing often leaves out.
 func agree(found, wanted *schemas.Levels) bool {
 	for _, field := range schemas.Fields {
-		if value := *field.In(found); field.Confirmed && value != "" && value != *field.In(wanted) {
+		is, want := *field.In(found), *field.In(wanted)
+		if field.Confirmed && is != "" && is != want && (want != "" || field.Use == schemas.Ordering) {
 			return false
 		}
 	}

@@ -22,12 +22,23 @@ func Override(weak, strong schemas.Levels) schemas.Levels {
 	return weak
 }
 
-// Validate says why levels cannot be used.
-func Validate(levels schemas.Levels) error {
+// ValidateFields says why some field cannot have its value, whether or not it is in force.
+func ValidateFields(levels schemas.Levels) error {
 	for _, field := range schemas.Fields {
 		if err := field.Check(*field.In(&levels)); err != nil {
 			return err
 		}
+	}
+	if levels.ForecastProblem != "" {
+		return errors.New(levels.ForecastProblem)
+	}
+	return nil
+}
+
+// Validate says why an item's levels cannot be used.
+func Validate(levels schemas.Levels) error {
+	if err := ValidateFields(levels.InForce()); err != nil {
+		return err
 	}
 	switch {
 	case !levels.OrderUpTo.Given():

@@ -142,7 +142,7 @@ func common(a, b schemas.Levels) (levels schemas.Levels, differs string) {
 		x, y := schemas.Number(*field.In(&a)), schemas.Number(*field.In(&b))
 		total := cmp.Or(x, y)
 		switch {
-		case x == "" || y == "":
+		case x == "" || y == "", field.Total == schemas.First:
 		case field.Total == schemas.Same:
 			if x != y {
 				differs = cmp.Or(differs, field.Name)

@@ -71,9 +71,9 @@ func positionPoint(d *schemas.Decision) Point {
 
 func policyPoint(d *schemas.Decision) Point {
 	p := d.Policy
-	var levels string
+	levels, inForce := "", p.InForce()
 	for _, field := range schemas.Fields {
-		if value := *field.In(&p.Levels); field.Label != "" && field.Says(value) {
+		if value := *field.In(&inForce); field.Label != "" && field.Says(value) {
 			levels = joined(", ", levels, field.Label+" "+value)
 		}
 	}

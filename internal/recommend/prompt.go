@@ -65,7 +65,7 @@ func briefOf(f *schemas.Facts) brief {
 			Item: s.Item, EvidenceID: s.EvidenceID, AsOf: s.AsOf.UTC(), Name: s.Name,
 			StockUnits: s.StockUnits, OnOrder: s.OnOrder, Committed: s.Committed,
 		},
-		Policy:   f.Policy.Levels,
+		Policy:   f.Policy.InForce(),
 		Note:     f.Note(),
 		Baseline: proposed,
 	}

@@ -75,8 +75,12 @@ func TestQuestion(t *testing.T) {
 		"time":        func(_ *config.Model, f *schemas.Facts) { f.Snapshot.AsOf = f.Snapshot.AsOf.Add(time.Hour) },
 		"evidence ID": func(_ *config.Model, f *schemas.Facts) { f.Snapshot.EvidenceID = "r3" },
 		"line":        func(_ *config.Model, f *schemas.Facts) { f.Snapshot.Line = 9 },
-		"max_age":     func(_ *config.Model, f *schemas.Facts) { f.Policy.MaxAge = 1 },
-		"defaults":    func(m *config.Model, _ *schemas.Facts) { *m = m.WithDefaults() },
+		"cost": func(_ *config.Model, f *schemas.Facts) {
+			f.Snapshot.UnitCost, f.Policy.UnitCost, f.Policy.Category = "8", "8", "Tea"
+		},
+		"a forecast's default": func(_ *config.Model, f *schemas.Facts) { f.Policy.ServiceLevel = "0.9" },
+		"max_age":              func(_ *config.Model, f *schemas.Facts) { f.Policy.MaxAge = 1 },
+		"defaults":             func(m *config.Model, _ *schemas.Facts) { *m = m.WithDefaults() },
 	} {
 		assert.Equal(t, original, after(c), name)
 	}

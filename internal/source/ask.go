@@ -27,7 +27,10 @@ type answer struct {
 // ask reads pages from a place until it has enough rows, or all if enough is 0.
 func (c *Client) ask(ctx context.Context, m *mapper, q Question, from place, enough int) answer {
 	a := answer{place: from}
-	mapping := Mapping{Version: mappingVersion, Role: m.role, Tool: m.Tool, Question: q, Series: rand.Text()[:10], Stamp: c.cfg.AsOf == config.AsOfRead}
+	mapping := Mapping{
+		Version: mappingVersion, Fields: len(schemas.Fields), Role: m.role, Tool: m.Tool, Question: q,
+		Series: rand.Text()[:10], Stamp: c.cfg.AsOf == config.AsOfRead,
+	}
 	if m.role != RoleEvidence {
 		mapping.Totals = c.total
 	}

@@ -157,7 +157,7 @@ func (m *mapper) row(reply *Reply, record any) (r row) {
 		fields["evidence_id"] = "to be derived"
 	}
 
-	switch snapshot, err := schemas.ReadSnapshot(fields); {
+	switch snapshot, err := schemas.ReadSnapshot(withLaterFields(fields, reply.Mapping.Fields)); {
 	case err != nil:
 		r.Fault = schemas.Faultf(schemas.SnapshotInvalid, "The record is not usable: %s.", err)
 	case timeless && !reply.Mapping.Stamp:

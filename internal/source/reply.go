@@ -63,9 +63,11 @@ const mappingVersion = 1
 // Mapping is how a reply was read at the time, whatever the configuration says now.
 type Mapping struct {
 	// Version is the mappingVersion at the time.
-	Version int         `json:"version,omitempty"`
-	Role    Role        `json:"role"`
-	Tool    config.Tool `json:"tool"`
+	Version int `json:"version,omitempty"`
+	// Fields is how many policy fields there were, or 0 for those of the first release.
+	Fields int         `json:"fields,omitempty"`
+	Role   Role        `json:"role"`
+	Tool   config.Tool `json:"tool"`
 	Question
 	// Series is shared by the pages that were read together.
 	Series string `json:"series"`

@@ -27,7 +27,7 @@ var contractFields = sync.OnceValue(func() map[string]bool {
 // watched reports whether leaving a field out could change an order unnoticed.
 func watched(name string) bool {
 	if field := schemas.FieldNamed(name); field != nil {
-		return field.Confirmed
+		return field.Confirmed && field.Use == schemas.Ordering
 	}
 	return !slices.Contains([]string{"name", "supplier", "note", "evidence_id", "as_of_from", "line", "locations", "problem", "stock_units"}, name)
 }

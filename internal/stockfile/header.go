@@ -40,18 +40,26 @@ func findHeader(ctx context.Context, sheets []grid.Sheet, name string, matcher *
 	}
 	var tables []grid.Sheet
 	var best *header
+	var incidental []*header // which count only if there is no other table
 	for _, sheet := range sheets {
 		found, err := headerOf(ctx, sheet, matcher)
 		switch {
 		case err != nil:
 			return nil, err
 		case found == nil:
+		case found.match.Complete() && found.match.Incidental() && sheet.Format != grid.Delimited:
+			incidental = append(incidental, found)
 		case found.match.Complete():
 			if best, tables = found, append(tables, sheet); sheet.Format == grid.Delimited {
 				return found, nil
 			}
 		case tables == nil && found.likelier(best):
 			best = found
+		}
+	}
+	if tables == nil {
+		for _, best = range incidental {
+			tables = append(tables, best.sheet)
 		}
 	}
 	switch {

@@ -78,7 +78,7 @@ func (s *scanner) notAnItem(record grid.Row, sku string, from *layout.Column) bo
 		return true
 	case sku == "":
 		return slices.ContainsFunc(record.Cells, func(c grid.Cell) bool { return isTotal(trim(c.Text)) }) ||
-			!s.fills(record, func(field layout.Field) bool { return !field.Link() })
+			!s.fills(record, func(field layout.Field) bool { return !field.Link() && !field.Describes() })
 	}
 	if !strings.ContainsFunc(sku, isAlphanumeric) { // a rule, or a row of units
 		return !slices.ContainsFunc(record.Cells, func(c grid.Cell) bool { return strings.ContainsFunc(c.Text, unicode.IsDigit) })

@@ -29,12 +29,13 @@ type row struct {
 
 // rows is the table in a file.
 type rows struct {
-	all     []row
-	layout  *layout.Layout
-	columns []column
-	numbers *notation.Numbers
-	times   *notation.Times
-	hasTime bool
+	all      []row
+	layout   *layout.Layout
+	columns  []column
+	numbers  *notation.Numbers
+	measures *notation.Measures
+	times    *notation.Times
+	hasTime  bool
 	// heirlooms are the cells that other rows may inherit.
 	heirlooms map[heirloom]grid.Cell
 }
@@ -45,6 +46,8 @@ type column struct {
 	numeric, quantity bool
 	// level is set for a policy field.
 	level *schemas.Field
+	// ours means that some cell has one of the level's words, so the column is not another's use of the header.
+	ours bool
 }
 
 // unpack takes the next cell from a row's.
@@ -106,6 +109,7 @@ func scan(ctx context.Context, file *File, data string, format config.FileFormat
 	if err := cmp.Or(badDecimal, badTimes, badHeader); err != nil {
 		return nil, err
 	}
+	s.measures = s.numbers.Measures()
 	if head.sheet.Format == grid.Delimited { // growing step by step would double the memory needed
 		s.all = make([]row, 0, min(strings.Count(data, "\n"), MaxRows))
 	}
@@ -161,7 +165,7 @@ func (s *scanner) describe() {
 		case layout.Location:
 			s.location = c.At
 		default:
-			s.columns = append(s.columns, column{c, c.Field.Numeric(), c.Field.Quantity(), c.Field.Policy()})
+			s.columns = append(s.columns, column{Column: c, numeric: c.Field.Numeric(), quantity: c.Field.Quantity(), level: c.Field.Policy()})
 		}
 		if c.Inherited {
 			s.heirlooms = map[heirloom]grid.Cell{}
@@ -247,6 +251,11 @@ func (s *scanner) add(record grid.Row, sku string, from *layout.Column, place in
 func (s *scanner) survey(c *column, cell grid.Cell, line int) {
 	switch {
 	case cell.Text == "":
+	case c.level != nil && c.level.Use == schemas.Choosing && !c.ours:
+		_, err := oneOf(c.level, cell.Text)
+		c.ours = err == nil
+	case c.numeric && cell.Kind == grid.Text && c.isMeasure(cell.Text):
+		s.measures.Survey(c.level.Kind, cell.Text)
 	case c.numeric && cell.Kind == grid.Text:
 		s.numbers.Survey(cell.Text, line)
 	case c.Field == layout.AsOf:

@@ -83,20 +83,16 @@ func (t *rows) read(s *reading, c *column, cell grid.Cell) (err error) {
 	case text == "":
 		s.uncounted = s.uncounted || field == layout.StockUnits
 		return nil
+	case c.level != nil:
+		return t.readLevel(s, c, cell)
 	case cell.Kind == grid.Unreadable && (field == layout.Name || field == layout.Supplier || field == layout.Note):
 		return nil
 	case cell.Kind == grid.Unreadable:
 		return errors.New(text)
 	case c.numeric:
 		number, err := t.number(cell)
-		if err != nil && c.Packs {
-			number, err = t.packSize(text, t.text(s.row, layout.Unit))
-		}
-		into := s.number(c)
-		*into, s.atLevel = policy.Plus(*into, number), s.atLevel || c.AtLevel
-		return err
-	case c.level != nil:
-		*c.level.In(&s.Levels), err = oneOf(c.level, text)
+		into := s.number(field)
+		*into = policy.Plus(*into, number)
 		return err
 	}
 	switch field {
@@ -137,8 +133,8 @@ func (t *rows) number(cell grid.Cell) (schemas.Number, error) {
 	return t.numbers.Read(cell.Text)
 }
 
-func (s *reading) number(c *column) *schemas.Number {
-	switch c.Field {
+func (s *reading) number(field layout.Field) *schemas.Number {
+	switch field {
 	case layout.Available:
 		return &s.available
 	case layout.StockUnits:
@@ -150,14 +146,5 @@ func (s *reading) number(c *column) *schemas.Number {
 	case layout.Position:
 		return &s.Position
 	}
-	return (*schemas.Number)(c.level.In(&s.Levels))
-}
-
-func oneOf(field *schemas.Field, text string) (string, error) {
-	for _, word := range field.Words {
-		if word == text || layout.Fold(word) == layout.Fold(text) {
-			return word, nil
-		}
-	}
-	return "", fmt.Errorf("%q, not %s", schemas.Clip(text, 40), field.Expected())
+	panic("no number is kept for " + field)
 }

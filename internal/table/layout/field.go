@@ -41,6 +41,8 @@ const (
 	MinimumOrder  Field = "minimum_order"
 	Multiple      Field = "multiple"
 	Trigger       Field = "trigger"
+	Category      Field = "category"
+	UnitCost      Field = "unit_cost"
 )
 
 // The fields that help to read the others.
@@ -70,7 +72,9 @@ var (
 
 func policyFields() (fields []Field) {
 	for _, field := range schemas.Fields {
-		fields = append(fields, Field(field.Name))
+		if field.Headers != nil {
+			fields = append(fields, Field(field.Name))
+		}
 	}
 	return fields
 }
@@ -83,6 +87,13 @@ func (f Field) Quantity() bool { return slices.Contains(quantities, f) }
 
 // Level reports whether the field is part of a policy.
 func (f Field) Level() bool { return slices.Contains(levels, f) }
+
+// Describes reports whether the field is a policy field that decides no order.
+func (f Field) Describes() bool { return f.Level() && f.Policy().Use == schemas.Describing }
+
+// incidental reports whether the field is a policy field that is never worth a question, since a file
+// may have its own use for the header.
+func (f Field) incidental() bool { return f.Level() && f.Policy().Use != schemas.Ordering }
 
 // Numeric reports whether the field holds a number.
 func (f Field) Numeric() bool { return f.Quantity() || f.Level() && f.Policy().Kind.Numeric() }
@@ -97,7 +108,9 @@ func (f Field) Link() bool { return slices.Contains(links, f) }
 func (f Field) adds() bool { return f == StockUnits || f == OnOrder || f == Committed || f.Flag() }
 
 // decides reports whether losing the field could change what is ordered.
-func (f Field) decides() bool { return f != Name && f != Supplier && f != Note && f != EvidenceID }
+func (f Field) decides() bool {
+	return f != Name && f != Supplier && f != Note && f != EvidenceID && !f.Describes()
+}
 
 // Purpose is what a file is read for, and all that is known of such files.
 type Purpose struct {

@@ -22,6 +22,8 @@ var (
 		{Field: Unit, Headers: "Unit|Unit of Measure|UoM", If: odooMultiple},
 		{Field: Trigger, Headers: "Trigger", Words: Words{"auto": "", "manual": ""}},
 		{Field: Untracked, Headers: "Product Type", Words: wordsFor(Untracked, "Service|Consumable|Combo", anyOther)},
+		{Field: Category, Headers: "Product Category|Product/Product Category|categ_id"},
+		{Field: UnitCost, Headers: "Cost|Product/Cost|standard_price"},
 	}
 )
 
@@ -53,6 +55,9 @@ var layouts = []Layout{
 			{Field: Supplier, Headers: "Vendor", Inherited: true},
 			{Field: Discontinued, Headers: "Status", Words: statuses(), Asks: true, Inherited: true},
 			{Field: Untracked, Headers: "Variant Inventory Tracker|Inventory tracker", Words: wordsFor(Untracked, "", anyOther)},
+			{Field: Category, Headers: "Type", Inherited: true},
+			{Field: Category, Headers: "Product Category", Inherited: true},
+			{Field: UnitCost, Headers: "Cost per item|Variant Cost"},
 		},
 		Lacking: "Shopify leaves quantities out of this export when a store has several locations, so export its inventory instead.",
 	},
@@ -81,6 +86,8 @@ var layouts = []Layout{
 			{Field: ReorderPoint, Headers: "reorder_point_*|min_quantity_*"},
 			{Field: OrderUpTo, Headers: "max_quantity_*"},
 			{Field: OrderQuantity, Headers: "restock_level_*|reorder_quantity_*"},
+			{Field: Category, Headers: "product_category|product_type|type"},
+			{Field: UnitCost, Headers: "supply_price"},
 		},
 	},
 	{
@@ -100,6 +107,8 @@ var layouts = []Layout{
 			{Field: StockUnits, Headers: "Stock", Words: Words{"": Untracked, "parent": Untracked}},
 			{Field: ReorderPoint, Headers: "Low stock amount", AtLevel: true, Inherited: true},
 			{Field: Parent, Headers: "Parent"},
+			{Field: Category, Headers: "Categories", Inherited: true},
+			{Field: UnitCost, Headers: "Cost of goods", Inherited: true},
 			{Field: RowID, Headers: "ID", If: "Parent"},
 		},
 	},
@@ -159,6 +168,7 @@ var layouts = []Layout{
 		Columns: []Rule{
 			{Field: StockUnits, Headers: "Balance Qty"},
 			{Field: Committed, Headers: "Reserved Stock"},
+			{Field: UnitCost, Headers: "Valuation Rate"},
 		},
 		Caveat: "This report leaves out items with no stock, which are the most urgent. Export Stock Projected Qty instead.",
 	},
@@ -197,6 +207,9 @@ var layouts = []Layout{
 		Columns: []Rule{
 			{Field: StockUnits, Headers: "Current Quantity *"},
 			{Field: ReorderPoint, Headers: "Stock Alert Count *"},
+			{Field: Category, Headers: "Reporting Category"},
+			{Field: Category, Headers: "Categories|Category"},
+			{Field: UnitCost, Headers: "Default Unit Cost"},
 			{Field: Untracked, Headers: "Enabled *", Words: wordsFor(Untracked, no, yes)},
 		},
 		Harmless: "Stock Alert Enabled *|New Quantity *",
@@ -213,6 +226,7 @@ var layouts = []Layout{
 			{Field: Available, Headers: "Available for Sale"},
 			{Field: Name, Headers: "Item Name"},
 			{Field: ReorderPoint, Headers: "Reorder Level|Reorder Point", OfItem: true},
+			{Field: UnitCost, Headers: "Purchase Price|Purchase Rate"},
 			{Field: Untracked, Headers: "Item Type", Words: wordsFor(Untracked, "Sales|Purchases|Sales and Purchases|Service|Non-inventory", anyOther)},
 			{Field: Untracked, Headers: "Product Type", Words: wordsFor(Untracked, "Service", anyOther)},
 		},
@@ -273,6 +287,7 @@ var layouts = []Layout{
 			{Field: SKU, Headers: "Custom SKU"},
 			{Field: SKU, Headers: "System ID"},
 			{Field: OrderUpTo, Headers: "Desired Inventory Level|Desired Inventory"},
+			{Field: UnitCost, Headers: "Default Cost"},
 		},
 	},
 	{
@@ -281,6 +296,7 @@ var layouts = []Layout{
 		Columns: []Rule{
 			{Field: SKU, Headers: "Material|Material Number"},
 			{Field: Name, Headers: "Material Description"},
+			{Field: Category, Headers: "Material Group|Matl Group"},
 			{Field: Location, Headers: sapLocation + "|Plant|Plnt"},
 			{Field: Site, Headers: "Plant|Plnt"},
 			{Field: StockUnits, Headers: sapStock},
@@ -298,6 +314,7 @@ var layouts = []Layout{
 		Marks: []string{"ProductID + UnitsInStock"},
 		Columns: []Rule{
 			{Field: Supplier, Headers: "Supplier|SupplierID"},
+			{Field: Category, Headers: "CategoryName|Category|CategoryID"},
 		},
 	},
 	{
@@ -305,6 +322,7 @@ var layouts = []Layout{
 		Marks: []string{"StockItemID + QuantityOnHand|TargetStockLevel"},
 		Columns: []Rule{
 			{Field: SKU, Headers: "StockItemID"},
+			{Field: UnitCost, Headers: "LastCostPrice"},
 		},
 	},
 	{Name: "plain"},

@@ -44,6 +44,11 @@ func (m *Match) column(field Field) *Column {
 // Complete reports whether the match has the columns that make a table.
 func (m *Match) Complete() bool { return m.Has(SKU) && slices.ContainsFunc(m.state.needs, m.Has) }
 
+// Incidental reports whether the table owes being complete to such headers as Category or Cost.
+func (m *Match) Incidental() bool {
+	return !slices.ContainsFunc(m.state.needs, func(f Field) bool { return m.Has(f) && !f.incidental() })
+}
+
 // Matcher matches header rows for one purpose.
 type Matcher struct {
 	Purpose
@@ -187,7 +192,7 @@ func (m *matching) byHeader(rule Rule, header string) bool {
 		for _, i := range at { // an outline indents its items
 			m.claim(rule, []int{i})
 		}
-	case rule.Field.Level(): // a planner's own column may stand beside the system's
+	case rule.Field.Level() && !rule.Field.incidental(): // a planner's own column may stand beside the system's
 		m.claim(rule, m.free(header+"|"+m.plainRules(rule.Field)[0].Headers))
 	default:
 		m.claim(rule, at)
@@ -251,7 +256,7 @@ func (m *matching) deriveCommitted() {
 
 // claim takes the one column at these indexes. More is a doubt, unless they only describe the item.
 func (m *matching) claim(rule Rule, at []int) {
-	if len(at) > 1 && rule.Field != Name && rule.Field != Lot {
+	if len(at) > 1 && rule.Field != Name && rule.Field != Lot && !rule.Field.incidental() {
 		m.doubts = append(m.doubts, rivals(rule.Field, m.names(at)))
 	}
 	m.take(at[0])

@@ -12,6 +12,8 @@ func Suggests(name string) (field Field, matters func(value string) bool) {
 	for _, rule := range plain {
 		switch {
 		case !listOf(rule.Headers).has(Fold(name)):
+		case rule.Field.incidental():
+			return "", nil
 		case rule.Net:
 			return Available, onText(isNumber)
 		case rule.Field.Flag():
