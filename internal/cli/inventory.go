@@ -14,7 +14,7 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/server/stockmcp"
 	"github.com/replenish/replenish/internal/stages/read"
-	"github.com/replenish/replenish/internal/stockfile"
+	tables "github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/internal/version"
 	"github.com/replenish/replenish/schemas"
 )
@@ -73,7 +73,7 @@ func (c *cli) serveInventory(ctx context.Context, flags config.Flags, listen str
 		}
 		return export.Stock, nil
 	})
-	go stockfile.WatchFrom(ctx, flags.File, first.Table.Version, func(stockfile.Version) { server.Changed(ctx) })
+	go tables.WatchFrom(ctx, flags.File, first.Table.Version, func(tables.Version) { server.Changed(ctx) })
 	if listen == "" {
 		return server.Run(ctx, &mcp.StdioTransport{})
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/internal/sweep"
+	tables "github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -61,7 +62,7 @@ func (c *cli) remarkOnFiles(source prepared) {
 	}
 }
 
-func (c *cli) remarkOnFile(file stockfile.File, items int, columnFlag string) {
+func (c *cli) remarkOnFile(file tables.File, items int, columnFlag string) {
 	name := filepath.Base(file.Path)
 	if file.Sheet != "" {
 		name += " (" + file.Sheet + ")"

@@ -9,19 +9,20 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/policy"
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/schemas"
 )
 
 // atLocation reads the rows of one SKU at one location. Only lots may have several.
 func (t *Table) atLocation(members []int32) schemas.Snapshot {
-	s := t.rows.snapshot(&t.rows.all[members[0]])
+	s := t.rows.snapshot(&t.rows.All[members[0]])
 	if advice := t.rows.notLots(members); advice != "" {
 		conflict := schemas.Faultf(schemas.EvidenceConflict, "The item is on %s. %s", t.rows.lines(members), advice)
 		return schemas.Snapshot{Item: s.Item, Name: s.Name, Supplier: s.Supplier, AsOf: s.AsOf, AsOfFrom: s.AsOfFrom, Line: s.Line, Problem: conflict}
 	}
 	for _, r := range members[1:] {
-		s = policy.Add(s, t.rows.snapshot(&t.rows.all[r]))
+		s = policy.Add(s, t.rows.snapshot(&t.rows.All[r]))
 	}
 	return policy.WithinDigits(s)
 }
@@ -33,16 +34,16 @@ func (t *rows) notLots(members []int32) (advice string) {
 	}
 	lots := map[string]bool{}
 	for _, r := range members {
-		lot := t.text(&t.all[r], layout.Lot)
-		if !t.layout.Lots && (lot == "" || lots[lot] || isTotal(lot)) {
+		lot := t.Text(&t.All[r], layout.Lot)
+		if !t.layout.Lots && (lot == "" || lots[lot] || table.IsTotal(lot)) {
 			return "Keep one row for it, or give each its own location or lot."
 		}
 		lots[lot] = true
 	}
 	// What is on order belongs to no lot, and a sheet may well repeat it beside each.
 	for _, field := range [...]layout.Field{layout.OnOrder, layout.Position} {
-		first := t.text(&t.all[members[0]], field)
-		if !t.layout.Lots && strings.ContainsAny(first, "123456789") && !slices.ContainsFunc(members, func(r int32) bool { return t.text(&t.all[r], field) != first }) {
+		first := t.Text(&t.All[members[0]], field)
+		if !t.layout.Lots && strings.ContainsAny(first, "123456789") && !slices.ContainsFunc(members, func(r int32) bool { return t.Text(&t.All[r], field) != first }) {
 			return fmt.Sprintf("Each of its lots has %s for %s, which may be the item's figure repeated. Give it on one row only.", first, field)
 		}
 	}
@@ -53,7 +54,7 @@ func (t *rows) notLots(members []int32) (advice string) {
 func (t *Table) total(members []int32) schemas.Snapshot {
 	parts := make([]schemas.Snapshot, 0, len(members))
 	for start, end := 0, 1; start < len(members); start, end = end, end+1 {
-		for end < len(members) && t.rows.all[members[end]].Item == t.rows.all[members[start]].Item {
+		for end < len(members) && t.rows.All[members[end]].Item == t.rows.All[members[start]].Item {
 			end++
 		}
 		parts = append(parts, t.atLocation(members[start:end]))
@@ -76,7 +77,7 @@ func (t *rows) lines(members []int32) string {
 	const shown = 5
 	var lines []string
 	for _, r := range members[:min(len(members), shown)] {
-		lines = append(lines, strconv.Itoa(int(t.all[r].line)))
+		lines = append(lines, strconv.Itoa(int(t.All[r].Line)))
 	}
 	if len(members) > shown {
 		lines = append(lines, fmt.Sprintf("%d more", len(members)-shown))

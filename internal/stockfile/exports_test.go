@@ -1,6 +1,7 @@
 package stockfile
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -177,7 +178,7 @@ func TestExports(t *testing.T) {
 
 func TestSaysWhichColumnsWereUsed(t *testing.T) {
 	table := mustRead(t, "Item,Warehouse,Balance Qty,Opening Qty,Min\nE-1,Stores,8,100,5\n", Options{})
-	assert.Equal(t, []Column{{"sku", "Item"}, {"location", "Warehouse"}, {"stock_units", "Balance Qty"}, {"reorder_point", "Min"}}, table.Columns)
+	assert.Equal(t, "[{sku Item} {location Warehouse} {stock_units Balance Qty} {reorder_point Min}]", fmt.Sprint(table.Columns))
 	assert.Equal(t, []string{"Opening Qty"}, table.Unread)
 	assert.Contains(t, table.Caveat, "leaves out items with no stock")
 	assert.Equal(t, "Desk", mustRead(t, odooRules, Options{}).Snapshot(0).Name)

@@ -8,13 +8,14 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/schemas"
 )
 
 // index groups rows into items. One sort finds both duplicates and a SKU's locations, for 16 bytes
 // an item, which is a fraction of what two maps would take.
 type index struct {
-	rows []row
+	rows []table.Row
 	// bySKU makes one item of all of a SKU's locations.
 	bySKU bool
 	// sorted has the rows by item, then by line. Each group is one item's run of them.
@@ -26,7 +27,7 @@ type index struct {
 
 type group struct{ start, place int32 }
 
-func newIndex(rows []row, bySKU bool) *index {
+func newIndex(rows []table.Row, bySKU bool) *index {
 	x := &index{rows: rows, bySKU: bySKU, sorted: sortRows(rows), groups: make([]group, 0, len(rows))}
 	for i, r := range x.sorted {
 		if i == 0 || x.itemOf(r) != x.itemOf(x.sorted[i-1]) {
@@ -46,7 +47,7 @@ func newIndex(rows []row, bySKU bool) *index {
 
 // sortRows orders rows by item, then by line. Most comparisons are settled by eight bytes of the SKU,
 // taken after the prefix that all share, and so do not have to fetch the rows from memory.
-func sortRows(rows []row) []int32 {
+func sortRows(rows []table.Row) []int32 {
 	shared := math.MaxInt
 	for i := range rows {
 		first, sku, n := rows[0].SKU, rows[i].SKU, 0

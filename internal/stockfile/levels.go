@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/internal/table/grid"
 	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/internal/table/notation"
@@ -54,8 +55,8 @@ func (t *rows) level(s *reading, c *column, cell grid.Cell) (string, error) {
 	case cell.Kind == grid.Text && c.isMeasure(cell.Text):
 		number, err = t.measures.Read(kind, cell.Text)
 	default:
-		if number, err = t.number(cell); err != nil && c.Packs {
-			number, err = t.packSize(cell.Text, t.text(s.row, layout.Unit))
+		if number, err = table.Number(cell, t.numbers); err != nil && c.Packs {
+			number, err = t.packSize(cell.Text, t.Text(s.row, layout.Unit))
 		}
 		number = notation.Bare(kind, number)
 	}

@@ -9,13 +9,14 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/policy"
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/schemas"
 )
 
 // Policies is one version of a policy file. It is safe for concurrent use.
 type Policies struct {
-	File
+	table.File
 	// HasLocations reports whether any row names a location.
 	HasLocations bool
 
@@ -38,28 +39,26 @@ type PolicyRow struct {
 
 // ReadPolicy reads a policy file once it has settled. Any stock columns in it are ignored.
 func ReadPolicy(ctx context.Context, path string, f config.FileFormat, memory config.Memory) (*Policies, error) {
-	file, data, err := load(ctx, path)
-	if err != nil {
-		return nil, inFile(path, err)
-	}
-	policies, err := parsePolicies(ctx, file, data, f, memory)
-	return policies, inFile(path, err)
-}
-
-func parsePolicies(ctx context.Context, file File, data string, f config.FileFormat, memory config.Memory) (*Policies, error) {
-	// The decimal mark was given for the export, so it counts only if this file does not show its own.
-	unread, own := file, f
-	own.Decimal = ""
-	rows, err := scan(ctx, &file, data, own, memory, layout.Policy)
-	if err != nil && f.Decimal != "" {
-		file = unread
-		rows, err = scan(ctx, &file, data, f, memory, layout.Policy)
-	}
+	contents, err := table.Load(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	located := slices.ContainsFunc(rows.all, func(r row) bool { return r.Location != "" })
-	p := &Policies{File: file, HasLocations: located, rows: rows, index: newIndex(rows.all, false)}
+	return parsePolicies(ctx, contents, f, memory)
+}
+
+func parsePolicies(ctx context.Context, contents table.Contents, f config.FileFormat, memory config.Memory) (*Policies, error) {
+	// The decimal mark was given for the export, so it counts only if this file does not show its own.
+	own := f
+	own.Decimal = ""
+	rows, file, err := scan(ctx, contents, own, memory, layout.Policy)
+	if err != nil && f.Decimal != "" {
+		rows, file, err = scan(ctx, contents, f, memory, layout.Policy)
+	}
+	if err != nil {
+		return nil, table.InFile(contents.Path, err)
+	}
+	located := slices.ContainsFunc(rows.All, func(r table.Row) bool { return r.Location != "" })
+	p := &Policies{File: file, HasLocations: located, rows: rows, index: newIndex(rows.All, false)}
 	p.spellings = sync.OnceValue(p.sortSpellings)
 	return p, nil
 }
@@ -92,9 +91,9 @@ func (p *Policies) Rows() iter.Seq[PolicyRow] {
 // row reads an item's rows. Unlike stock, a policy that is stated twice alike is not in doubt.
 func (p *Policies) row(i int) PolicyRow {
 	members := p.index.rowsOf(i)
-	s := p.rows.snapshot(&p.rows.all[members[0]])
+	s := p.rows.snapshot(&p.rows.All[members[0]])
 	for _, r := range members[1:] {
-		other := p.rows.snapshot(&p.rows.all[r])
+		other := p.rows.snapshot(&p.rows.All[r])
 		if s.Problem = policy.Graver(s.Problem, other.Problem); !s.Problem.Found() && other.Values() != s.Values() {
 			conflict := schemas.Faultf(schemas.PolicyInvalid, "The item is on %s, which differ. Keep one row for it.", p.rows.lines(members))
 			s = schemas.Snapshot{Item: s.Item, Line: s.Line, Problem: conflict}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/schemas"
 )
@@ -46,7 +47,7 @@ func TestAnUnknownColumnThatCouldChangeTheOrderIsAskedAbout(t *testing.T) {
 	} {
 		for header := range strings.SplitSeq(headers, "|") {
 			// Only a late row shows that the column holds anything.
-			text := "SKU,On hand," + header + "\n" + strings.Repeat("A,5,0\n", 2*sampleRows) + "B,5,95\n"
+			text := "SKU,On hand," + header + "\n" + strings.Repeat("A,5,0\n", 2*table.SampleRows) + "B,5,95\n"
 			doubts := asked(t, text, Options{}).Doubts
 			require.Len(t, doubts, 1, header)
 			assert.Equal(t, []any{layout.Unknown, likely, []string{header}}, []any{doubts[0].Kind, doubts[0].Likely, doubts[0].Headers})

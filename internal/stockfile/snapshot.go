@@ -7,49 +7,47 @@ import (
 	"unicode/utf8"
 
 	"github.com/replenish/replenish/internal/policy"
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/internal/table/grid"
 	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/schemas"
 )
 
-// The lengths that INVENTORY-v2 allows.
-const (
-	maxNameLength = 1000
-	maxNoteLength = 4000
-)
+// maxNameLength is what INVENTORY-v2 allows. A note may be as long as any cell.
+const maxNameLength = 1000
 
 // reading is a snapshot, and what else its row says that bears on it.
 type reading struct {
 	schemas.Snapshot
-	row       *row
+	row       *table.Row
 	available schemas.Number
 	// uncounted means that a part of the stock is blank, and atLevel that the row's level is inclusive.
 	uncounted, atLevel bool
 }
 
 // snapshot reads one row's cells.
-func (t *rows) snapshot(r *row) schemas.Snapshot {
-	s := reading{Snapshot: schemas.Snapshot{Item: r.Item, Line: int(r.line)}, row: r}
-	if r.fault != nil {
-		s.Problem = *r.fault
+func (t *rows) snapshot(r *table.Row) schemas.Snapshot {
+	s := reading{Snapshot: schemas.Snapshot{Item: r.Item, Line: int(r.Line)}, row: r}
+	if r.Fault != nil {
+		s.Problem = schemas.Faultf(schemas.SnapshotInvalid, "%s", *r.Fault)
 		return s.Snapshot
 	}
-	rest := r.cells
+	rest := r.Cells
 	for i := range t.columns {
 		c := &t.columns[i]
 		var cell grid.Cell
-		if cell, rest = unpack(rest); c.Inherited && cell.Text == "" {
-			cell = t.inherit(r, i)
+		if cell, rest = rest.Next(); c.Inherited && cell.Text == "" {
+			cell = t.Inherit(r, i)
 		}
 		if err := t.read(&s, c, cell); err != nil {
 			reason := schemas.SnapshotInvalid
 			if c.level != nil {
 				reason = schemas.PolicyInvalid
 			}
-			s.Problem = policy.Graver(s.Problem, schemas.Faultf(reason, "On line %d, %s is %s.", r.line, schemas.Clip(c.Header, 60), err))
+			s.Problem = policy.Graver(s.Problem, schemas.Faultf(reason, "On line %d, %s is %s.", r.Line, schemas.Clip(c.Header, 60), err))
 		}
 	}
-	s.Name = schemas.Clip(cmp.Or(s.Name, rest), maxNameLength) // what is left came with the SKU
+	s.Name = schemas.Clip(cmp.Or(s.Name, string(rest)), maxNameLength) // what is left came with the SKU
 	if s.uncounted {
 		s.StockUnits = ""
 	}
@@ -89,8 +87,8 @@ func (t *rows) read(s *reading, c *column, cell grid.Cell) (err error) {
 		return nil
 	case cell.Kind == grid.Unreadable:
 		return errors.New(text)
-	case c.numeric:
-		number, err := t.number(cell)
+	case c.Numeric:
+		number, err := table.Number(cell, t.numbers)
 		into := s.number(field)
 		*into = policy.Plus(*into, number)
 		return err
@@ -117,20 +115,6 @@ func (t *rows) read(s *reading, c *column, cell grid.Cell) (err error) {
 		}
 	}
 	return err
-}
-
-func (t *rows) number(cell grid.Cell) (schemas.Number, error) {
-	switch cell.Kind {
-	case grid.Time:
-		return "", fmt.Errorf("the date %s, which is not a number", cell.Text)
-	case grid.Number:
-		number, err := schemas.ParseNumber(cell.Text)
-		if err != nil {
-			return "", fmt.Errorf("not a number of at most %d digits", schemas.MaxDigits)
-		}
-		return number, nil
-	}
-	return t.numbers.Read(cell.Text)
 }
 
 func (s *reading) number(field layout.Field) *schemas.Number {

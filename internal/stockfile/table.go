@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/schemas"
 )
@@ -26,7 +27,7 @@ type Options struct {
 
 // Table is one version of a stock file. It is safe for concurrent use.
 type Table struct {
-	File
+	table.File
 	// HasTime reports whether the file says when its stock was observed.
 	HasTime bool
 	// SeveralLocations reports whether the items are at more than one location.
@@ -41,21 +42,21 @@ type Table struct {
 
 // Read reads a stock file once it has settled. A bad row does not fail it: see Snapshot.
 func Read(ctx context.Context, path string, o Options) (*Table, error) {
-	file, data, err := load(ctx, path)
-	if err != nil {
-		return nil, inFile(path, err)
-	}
-	table, err := parseTable(ctx, file, data, o)
-	return table, inFile(path, err)
-}
-
-func parseTable(ctx context.Context, file File, data string, o Options) (*Table, error) {
-	rows, err := scan(ctx, &file, data, o.FileFormat, o.Memory, layout.Stock)
+	contents, err := table.Load(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	several := !o.Total && slices.ContainsFunc(rows.all, func(r row) bool { return r.Location != rows.all[0].Location })
-	index := newIndex(rows.all, o.Total)
+	return Parse(ctx, contents, o)
+}
+
+// Parse reads as stock a file that is already loaded.
+func Parse(ctx context.Context, contents table.Contents, o Options) (*Table, error) {
+	rows, file, err := scan(ctx, contents, o.FileFormat, o.Memory, layout.Stock)
+	if err != nil {
+		return nil, table.InFile(contents.Path, err)
+	}
+	several := !o.Total && slices.ContainsFunc(rows.All, func(r table.Row) bool { return r.Location != rows.All[0].Location })
+	index := newIndex(rows.All, o.Total)
 	return &Table{
 		File: file, HasTime: rows.hasTime, SeveralLocations: several,
 		LevelsOfItem: several && slices.ContainsFunc(rows.columns, func(c column) bool { return c.OfItem }) && index.sharesSKU(),

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -204,7 +205,7 @@ func TestLongAndOddTextFitsTheContract(t *testing.T) {
 	key := strings.Repeat("é", schemas.MaxKeyLength)
 	text := "SKU,Qty,Name,Note,Supplier\n" + key + ",1,,,\n" + key + "a,1,,,\n" + key + "b,1,,,\nN\x00L,1,,,\nnul,1,a\x00b,,\n"
 	for extra := range 5 {
-		text += fmt.Sprintf("L%d,1,%s,%s,%[2]s\n", extra, strings.Repeat("n", maxNameLength+extra), strings.Repeat("n", maxNoteLength+extra))
+		text += fmt.Sprintf("L%d,1,%s,%s,%[2]s\n", extra, strings.Repeat("n", maxNameLength+extra), strings.Repeat("n", table.MaxCellLength+extra))
 	}
 	table := mustRead(t, text, Options{})
 	require.Len(t, brief(t, table), 10)
@@ -253,7 +254,7 @@ func TestFilesWithNoRows(t *testing.T) {
 	}
 	for _, text := range []string{"", "\ufeff \r\n"} {
 		_, err := Read(t.Context(), saved(t, text), Options{})
-		assert.ErrorIs(t, err, ErrEmpty)
+		assert.ErrorIs(t, err, table.ErrEmpty)
 	}
 	_, err := Read(t.Context(), filepath.Join(t.TempDir(), "none.csv"), Options{})
 	assert.ErrorIs(t, err, fs.ErrNotExist)
@@ -263,15 +264,15 @@ func TestFilesWithNoRows(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	path := saved(t, "SKU,Qty\n")
-	require.NoError(t, os.Truncate(path, MaxBytes+1))
+	require.NoError(t, os.Truncate(path, table.MaxBytes+1))
 	_, err := Read(t.Context(), path, Options{})
 	assert.ErrorContains(t, err, "larger than 1 GiB")
 
-	_, err = Read(t.Context(), saved(t, "SKU,Qty\n"+strings.Repeat(",1\n", MaxRows)+"A,1\n"), Options{})
+	_, err = Read(t.Context(), saved(t, "SKU,Qty\n"+strings.Repeat(",1\n", table.MaxRows)+"A,1\n"), Options{})
 	assert.ErrorContains(t, err, "more than 2 million rows")
 
-	assert.Equal(t, 1, mustRead(t, strings.Repeat("title\n", maxTitleRows)+"SKU,Qty\nA,1\n", Options{}).Len())
-	_, err = Read(t.Context(), saved(t, strings.Repeat("title\n", maxTitleRows+1)+"SKU,Qty\nA,1\n"), Options{})
+	assert.Equal(t, 1, mustRead(t, strings.Repeat("title\n", table.MaxTitleRows)+"SKU,Qty\nA,1\n", Options{}).Len())
+	_, err = Read(t.Context(), saved(t, strings.Repeat("title\n", table.MaxTitleRows+1)+"SKU,Qty\nA,1\n"), Options{})
 	assert.ErrorContains(t, err, "No column was recognised")
 }
 
@@ -295,13 +296,13 @@ func FuzzRead(f *testing.F) {
 		f.Add(export.text, true)
 	}
 	f.Fuzz(func(t *testing.T, data string, total bool) {
-		if policies, err := parsePolicies(t.Context(), File{}, data, config.FileFormat{}, config.Memory{}); err == nil {
+		if policies, err := parsePolicies(t.Context(), table.Contents{Data: data}, config.FileFormat{}, config.Memory{}); err == nil {
 			for row := range policies.Rows() {
 				found, _ := policies.For(row.Item)
 				require.Equal(t, row, found)
 			}
 		}
-		table, err := parseTable(t.Context(), File{}, data, Options{FileFormat: config.FileFormat{TimeZone: "UTC"}, Total: total})
+		table, err := Parse(t.Context(), table.Contents{Data: data}, Options{FileFormat: config.FileFormat{TimeZone: "UTC"}, Total: total})
 		if err != nil {
 			return
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -26,7 +27,7 @@ type Survey struct {
 	// Doubt is why the export would not be believed.
 	Doubt schemas.Doubt
 
-	contents stockfile.Contents
+	contents table.Contents
 	offered  read.Offered
 }
 
@@ -50,14 +51,14 @@ func (p *Planner) Preflight(ctx context.Context, s config.Settings) (survey Surv
 		}
 		return survey, config.InputError{Err: err}
 	}
-	var table *stockfile.Table
+	var stock *stockfile.Table
 	if !s.IsFile() {
 		err = source.Check(s.Source)
-	} else if survey.contents, err = stockfile.Load(ctx, s.Source.File); err == nil {
-		table, err = p.Sources.Parse(ctx, s, survey.contents)
+	} else if survey.contents, err = table.Load(ctx, s.Source.File); err == nil {
+		stock, err = p.Sources.Parse(ctx, s, survey.contents)
 	}
-	if table != nil {
-		if survey.offered, err = p.Offer(ctx, s, table); err != nil {
+	if stock != nil {
+		if survey.offered, err = p.Offer(ctx, s, stock); err != nil {
 			return survey, err
 		}
 		if survey.Doubt, err = p.DoubtFile(ctx, s, survey.offered); err != nil {
@@ -66,7 +67,7 @@ func (p *Planner) Preflight(ctx context.Context, s config.Settings) (survey Surv
 		survey.Export = survey.offered.Export
 	}
 	name := filepath.Base(s.Source.File)
-	if errors.Is(err, stockfile.ErrEmpty) || (table != nil && table.Len() == 0 && !survey.Doubt.Found() && !s.Confirmed) {
+	if errors.Is(err, table.ErrEmpty) || (stock != nil && stock.Len() == 0 && !survey.Doubt.Found() && !s.Confirmed) {
 		return mistake(fmt.Errorf("%s has no items, so nothing was decided. Export it again; if it is meant to be part of the stock use --partial, and if it is other stock name it with --source", name))
 	}
 	// What is in doubt about both files is asked at one go.
@@ -74,13 +75,13 @@ func (p *Planner) Preflight(ctx context.Context, s config.Settings) (survey Surv
 	if survey.Policies, policyErr = p.Sources.Policies(ctx, s); err != nil || policyErr != nil {
 		return mistake(errors.Join(err, policyErr))
 	}
-	if err := p.checkTakes(ctx, s, survey.Export); err != nil || table == nil {
+	if err := p.checkTakes(ctx, s, survey.Export); err != nil || stock == nil {
 		return survey, err
 	}
-	if question := read.ScopeQuestion(s, table, survey.Policies); question != "" {
+	if question := read.ScopeQuestion(s, stock, survey.Policies); question != "" {
 		return mistake(errors.New(question))
 	}
-	if !table.HasTime && survey.Export.Stamp.AsOf.IsZero() {
+	if !stock.HasTime && survey.Export.Stamp.AsOf.IsZero() {
 		return mistake(fmt.Errorf("%s %w; give --as-of", name, ErrNoTime))
 	}
 	return survey, nil

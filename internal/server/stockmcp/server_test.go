@@ -19,6 +19,7 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -202,7 +203,7 @@ func TestFailuresStayInTheirCall(t *testing.T) {
 		case 1:
 			panic("broken")
 		case 2:
-			return nil, stockfile.ErrUnsettled
+			return nil, table.ErrUnsettled
 		}
 		return f.stock.Load(), nil
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/starter"
 )
@@ -138,11 +138,11 @@ func (w *watcher) note() {
 
 // watchFile also catches a change made while nothing was Sources: a file newer than the last run.
 func (w *watcher) watchFile(ctx context.Context, path string, last ledger.Run) {
-	var known stockfile.Version
+	var known table.Version
 	if info, err := os.Stat(path); err == nil && (changedAt(path, info).Before(last.StartedAt) || (last.ID == 0 && !w.settings.IsFile())) {
-		known = stockfile.Version{Size: info.Size(), Modified: info.ModTime()}
+		known = table.Version{Size: info.Size(), Modified: info.ModTime()}
 	}
-	stockfile.WatchFrom(ctx, path, known, func(stockfile.Version) { w.note() })
+	table.WatchFrom(ctx, path, known, func(table.Version) { w.note() })
 }
 
 // replaceIfLost sweeps again if an unfinished sweep went with Temporal's state. Its unread items

@@ -13,6 +13,7 @@ import (
 	"github.com/replenish/replenish/internal/server/stockmcp"
 	"github.com/replenish/replenish/internal/stages/checkpoint"
 	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -26,22 +27,22 @@ type Offered struct {
 }
 
 // Offer gives a table its time. Saving an old export again does not make its stock new.
-func (r *Reader) Offer(ctx context.Context, s config.Settings, table *stockfile.Table) (o Offered, err error) {
-	stamp := StampOf(s.Source.AsOf, s.Flags.AsOfDigest, table)
-	if o.earlier, err = r.Ledger.Export(ctx, s.Name, table.Digest); err != nil {
+func (r *Reader) Offer(ctx context.Context, s config.Settings, stock *stockfile.Table) (o Offered, err error) {
+	stamp := StampOf(s.Source.AsOf, s.Flags.AsOfDigest, stock)
+	if o.earlier, err = r.Ledger.Export(ctx, s.Name, stock.Digest); err != nil {
 		return o, err
 	}
-	if first := o.earlier.FirstSaved; stamp.From == schemas.TimeFromSaved && !table.HasTime && !first.IsZero() && !s.Confirmed {
+	if first := o.earlier.FirstSaved; stamp.From == schemas.TimeFromSaved && !stock.HasTime && !first.IsZero() && !s.Confirmed {
 		replaced, err := r.Ledger.ExportedBetween(ctx, s.Name, o.earlier.LastSaved, stamp.AsOf)
 		if err != nil {
 			return o, err
 		}
 		if replaced {
 			stamp.AsOf = first
-			o.oldCopy.Detail = fmt.Sprintf("%s is a copy of the export of %s, which a later one has replaced.", filepath.Base(table.Path), first.Format("2006-01-02 15:04 MST"))
+			o.oldCopy.Detail = fmt.Sprintf("%s is a copy of the export of %s, which a later one has replaced.", filepath.Base(stock.Path), first.Format("2006-01-02 15:04 MST"))
 		}
 	}
-	o.Export, err = r.Sources.Serve(s, table, stamp)
+	o.Export, err = r.Sources.Serve(s, stock, stamp)
 	return o, err
 }
 
@@ -68,11 +69,11 @@ func (r *Reader) believe(ctx context.Context, s config.Settings, o Offered) erro
 
 // readFromFile reads items from the file as it is now, which no sweep may have weighed yet.
 func (r *Reader) readFromFile(ctx context.Context, s config.Settings, items []schemas.Item, wanted freshness) (Reading, error) {
-	table, err := r.Sources.Table(ctx, s)
+	stock, err := r.Sources.Table(ctx, s)
 	if err != nil {
-		return failing(items, Unreadable(s, err), errors.Is(err, stockfile.ErrUnsettled)), ctx.Err()
+		return failing(items, Unreadable(s, err), errors.Is(err, table.ErrUnsettled)), ctx.Err()
 	}
-	o, err := r.Offer(ctx, s, table)
+	o, err := r.Offer(ctx, s, stock)
 	if err != nil {
 		return Reading{}, err
 	}
@@ -93,13 +94,13 @@ func (r *Reader) readFromFile(ctx context.Context, s config.Settings, items []sc
 	if err != nil {
 		return Reading{}, err
 	}
-	return r.hold(ctx, s.Name, Reading{Reading: got, Partial: s.Source.Partial, Table: table}, doubt)
+	return r.hold(ctx, s.Name, Reading{Reading: got, Partial: s.Source.Partial, Table: stock}, doubt)
 }
 
 // kept is the version of a file that a sweep reads. Its bytes stay in the ledger until the run ends,
 // so that any worker can finish that version, however often the file is rewritten meanwhile.
 type kept struct {
-	File        stockfile.File      `json:"file"`
+	File        table.File          `json:"file"`
 	Stamp       stockmcp.Stamp      `json:"stamp"`
 	Fingerprint schemas.Fingerprint `json:"fingerprint"`
 	Total       int                 `json:"total"`
@@ -112,7 +113,7 @@ const keptBytes ledger.PartName = "kept-bytes"
 
 // Keep stores a version of a file for a run, and remembers it if there is no doubt about it. A retry
 // gets whichever version the first attempt stored.
-func (r *Reader) Keep(ctx context.Context, s config.Settings, at schemas.Bookmark, o Offered, contents stockfile.Contents) (_ schemas.Bookmark, err error) {
+func (r *Reader) Keep(ctx context.Context, s config.Settings, at schemas.Bookmark, o Offered, contents table.Contents) (_ schemas.Bookmark, err error) {
 	if at.Kept, err = r.Ledger.BeginPass(ctx, fmt.Sprintf("%s%d/file", RunKey, at.Run), s.Name, at.Run, r.Now()); err != nil {
 		return at, err
 	}
@@ -144,12 +145,12 @@ func (r *Reader) Kept(ctx context.Context, s config.Settings, id schemas.PassID,
 	} else if err != nil {
 		return nil, err
 	}
-	table, err := r.Sources.Parse(ctx, s, stockfile.Contents{File: k.File, Data: string(data)})
+	stock, err := r.Sources.Parse(ctx, s, table.Contents{File: k.File, Data: string(data)})
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), ErrObsolete)
 	}
 	for {
-		export, err := r.Sources.Serve(s, table, k.Stamp)
+		export, err := r.Sources.Serve(s, stock, k.Stamp)
 		if err != nil || export.Fingerprint != fingerprint {
 			return nil, cmp.Or(err, ErrObsolete)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/replenish/replenish/internal/server/stockmcp"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/internal/version"
 	"github.com/replenish/replenish/schemas"
 )
@@ -45,14 +46,14 @@ func (f *Sources) Export(ctx context.Context, s config.Settings) (*Export, error
 func (f *Sources) Table(ctx context.Context, s config.Settings) (*stockfile.Table, error) {
 	opened := f.lock(s.Name)
 	defer opened.mu.Unlock()
-	onDisk, err := stockfile.Settle(ctx, s.Source.File)
+	onDisk, err := table.Settle(ctx, s.Source.File)
 	if err != nil {
 		return nil, err
 	}
 	if last := opened.parsed; last.readKey == f.readKey(s) && last.table.Version.Equal(onDisk) {
 		return last.table, nil
 	}
-	contents, err := stockfile.Load(ctx, s.Source.File)
+	contents, err := table.Load(ctx, s.Source.File)
 	if err != nil {
 		return nil, err
 	}
@@ -60,17 +61,17 @@ func (f *Sources) Table(ctx context.Context, s config.Settings) (*stockfile.Tabl
 }
 
 // Parse reads one version of a source's file.
-func (f *Sources) Parse(ctx context.Context, s config.Settings, contents stockfile.Contents) (*stockfile.Table, error) {
+func (f *Sources) Parse(ctx context.Context, s config.Settings, contents table.Contents) (*stockfile.Table, error) {
 	opened := f.lock(s.Name)
 	defer opened.mu.Unlock()
 	return f.parse(ctx, opened, s, contents)
 }
 
-func (f *Sources) parse(ctx context.Context, opened *opened, s config.Settings, contents stockfile.Contents) (*stockfile.Table, error) {
+func (f *Sources) parse(ctx context.Context, opened *opened, s config.Settings, contents table.Contents) (*stockfile.Table, error) {
 	if last := opened.parsed; last.readKey == f.readKey(s) && last.table.Digest == contents.Digest && last.table.Version.Equal(contents.Version) {
 		return last.table, nil
 	}
-	table, err := contents.Table(ctx, f.options(s))
+	table, err := stockfile.Parse(ctx, contents, f.options(s))
 	if err == nil {
 		opened.parsed = parsed{table, f.readKey(s)}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/internal/table"
 )
 
 type policies struct {
@@ -19,7 +20,7 @@ func (f *Sources) Policies(ctx context.Context, s config.Settings) (*stockfile.P
 	}
 	opened := f.lock(s.Name)
 	defer opened.mu.Unlock()
-	onDisk, err := stockfile.Settle(ctx, s.Policy.File)
+	onDisk, err := table.Settle(ctx, s.Policy.File)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/replenish/replenish/internal/server/stockmcp"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -131,7 +132,7 @@ func (r *Reader) items(ctx context.Context, s config.Settings, items []schemas.I
 
 // Unreadable is the hold of items whose source cannot be opened.
 func Unreadable(s config.Settings, err error) schemas.Fault {
-	if !s.IsFile() || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, stockfile.ErrUnsettled) {
+	if !s.IsFile() || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, table.ErrUnsettled) {
 		return schemas.Faultf(schemas.SourceUnavailable, "The source cannot be read: %s", err)
 	}
 	return schemas.Faultf(schemas.SnapshotInvalid, "%s", err)

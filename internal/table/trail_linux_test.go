@@ -1,4 +1,4 @@
-package stockfile
+package table
 
 import (
 	"os"
@@ -26,20 +26,18 @@ func theirs(t *testing.T) string {
 
 // readAsAnother reads on a thread that has become another user, with no capabilities, and that ends
 // with its goroutine. It returns how long that took.
-func readAsAnother(t *testing.T, path string) (lines []string, took time.Duration, err error) {
-	start, done := time.Now(), make(chan *Table)
+func readAsAnother(t *testing.T, path string) (text string, took time.Duration, err error) {
+	start, done := time.Now(), make(chan Contents)
 	go func() {
 		runtime.LockOSThread()
 		_, _, failure := unix.RawSyscall(unix.SYS_SETRESUID, 10001, 10001, 10001)
 		assert.Zero(t, failure)
-		var table *Table
-		table, err = Read(t.Context(), path, Options{})
-		done <- table
+		var contents Contents
+		contents, err = Load(t.Context(), path)
+		done <- contents
 	}()
-	if table := <-done; table != nil {
-		lines = brief(t, table)
-	}
-	return lines, time.Since(start), err
+	text = (<-done).Data
+	return text, time.Since(start), err
 }
 
 // begin writes part of a file, dated by the test's clock, and returns what writes the rest.
@@ -76,9 +74,9 @@ func TestAnotherUsersWriterIsWaitedFor(t *testing.T) {
 				require.ErrorIs(t, err, ErrUnsettled)
 
 				finish()
-				lines, took, err := readAsAnother(t, path)
+				text, took, err := readAsAnother(t, path)
 				require.NoError(t, err)
-				assert.Equal(t, []string{"A=100"}, lines)
+				assert.Equal(t, "SKU,Qty\nA,100\n", text)
 				assert.Equal(t, quietPeriod, took, "a close ends the wait")
 			})
 		})
@@ -91,9 +89,9 @@ func TestAnotherUsersWriterThatBeganBeforeTheFirstLook(t *testing.T) {
 		finish := begin(t, path)
 		time.AfterFunc(unseenQuiet-time.Second, finish)
 		time.Sleep(2 * longSettled)
-		lines, _, err := readAsAnother(t, path)
+		text, _, err := readAsAnother(t, path)
 		require.NoError(t, err)
-		assert.Equal(t, []string{"A=100"}, lines)
+		assert.Equal(t, "SKU,Qty\nA,100\n", text)
 	})
 }
 
@@ -101,9 +99,9 @@ func TestAnotherUsersFinishedFileIsRead(t *testing.T) {
 	path := theirs(t)
 	synctest.Test(t, func(t *testing.T) {
 		waited := func() time.Duration {
-			lines, took, err := readAsAnother(t, path)
+			text, took, err := readAsAnother(t, path)
 			require.NoError(t, err)
-			require.Len(t, lines, 1)
+			require.Contains(t, text, "A,1")
 			return took
 		}
 		begin(t, path)()

@@ -1,4 +1,4 @@
-package stockfile
+package table
 
 import (
 	"errors"

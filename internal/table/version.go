@@ -1,4 +1,4 @@
-package stockfile
+package table
 
 import (
 	"context"
@@ -38,7 +38,7 @@ func Settle(ctx context.Context, path string) (Version, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, settleLimit, ErrUnsettled)
 	defer cancel()
 	version, err := settle(ctx, path)
-	return version, inFile(path, err)
+	return version, InFile(path, err)
 }
 
 func settle(ctx context.Context, path string) (Version, error) {
@@ -77,8 +77,8 @@ func stat(path string) (Version, error) {
 	return Version{Size: info.Size(), Modified: info.ModTime().UTC()}, nil
 }
 
-// inFile puts the file's name before an error, once.
-func inFile(path string, err error) error {
+// InFile puts the file's name before an error, once.
+func InFile(path string, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package stockfile
+package table
 
 // openForWriting cannot tell on this system, which leaves the quiet period as the only guard.
 func openForWriting(string) bool { return false }

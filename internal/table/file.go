@@ -1,7 +1,8 @@
-// Package stockfile reads stock exports and policy files as people and their systems save them.
+// Package table is the one reader of every table that people and their systems save. It waits for a
+// file to settle, finds the header, matches the columns, and tells the rows from totals and footers.
 // What could mean two things is never guessed: the file is refused with the flag that settles it,
-// or the one row is marked with its problem.
-package stockfile
+// or the one row is marked with its fault.
+package table
 
 import (
 	"context"
@@ -17,11 +18,8 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// Limits on a file.
-const (
-	MaxBytes = 1 << 30
-	MaxRows  = 2_000_000
-)
+// MaxBytes is the largest file that is loaded whole.
+const MaxBytes = 1 << 30
 
 // ErrEmpty means that the file holds nothing, not even a header.
 var ErrEmpty = grid.ErrEmpty
@@ -39,7 +37,7 @@ type File struct {
 	// Shape is the same for files with the same header and separator.
 	Shape schemas.Digest
 	// Columns were used; Unread are the other headers.
-	Columns []Column
+	Columns []Use
 	Unread  []string
 	// Places are the locations that the headers name, if they do.
 	Places []string
@@ -47,8 +45,20 @@ type File struct {
 	NoSKU, Skipped []int
 }
 
-// Column is a header, and the field that it was read as.
-type Column struct{ Field, Header string }
+// Use is a header, and the field that it was read as.
+type Use struct{ Field, Header string }
+
+// Contents is one settled version of a file, not yet parsed.
+type Contents struct {
+	File
+	Data string `json:"-"`
+}
+
+// Load reads a file once it has settled.
+func Load(ctx context.Context, path string) (Contents, error) {
+	file, data, err := load(ctx, path)
+	return Contents{File: file, Data: data}, InFile(path, err)
+}
 
 // load reads one settled version of a file whole, again if it changes meanwhile.
 func load(ctx context.Context, path string) (File, string, error) {

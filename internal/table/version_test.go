@@ -1,4 +1,4 @@
-package stockfile
+package table
 
 import (
 	"context"
@@ -13,13 +13,22 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// saved writes a file that settled long ago.
+func saved(t testing.TB, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "stock.csv")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	require.NoError(t, os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour)))
+	return path
+}
+
 // rewrite dates the file by the test's own clock.
 func rewrite(t *testing.T, path, text string) {
 	assert.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 	assert.NoError(t, os.Chtimes(path, time.Time{}, time.Now()))
 }
 
-func TestReadWaitsForAFileThatIsGrowing(t *testing.T) {
+func TestLoadWaitsForAFileThatIsGrowing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		path, text := saved(t, ""), "SKU,Qty\nA,1"
 		rewrite(t, path, text)
@@ -30,9 +39,9 @@ func TestReadWaitsForAFileThatIsGrowing(t *testing.T) {
 				rewrite(t, path, text)
 			}
 		}()
-		table, err := Read(t.Context(), path, Options{})
+		contents, err := Load(t.Context(), path)
 		require.NoError(t, err)
-		assert.Equal(t, []string{"A=1000"}, brief(t, table))
+		assert.Equal(t, "SKU,Qty\nA,1000", contents.Data)
 	})
 }
 
@@ -54,7 +63,7 @@ func TestSettleWaitsForAStalledWriter(t *testing.T) {
 		path := saved(t, "SKU,Qty\nA,1")
 		writer, err := os.OpenFile(path, os.O_WRONLY, 0)
 		require.NoError(t, err)
-		_, err = Read(t.Context(), path, Options{})
+		_, err = Load(t.Context(), path)
 		require.ErrorIs(t, err, ErrUnsettled)
 		require.NoError(t, writer.Close())
 		_, err = Settle(t.Context(), path)

@@ -1,4 +1,4 @@
-package stockfile
+package table
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/replenish/replenish/internal/table/grid"
 	"github.com/replenish/replenish/internal/table/layout"
@@ -15,10 +14,10 @@ import (
 )
 
 const (
-	// maxTitleRows is how many rows may stand above the header.
-	maxTitleRows = 100
-	// sampleRows is how many rows under a header help to tell what it means.
-	sampleRows = 50
+	// MaxTitleRows is how many rows may stand above the header.
+	MaxTitleRows = 100
+	// SampleRows is how many rows under a header help to tell what it means.
+	SampleRows = 50
 )
 
 // header is a row that may head a table.
@@ -91,19 +90,19 @@ func chooseSheets(sheets []grid.Sheet, name string) ([]grid.Sheet, error) {
 // headerOf returns the first row that makes a table, or else the one most like a header.
 func headerOf(ctx context.Context, sheet grid.Sheet, matcher *layout.Matcher) (best *header, _ error) {
 	top, indexes, err := topOf(sheet)
-	for n, row := range top[:min(len(top), maxTitleRows+1)] {
+	for n, row := range top[:min(len(top), MaxTitleRows+1)] {
 		h := &header{sheet: sheet, index: indexes[n], line: row.Line, filled: filled(row.Cells)}
 		for _, cell := range row.Cells {
 			h.names = append(h.names, strings.Clone(schemas.Clip(trim(cell.Text), 300)))
 		}
-		if h.match = matcher.Match(h.names, top[n+1:min(len(top), n+1+sampleRows)]); h.match.Complete() {
+		if h.match = matcher.Match(h.names, top[n+1:min(len(top), n+1+SampleRows)]); h.match.Complete() {
 			return h, nil
 		}
 		if h.likelier(best) {
 			best = h
 		}
 	}
-	if len(top) > maxTitleRows { // so the error is in no row that could be the header
+	if len(top) > MaxTitleRows { // so the error is in no row that could be the header
 		err = nil
 	}
 	return best, cmp.Or(err, ctx.Err())
@@ -113,7 +112,7 @@ func headerOf(ctx context.Context, sheet grid.Sheet, matcher *layout.Matcher) (b
 func topOf(sheet grid.Sheet) (top []grid.Row, indexes []int, _ error) {
 	index := -1
 	for row, err := range sheet.Rows {
-		if err != nil || len(top) > maxTitleRows+sampleRows {
+		if err != nil || len(top) > MaxTitleRows+SampleRows {
 			return top, indexes, err
 		}
 		if index++; filled(row.Cells) > 0 {
@@ -153,10 +152,6 @@ func filled(cells []grid.Cell) (count int) {
 	return count
 }
 
-// trim removes the spaces around a value, and the invisible marks that padding and pasting leave.
-func trim(text string) string {
-	if visible := func(b byte) bool { return ' ' < b && b <= '~' }; text == "" || visible(text[0]) && visible(text[len(text)-1]) {
-		return text
-	}
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == 0 || r > 0x2000 && unicode.Is(unicode.Cf, r) })
+func blank(cells []grid.Cell) bool {
+	return !slices.ContainsFunc(cells, func(cell grid.Cell) bool { return trim(cell.Text) != "" })
 }

@@ -1,0 +1,202 @@
+package table
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/table/grid"
+	"github.com/replenish/replenish/internal/table/layout"
+	"github.com/replenish/replenish/internal/table/notation"
+	"github.com/replenish/replenish/schemas"
+)
+
+// Reader goes through the table in a file: Open it, survey its cells with Each or Keep, then Settle.
+type Reader struct {
+	File
+	// Match is what the header means. It is nil for an empty JSON list, which has no header and no rows.
+	Match *layout.Match
+	// Columns are those that are read, apart from the SKU and the location.
+	Columns []Column
+	Numbers *notation.Numbers
+	Times   *notation.Times
+
+	*header
+	inquiry *layout.Inquiry
+	// text is the file, for judging how many rows it has.
+	text string
+	// skus are tried in turn. location has a column for each place.
+	skus     []layout.Column
+	location []int
+	// headings are those of the groups so far, in an outline.
+	headings map[string]bool
+	// next is the line that follows the last item, and remarked says that it looked like a remark.
+	next     int
+	remarked bool
+	// items and nameless count the records with a SKU and those without.
+	items, nameless int
+}
+
+// Open finds the table that a purpose needs, and records in the reader's File how it is read.
+func (c Contents) Open(ctx context.Context, purpose layout.Purpose, format config.FileFormat, memory config.Memory) (*Reader, error) {
+	matcher, err := purpose.Matcher(format.Columns, memory.Columns)
+	if err != nil {
+		return nil, err
+	}
+	sheets, err := grid.Open(c.Data, format.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	head, err := findHeader(ctx, sheets, format.Sheet, matcher)
+	if err != nil || head == nil {
+		return &Reader{File: c.File}, err
+	}
+	r := &Reader{File: c.File, Match: head.match, header: head, text: c.Data}
+	r.describe()
+	var badHeader, badDecimal, badTimes error
+	r.inquiry, badHeader = head.match.Inquire(head.line)
+	r.Numbers, badDecimal = notation.NewNumbers(r.ifFor(memory.DecimalFor, format.Decimal))
+	r.Times, badTimes = notation.NewTimes(format.TimeZone, r.ifFor(memory.DateOrderFor, format.DateOrder))
+	return r, cmp.Or(badDecimal, badTimes, badHeader)
+}
+
+// ifFor returns a setting, unless it was given for files of other shapes.
+func (f *File) ifFor(shapes []schemas.Digest, setting string) string {
+	if !config.Reaches(shapes, f.Shape) {
+		return ""
+	}
+	return setting
+}
+
+func (r *Reader) describe() {
+	r.Sheet, r.Layout, r.Caveat, r.Unread, r.Shape = r.sheet.Name, r.Match.Name, r.Match.Caveat, r.Match.Unread, r.shape()
+	if r.Match.Places[0] != "" {
+		r.Places = r.Match.Places
+	}
+	for _, c := range r.Match.Columns {
+		if used := (Use{Field: string(c.Field), Header: c.Header}); !c.Field.Link() && !slices.Contains(r.File.Columns, used) {
+			r.File.Columns = append(r.File.Columns, used)
+		}
+		switch c.Field {
+		case layout.SKU:
+			r.skus = append(r.skus, c)
+		case layout.Location:
+			r.location = c.At
+		default:
+			r.Columns = append(r.Columns, Column{c, c.Field.Numeric(), c.Field.Quantity()})
+		}
+	}
+}
+
+// Record is a row under the header that is not empty.
+type Record struct {
+	grid.Row
+	Role Role
+	// sku is as it was written, in the column from.
+	sku  string
+	from *layout.Column
+}
+
+// Role is what a record is to its table.
+type Role int
+
+// The roles.
+const (
+	Item    Role = iota
+	NoSKU        // it has values, and does not say of what
+	Skipped      // a total, a group's heading, or the header again
+	Remark       // it looks like prose under the table, and is an item only if others follow it
+)
+
+// Each visits the records, of which there may be at most limit million. A record is valid only
+// during its visit.
+func (r *Reader) Each(ctx context.Context, limit int, visit func(*Record) error) error {
+	if r.Match == nil {
+		return nil
+	}
+	r.headings, r.next, r.remarked, r.items, r.nameless = map[string]bool{}, r.line+1, false, 0, 0
+	var record Record
+	index, count := -1, 0
+	for row, err := range r.sheet.Rows {
+		if index++; index%4096 == 0 {
+			err = cmp.Or(err, ctx.Err())
+		}
+		if err != nil {
+			return err
+		}
+		if index <= r.index || blank(row.Cells) {
+			continue
+		}
+		record.Row = row
+		if r.classify(&record); record.Role == Item || record.Role == Remark {
+			count += len(r.Match.Places) - 1
+		}
+		if count++; count > limit*1_000_000 {
+			return fmt.Errorf("the file has more than %d million rows, which is the limit; split it into several sources", limit)
+		}
+		if err := visit(&record); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Reader) classify(record *Record) {
+	record.sku, record.from = r.skuOf(record.Row)
+	switch {
+	case r.notAnItem(record.Row, record.sku, record.from):
+		record.Role = Skipped
+		return
+	case record.sku == "":
+		record.Role = NoSKU
+		r.nameless++
+		return
+	case r.remark(record.Row, record.sku):
+		record.Role = Remark
+	default:
+		record.Role = Item
+		r.items++
+		r.inquiry.See(record.Row)
+	}
+	r.next, r.remarked = record.Line+record.Breaks+1, record.Role == Remark
+}
+
+// ItemOf returns a record's item at one of the table's places, any name that came with its SKU, and
+// a sentence on why the two cannot be trusted, if they cannot. They share the record's memory.
+func (r *Reader) ItemOf(record *Record, place int) (item schemas.Item, name, fault string) {
+	sku, location, locationCell := record.sku, r.Match.Places[place], grid.Cell{}
+	if location == "" && r.location != nil {
+		locationCell = record.At(r.location[0])
+		location = Key(locationCell)
+	}
+	if record.from.Spelling != nil {
+		sku, name = record.from.Spelling(sku)
+	}
+	sku, badSKU := checkKey("SKU", sku, record.At(record.from.At[0]), record.Line)
+	location, badLocation := checkKey("location", location, locationCell, record.Line)
+	return schemas.Item{SKU: schemas.SKU(sku), Location: location}, name, cmp.Or(badSKU, badLocation)
+}
+
+// Settle asks, at one go, for all that the rows have left open.
+func (r *Reader) Settle() error {
+	if r.Match == nil {
+		return nil
+	}
+	if r.items == 0 && r.nameless > 0 {
+		return fmt.Errorf("the SKU is blank in every row, under %q. Fill it in, or name the column that tells the items apart with %s sku=HEADER", r.skus[0].Header, r.inquiry.Flag)
+	}
+	columns := r.inquiry.Conclude()
+	spelling := errors.Join(r.Numbers.Settle(), r.Times.Settle())
+	if _, refused := errors.AsType[*layout.OtherReport](columns); refused || spelling == nil {
+		return columns
+	}
+	text := strings.ReplaceAll(spelling.Error(), "\n", ". Also, ")
+	if columns == nil {
+		return errors.New(text)
+	}
+	return fmt.Errorf("%w\n  Also, %s", columns, text)
+}
