@@ -25,9 +25,10 @@ func TestInventoryV2FollowsTheTables(t *testing.T) {
 	var rows strings.Builder
 	for _, field := range schemas.Fields {
 		values := `"type": ["number", "null"]`
-		if field.Kind == schemas.Word {
+		switch field.Kind {
+		case schemas.Word:
 			values = `"enum": ` + strings.TrimSuffix(spaced(field.Words), "]") + ", null]"
-		} else if field.Kind == schemas.Text {
+		case schemas.Text:
 			values = fmt.Sprintf(`"type": ["string", "null"], "maxLength": %d`, schemas.MaxKeyLength)
 		}
 		fmt.Fprintf(&rows, "    %q: {%s, \"description\": %s},\n", field.Name, values, spaced(field.Description))

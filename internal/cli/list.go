@@ -8,6 +8,7 @@ import (
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/terminal"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -37,7 +38,7 @@ func (c *cli) list() *cobra.Command {
 			filter.Source = c.sourceName()
 			return c.withApp(ctx, existing, func(a *app.App) error {
 				stream := a.Worklist.List(ctx, filter)
-				return c.writeEntries(ctx, a, stream, func(t present.Terminal) error {
+				return c.writeEntries(ctx, a, stream, func(t terminal.Printer) error {
 					entries, err := ledger.Collect(stream)
 					total := len(entries)
 					if err == nil && total == filter.Limit {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/terminal"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/temporal/connect"
 	"github.com/replenish/replenish/internal/worklist"
@@ -84,7 +84,7 @@ func (c *cli) notifySources(ctx context.Context, a *app.App, items []schemas.Ite
 			}
 		}
 		if len(items) == 0 {
-			err = c.writeEntries(ctx, a, formerlyHeld(ctx, a, concerned), func(t present.Terminal) error { return summaries(ctx, a, t, names) })
+			err = c.writeEntries(ctx, a, formerlyHeld(ctx, a, concerned), func(t terminal.Printer) error { return summaries(ctx, a, t, names) })
 		} else {
 			err = c.writeNamed(ctx, a, names, concerned)
 		}
@@ -148,7 +148,7 @@ func (c *cli) writeNamed(ctx context.Context, a *app.App, names []schemas.Source
 			}
 		}
 	}
-	return c.writeEntries(ctx, a, each(entries), func(t present.Terminal) error {
+	return c.writeEntries(ctx, a, each(entries), func(t terminal.Printer) error {
 		if len(tracked) == 0 {
 			return nil
 		}

@@ -17,7 +17,8 @@ import (
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/export"
+	"github.com/replenish/replenish/internal/present/terminal"
 	"github.com/replenish/replenish/internal/worklist"
 )
 
@@ -104,8 +105,8 @@ func (c *cli) write(ctx context.Context, a *app.App, result func(io.Writer) erro
 }
 
 // terminal formats for wherever the result is going.
-func (c *cli) terminal(out io.Writer) present.Terminal {
-	t := present.Terminal{Out: out, Zone: time.Local}
+func (c *cli) terminal(out io.Writer) terminal.Printer {
+	t := terminal.Printer{Out: out, Zone: time.Local}
 	if c.output == "" && isTerminal(c.out) {
 		t.Width, _, _ = term.GetSize(int(c.out.Fd()))
 		t.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
@@ -116,15 +117,15 @@ func (c *cli) terminal(out io.Writer) present.Terminal {
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // writeEntries writes a worklist in the chosen format, leaving the table to the caller.
-func (c *cli) writeEntries(ctx context.Context, a *app.App, entries iter.Seq2[worklist.Entry, error], asTable func(present.Terminal) error) error {
+func (c *cli) writeEntries(ctx context.Context, a *app.App, entries iter.Seq2[worklist.Entry, error], asTable func(terminal.Printer) error) error {
 	return c.write(ctx, a, func(out io.Writer) error {
 		switch c.format {
 		case jsonLines:
-			return present.WriteJSON(ctx, out, a.Worklist, entries)
+			return export.JSON(ctx, out, a.Worklist, entries)
 		case csvFile:
-			return present.WriteCSV(out, entries)
+			return export.CSV(out, entries)
 		case xlsxFile:
-			return present.WriteXLSX(out, entries)
+			return export.XLSX(out, entries)
 		default:
 			return asTable(c.terminal(out))
 		}

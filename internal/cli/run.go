@@ -16,7 +16,7 @@ import (
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/terminal"
 	"github.com/replenish/replenish/internal/sweep"
 	"github.com/replenish/replenish/internal/temporal/connect"
 	"github.com/replenish/replenish/internal/temporal/work"
@@ -198,10 +198,10 @@ func (c *cli) writeRun(ctx context.Context, a *app.App, sources []prepared) erro
 	if len(names) == 1 {
 		filter.Source = names[0]
 	}
-	return c.writeEntries(ctx, a, a.Worklist.List(ctx, filter), func(t present.Terminal) error { return summaries(ctx, a, t, names) })
+	return c.writeEntries(ctx, a, a.Worklist.List(ctx, filter), func(t terminal.Printer) error { return summaries(ctx, a, t, names) })
 }
 
-func summaries(ctx context.Context, a *app.App, t present.Terminal, names []schemas.SourceName) error {
+func summaries(ctx context.Context, a *app.App, t terminal.Printer, names []schemas.SourceName) error {
 	for i, name := range names {
 		if len(names) > 1 {
 			if _, err := fmt.Fprintf(t.Out, "%sSource %s\n\n", strings.Repeat("\n", min(i, 1)), name); err != nil {

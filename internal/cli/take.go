@@ -17,6 +17,7 @@ import (
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/internal/worklist/handin"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -158,7 +159,7 @@ func (c *cli) takeList(ctx context.Context, a *app.App, f takeFlags) error {
 	if err != nil {
 		return err
 	}
-	list, err := present.ReadTakes(ctx, path, f.fileFormat)
+	list, err := handin.Read(ctx, path, f.fileFormat)
 	if err != nil {
 		return usage(err)
 	}
@@ -203,7 +204,7 @@ func (c *cli) takeList(ctx context.Context, a *app.App, f takeFlags) error {
 }
 
 // remedy says what to do about a row that differs from the take that it made, or that is meant as a new order.
-func remedy(p present.Plan, err error) string {
+func remedy(p handin.Plan, err error) string {
 	conflict, ok := errors.AsType[worklist.Conflict](err)
 	switch {
 	case ok && conflict.Correctable && p.Decision == 0:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/policy"
+	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -74,7 +75,7 @@ func policyPoint(d *schemas.Decision) Point {
 	levels, inForce := "", p.InForce()
 	for _, field := range schemas.Fields {
 		if value := *field.In(&inForce); field.Label != "" && field.Says(value) {
-			levels = joined(", ", levels, field.Label+" "+value)
+			levels = phrase.Join(", ", levels, field.Label+" "+value)
 		}
 	}
 	if levels == "" {
@@ -102,7 +103,7 @@ func recommendationPoint(d *schemas.Decision) Point {
 	}
 	author := "the rules"
 	if r.Author == schemas.ByModel {
-		author = "the model" + labelled(" ", r.Model)
+		author = "the model" + phrase.Label(" ", r.Model)
 	}
 	if r.Recommendation == nil {
 		p.Lines = []string{"None from " + author + ": " + cmp.Or(r.Fault.Detail, r.Invalid)}

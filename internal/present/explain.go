@@ -9,6 +9,7 @@ import (
 
 	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -111,9 +112,9 @@ func CheckMark(state schemas.CheckState) string {
 // Deed says what a planner did, why, and how it ended.
 func Deed(m ledger.Mark, zone *time.Location) string {
 	var what, ending string
-	switch terms := string(m.Quantity) + ", due " + Day(m.Due, zone) + labelled(", ref ", m.Ref); m.Kind {
+	switch terms := string(m.Quantity) + ", due " + Day(m.Due, zone) + phrase.Label(", ref ", m.Ref); m.Kind {
 	case ledger.Took:
-		what = "took " + terms + flag(m.Take != 0, " ("+m.Take.String()+")")
+		what = "took " + terms + phrase.If(m.Take != 0, " ("+m.Take.String()+")")
 	case ledger.Corrected:
 		what = "corrected " + m.Take.String() + " to " + terms
 	case ledger.Cancelled:
@@ -130,5 +131,5 @@ func Deed(m ledger.Mark, zone *time.Location) string {
 	if m.ClosedWhy != "" {
 		ending = " Closed " + When(m.ClosedAt, zone) + ": " + m.ClosedWhy + "."
 	}
-	return cmp.Or(m.Who, "Someone") + " " + what + labelled(": ", m.Why) + "." + ending
+	return cmp.Or(m.Who, "Someone") + " " + what + phrase.Label(": ", m.Why) + "." + ending
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -37,7 +38,7 @@ func (s *SourceStatus) failure(runs []ledger.Run) string {
 	if i < 0 || runs[i].State == schemas.Finished && runs[i].Problem == "" {
 		return ""
 	}
-	return "Its last run failed" + cmp.Or(labelled(": ", runs[i].Problem), ".")
+	return "Its last run failed" + cmp.Or(phrase.Label(": ", runs[i].Problem), ".")
 }
 
 // unanswered catches the run that finishes in good order with a hold for every item, as one does
@@ -49,7 +50,7 @@ func (s *SourceStatus) unanswered(patience time.Duration) string {
 	if len(failed) == 0 || CountHeld(failed) < s.Items {
 		return ""
 	}
-	return "It gave no stock for any item: " + lowerFirst(failed[0].Reason.Meaning().Title) + "."
+	return "It gave no stock for any item: " + phrase.Lower(failed[0].Reason.Meaning().Title) + "."
 }
 
 // missed allows a run its catch-up window to start, and its timeout to finish.

@@ -9,6 +9,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -26,28 +27,12 @@ func Status(e worklist.Entry, zone *time.Location) string {
 	if e.State == worklist.Open && e.Urgent {
 		standing = ""
 	}
-	return joined("; ", flag(Pressing(e), "urgent"), standing, flag(len(Earlier(e)) > 0, "taken before"), flag(StaleAdvice(e), "stale"))
-}
-
-// briefStatus is Status with no figures, for where half of it could be half a quantity.
-func briefStatus(e worklist.Entry) string {
-	state := string(e.State)
-	if Pressing(e) && (e.State == worklist.Open || e.State == worklist.Settled) {
-		state = ""
-	}
-	return joined("; ", flag(Pressing(e), "urgent"), state, flag(StaleAdvice(e), "stale"))
-}
-
-func flag(set bool, word string) string {
-	if set {
-		return word
-	}
-	return ""
+	return phrase.Join("; ", phrase.If(Pressing(e), "urgent"), standing, phrase.If(len(Earlier(e)) > 0, "taken before"), phrase.If(StaleAdvice(e), "stale"))
 }
 
 // StateWords says in a few words where an entry stands.
 func StateWords(e worklist.Entry, zone *time.Location) string {
-	title := lowerFirst(e.Reason.Meaning().Title)
+	title := phrase.Lower(e.Reason.Meaning().Title)
 	awaited := func(picked func(ledger.Take) bool) string {
 		var words []string
 		for _, take := range e.Takes {
@@ -57,27 +42,27 @@ func StateWords(e worklist.Entry, zone *time.Location) string {
 		}
 		return strings.Join(words, ", ")
 	}
-	overdue := labelled("overdue: ", awaited(func(t ledger.Take) bool { return t.Overdue(e.At) }))
-	taken := labelled("taken: ", awaited(func(t ledger.Take) bool { return !t.Overdue(e.At) && !t.Unconfirmed }))
-	unconfirmed := labelled("unconfirmed: ", awaited(func(t ledger.Take) bool { return t.Unconfirmed }))
-	owed := flag(e.Owed.Given() && !e.ToOrder.Given(), "none left, "+string(e.Owed)+" owed")
+	overdue := phrase.Label("overdue: ", awaited(func(t ledger.Take) bool { return t.Overdue(e.At) }))
+	taken := phrase.Label("taken: ", awaited(func(t ledger.Take) bool { return !t.Overdue(e.At) && !t.Unconfirmed }))
+	unconfirmed := phrase.Label("unconfirmed: ", awaited(func(t ledger.Take) bool { return t.Unconfirmed }))
+	owed := phrase.If(e.Owed.Given() && !e.ToOrder.Given(), "none left, "+string(e.Owed)+" owed")
 	switch e.State {
 	case worklist.Open:
 		return "to order"
 	case worklist.Remainder:
-		return joined("; ", "remainder: "+string(AlreadyTaken(e))+" already taken", overdue)
+		return phrase.Join("; ", "remainder: "+string(AlreadyTaken(e))+" already taken", overdue)
 	case worklist.Unconfirmed:
-		return joined("; ", owed, unconfirmed, overdue, taken)
+		return phrase.Join("; ", owed, unconfirmed, overdue, taken)
 	case worklist.Overdue, worklist.Taken:
-		return joined("; ", owed, overdue, unconfirmed, taken)
+		return phrase.Join("; ", owed, overdue, unconfirmed, taken)
 	case worklist.Snoozed:
 		return "snoozed until " + Day(e.Snooze.Due, zone)
 	case worklist.Held:
-		return joined("; ", "held: "+title, overdue)
+		return phrase.Join("; ", "held: "+title, overdue)
 	case worklist.Forgotten:
 		return "forgotten"
 	default:
-		return joined("; ", cmp.Or(flag(owed != "", owed+"; enough on order"), title), taken)
+		return phrase.Join("; ", cmp.Or(phrase.If(owed != "", owed+"; enough on order"), title), taken)
 	}
 }
 
@@ -132,21 +117,12 @@ func Progress(take ledger.Take, now time.Time, zone *time.Location) string {
 	if !take.Open(now) {
 		return "closed " + Day(take.ClosesAt, zone) + ": " + take.ClosedWhy
 	}
-	return joined(", ", flag(take.Overdue(now), "overdue"), flag(take.Unconfirmed, "unconfirmed"), flag(take.Seen != "0", string(take.Seen)+" seen"))
+	return phrase.Join(", ", phrase.If(take.Overdue(now), "overdue"), phrase.If(take.Unconfirmed, "unconfirmed"), phrase.If(take.Seen != "0", string(take.Seen)+" seen"))
 }
 
 // TakeWords names a take, and says how far it has got.
 func TakeWords(take ledger.Take, now time.Time, zone *time.Location) string {
-	return joined(", ", worklist.Describe(take, cmp.Or(zone, time.Local)), Progress(take, now, zone))
-}
-
-// takesWords describes every take that bears on an entry.
-func takesWords(e *worklist.Entry) string {
-	var words []string
-	for _, take := range slices.Concat(e.Takes, Earlier(*e)) {
-		words = append(words, TakeWords(take, e.At, e.At.Location()))
-	}
-	return strings.Join(words, " | ")
+	return phrase.Join(", ", worklist.Describe(take, cmp.Or(zone, time.Local)), Progress(take, now, zone))
 }
 
 // leaves says what a new or changed take leaves to order.

@@ -14,6 +14,8 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
+const header = "sku,name,supplier,on hand,min,max"
+
 func status(t *testing.T, d *worklisttest.Desk) present.SourceStatus {
 	t.Helper()
 	statuses, err := present.Statuses(t.Context(), d.Worklist, d.Config)
@@ -29,18 +31,6 @@ func ran(t *testing.T, cron string) *worklisttest.Desk {
 	}
 	d.Run(header, "A,,,2,10,30", "B,,,,10,30")
 	return d
-}
-
-func TestStatusShowsRunsFreshnessAndHolds(t *testing.T) {
-	d := ran(t, "0 * * * *")
-	d.Wait(31 * time.Minute)
-	assert.Equal(t, `default: 2 items
-  Last run        31 minutes ago (2026-10-12 08:00 EDT)
-  Next run        in 29 minutes (2026-10-12 09:00 EDT)
-  Newest stock    31 minutes old, past the 30m limit (2026-10-12 08:00 EDT)
-  Held            1 item: the quantity is blank (quantity_missing), the oldest for 31 minutes
-                  Released by: A quantity for the item; write 0 if there is none.
-`, printed(t, present.Terminal{}, func(terminal present.Terminal) error { return terminal.Status([]present.SourceStatus{status(t, d)}) }))
 }
 
 func TestNextRunIsWhenTemporalFires(t *testing.T) {

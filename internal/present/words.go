@@ -1,5 +1,5 @@
-// Package present is what a planner reads: tables, explanations, the state of each source, and lists
-// to take into a spreadsheet and back. The commands, the web page and alerts share its wording.
+// Package present has the words that the terminal, exports, the web page and alerts share: where an
+// item stands, why it was decided so, and how each source is doing.
 package present
 
 import (
@@ -7,9 +7,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
+	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -50,7 +49,7 @@ func Verdict(reason schemas.Reason, quantity schemas.Number) string {
 	case schemas.Accept:
 		return "Prepare " + string(quantity)
 	case schemas.Hold:
-		return "Held: " + lowerFirst(meaning.Title)
+		return "Held: " + phrase.Lower(meaning.Title)
 	default:
 		return meaning.Title
 	}
@@ -79,31 +78,4 @@ func (l Links) Workflows() string {
 		return ""
 	}
 	return strings.TrimSuffix(l.UI, "/") + "/namespaces/" + url.PathEscape(cmp.Or(l.Namespace, "default")) + "/workflows"
-}
-
-func lowerFirst(text string) string {
-	if text == "" {
-		return ""
-	}
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToLower(first)) + text[size:]
-}
-
-// joined joins the parts that are not empty.
-func joined(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
-}
-
-// labelled puts a label before a value, unless there is no value.
-func labelled[T ~string](label string, value T) string {
-	if value == "" {
-		return ""
-	}
-	return label + string(value)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/replenish/replenish/examples"
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/terminal"
 	"github.com/replenish/replenish/internal/server"
 	"github.com/replenish/replenish/internal/server/listen"
 	"github.com/replenish/replenish/internal/temporal/connect"
@@ -27,7 +27,7 @@ import (
 type Options struct {
 	// Dir is an empty folder.
 	Dir      string
-	Terminal present.Terminal
+	Terminal terminal.Printer
 	Log      *slog.Logger
 	// Stay leaves the page and Temporal UI up, at these addresses, until the context ends.
 	Stay                   bool

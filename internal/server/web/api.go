@@ -15,7 +15,7 @@ import (
 
 	strict "github.com/go-json-experiment/json"
 
-	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/export"
 	"github.com/replenish/replenish/internal/server/listen"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
@@ -84,7 +84,7 @@ func (s *server) decisions(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	var lines bytes.Buffer
-	if err := present.WriteJSON(r.Context(), &lines, s.Worklist, func(yield func(worklist.Entry, error) bool) {
+	if err := export.JSON(r.Context(), &lines, s.Worklist, func(yield func(worklist.Entry, error) bool) {
 		for _, e := range found.Entries {
 			if !yield(e, nil) {
 				return

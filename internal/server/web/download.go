@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/export"
 	"github.com/replenish/replenish/internal/stages/checkpoint"
 	"github.com/replenish/replenish/schemas"
 )
@@ -27,10 +27,10 @@ func (s *server) download(w http.ResponseWriter, r *http.Request) error {
 	switch r.PathValue("format") {
 	case "csv":
 		attach(w, name+".csv", "text/csv; charset=utf-8")
-		err = present.WriteCSV(w, entries)
+		err = export.CSV(w, entries)
 	case "xlsx":
 		attach(w, name+".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")
-		err = present.WriteXLSX(w, entries)
+		err = export.XLSX(w, entries)
 	default:
 		return refuse(http.StatusNotFound, "A list downloads as csv or xlsx.")
 	}

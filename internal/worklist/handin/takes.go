@@ -1,4 +1,4 @@
-package present
+package handin
 
 import (
 	"cmp"
@@ -13,8 +13,8 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// TakeRow is one line of an edited list.
-type TakeRow struct {
+// Row is one line of an edited list.
+type Row struct {
 	// Where is "line 4" or "sheet X, row 4".
 	Where, Sheet string
 	// Name is as the file spells it, which a spreadsheet may have changed.
@@ -26,7 +26,7 @@ type TakeRow struct {
 
 // Find returns the row's item. The decision ID says which it is, but a row that plainly names
 // another item is refused: it was copied and typed over, or comes from another ledger.
-func (r TakeRow) Find(ctx context.Context, w *worklist.Worklist) (worklist.Entry, error) {
+func (r Row) Find(ctx context.Context, w *worklist.Worklist) (worklist.Entry, error) {
 	if r.Decision == 0 {
 		return w.FindOne(ctx, r.Name)
 	}
@@ -50,7 +50,7 @@ func (r TakeRow) Find(ctx context.Context, w *worklist.Worklist) (worklist.Entry
 	if likeness == otherKey {
 		named := schemas.Item{SKU: r.SKU, Location: *cmp.Or(r.Location, new(""))}
 		return e, fmt.Errorf("%w: the row names %s, but decision %s is about %s; clear its %s cell to go by the name",
-			worklist.ErrAmbiguous, named, r.Decision, e.Item, fieldDecision)
+			worklist.ErrAmbiguous, named, r.Decision, e.Item, ColumnDecision)
 	}
 	return e, nil
 }
@@ -72,7 +72,7 @@ var looksNumeric = regexp.MustCompile(`(?i)^(?:[\d\s.,/:+E-]|jan|feb|mar|apr|may
 
 func compareKeys(written, exported string) likeness {
 	exported = strings.TrimSpace(schemas.Printable(exported))
-	if written == "" || written == exported || written == undefuse(exported) {
+	if written == "" || written == exported || written == notation.Undefuse(exported) {
 		return sameKey
 	}
 	if number, ok := notation.Point.Read(exported); ok {

@@ -1,4 +1,4 @@
-package present
+package export
 
 import (
 	"cmp"
@@ -19,8 +19,8 @@ import (
 // maxSupplierSheets is how many suppliers get a sheet of their own. The less urgent share one more.
 const maxSupplierSheets = 100
 
-// WriteXLSX writes a workbook with a sheet for each supplier, the most urgent first.
-func WriteXLSX(out io.Writer, entries iter.Seq2[worklist.Entry, error]) (err error) {
+// XLSX writes a workbook with a sheet for each supplier, the most urgent first.
+func XLSX(out io.Writer, entries iter.Seq2[worklist.Entry, error]) (err error) {
 	book := &workbook{file: excelize.NewFile(), bySupplier: map[string]*worksheet{}}
 	defer func() { err = errors.Join(err, book.file.Close()) }()
 	if err := book.addStyles(); err != nil {
@@ -80,8 +80,8 @@ func (b *workbook) add(e *worklist.Entry) error {
 	if sheet.rows == excelize.TotalRows {
 		return fmt.Errorf("a sheet holds at most %s rows; filter the list, or use CSV", schemas.Grouped(excelize.TotalRows))
 	}
-	row := make([]any, len(exportedColumns))
-	for i, c := range exportedColumns {
+	row := make([]any, len(columns))
+	for i, c := range columns {
 		if text := c.value(e); text != "" {
 			row[i] = b.cell(c.kind, text)
 		}
@@ -130,8 +130,8 @@ func (b *workbook) newSheet(title string) (sheet *worksheet, err error) {
 	if err != nil {
 		return nil, err
 	}
-	header := make([]any, len(exportedColumns))
-	for i, c := range exportedColumns {
+	header := make([]any, len(columns))
+	for i, c := range columns {
 		header[i] = excelize.Cell{StyleID: b.headerStyle, Value: c.header}
 		err = cmp.Or(err, writer.SetColWidth(i+1, i+1, c.width), writer.SetColStyle(i+1, i+1, b.styles[c.kind]))
 	}

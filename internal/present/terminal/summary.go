@@ -1,4 +1,4 @@
-package present
+package terminal
 
 import (
 	"cmp"
@@ -6,6 +6,8 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -20,16 +22,16 @@ type summary struct {
 	source               schemas.SourceName
 	first                []worklist.Entry
 	open, taken, snoozed int
-	chase                Chase
+	chase                present.Chase
 	census               ledger.Census
-	holds                []Hold
+	holds                []present.Hold
 	// examples has a few items for each of holds.
 	examples [][]*ledger.Standing
 }
 
 // Summary says what to order, what is held and what would release it, and counts the rest. An empty
 // source means all.
-func (t Terminal) Summary(ctx context.Context, w *worklist.Worklist, source schemas.SourceName) error {
+func (t Printer) Summary(ctx context.Context, w *worklist.Worklist, source schemas.SourceName) error {
 	sum, err := summarise(ctx, w, source)
 	if err != nil {
 		return err
@@ -53,8 +55,8 @@ func summarise(ctx context.Context, w *worklist.Worklist, source schemas.SourceN
 	sum.open, errs[1] = w.Count(ctx, open)
 	sum.taken, sum.snoozed, errs[2] = w.Ledger.CountMarked(ctx, source, w.Now())
 	sum.census, errs[3] = w.Ledger.Census(ctx, source, w.Now())
-	sum.holds, errs[4] = Holds(ctx, w, source)
-	sum.chase, errs[5] = ToChase(ctx, w, ledger.Filter{Source: source, Limit: summaryRows})
+	sum.holds, errs[4] = present.Holds(ctx, w, source)
+	sum.chase, errs[5] = present.ToChase(ctx, w, ledger.Filter{Source: source, Limit: summaryRows})
 	for _, hold := range sum.holds {
 		items, err := hold.Items(ctx, w, summaryExamples)
 		if err != nil {
@@ -65,12 +67,12 @@ func summarise(ctx context.Context, w *worklist.Worklist, source schemas.SourceN
 	return sum, cmp.Or(errs[:]...)
 }
 
-// list spells the command that lists some of a source's items.
-func list(flags string, source schemas.SourceName) string {
+// more says how many items were not shown, and which flags list them.
+func (s screen) more(indent, count int, flags string, source schemas.SourceName) {
 	if source == config.DefaultSource {
 		source = ""
 	}
-	return "replenish list " + flags + labelled(" --source ", source)
+	s.say(indent, plain, phrase.If(count > 0, "and "+schemas.Grouped(count)+" more: replenish list "+flags+phrase.Label(" --source ", source)))
 }
 
 func (s screen) toOrder(sum summary) {
@@ -85,9 +87,7 @@ func (s screen) toOrder(sum summary) {
 	}
 	s.say(0, bold, "To order: "+schemas.Count(sum.open, "item"))
 	s.table(sum.first, 2)
-	if more := sum.open - len(sum.first); more > 0 {
-		s.say(2, plain, "and "+schemas.Grouped(more)+" more: "+list("--open", sum.source))
-	}
+	s.more(2, sum.open-len(sum.first), "--open", sum.source)
 }
 
 func (s screen) held(sum summary) {
@@ -95,7 +95,7 @@ func (s screen) held(sum summary) {
 		return
 	}
 	s.gap()
-	s.say(0, bold, "Held: "+schemas.Count(CountHeld(sum.holds), "item"))
+	s.say(0, bold, "Held: "+schemas.Count(present.CountHeld(sum.holds), "item"))
 	for i, hold := range sum.holds {
 		meaning := hold.Reason.Meaning()
 		heading := meaning.Title + ": " + schemas.Count(hold.Count, "item")
@@ -106,22 +106,15 @@ func (s screen) held(sum summary) {
 		for _, item := range sum.examples[i] {
 			s.say(4, plain, item.String()+": "+item.Detail)
 		}
-		if more := hold.Count - len(sum.examples[i]); more > 0 {
-			s.say(4, plain, "and "+schemas.Grouped(more)+" more: "+list("--reason "+string(hold.Reason), hold.Source))
-		}
+		s.more(4, hold.Count-len(sum.examples[i]), "--reason "+string(hold.Reason), hold.Source)
 		s.say(4, faint, "Released by: "+meaning.Release)
 	}
 }
 
 func (s screen) rest(sum summary) {
-	count := func(n int, what string) string {
-		if n == 0 {
-			return ""
-		}
-		return schemas.Grouped(n) + " " + what
-	}
+	count := func(n int, what string) string { return phrase.If(n > 0, schemas.Grouped(n)+" "+what) }
 	s.gap()
-	s.say(0, plain, schemas.Count(sum.census.Items, "item")+" in all"+labelled(": ", joined(", ",
+	s.say(0, plain, schemas.Count(sum.census.Items, "item")+" in all"+phrase.Label(": ", phrase.Join(", ",
 		count(sum.census.Sufficient, "with enough stock"), count(sum.census.Excluded, "excluded"),
 		count(sum.taken, "taken"), count(sum.snoozed, "snoozed")))+".")
 	if sum.open > 0 {

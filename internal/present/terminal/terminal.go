@@ -1,4 +1,5 @@
-package present
+// Package terminal prints tables, summaries, explanations and the state of each source.
+package terminal
 
 import (
 	"bufio"
@@ -11,8 +12,8 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// Terminal writes reports for a person.
-type Terminal struct {
+// Printer writes reports for a person.
+type Printer struct {
 	Out io.Writer
 	// Width is in cells. Zero means no limit.
 	Width  int
@@ -32,11 +33,11 @@ var (
 
 // screen is one report being written. All text reaches it through paint, which makes it printable.
 type screen struct {
-	Terminal
+	Printer
 	out *bufio.Writer
 }
 
-func (t Terminal) write(report func(screen)) error {
+func (t Printer) write(report func(screen)) error {
 	s := screen{t, bufio.NewWriter(t.Out)}
 	report(s)
 	return s.out.Flush()

@@ -1,4 +1,4 @@
-package present
+package export
 
 import (
 	"bufio"
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -37,7 +38,7 @@ type onWorklist struct {
 type listedTake struct {
 	Kind ledger.MarkKind `json:"kind"`
 	ledger.Take
-	State TakeState `json:"state"`
+	State present.TakeState `json:"state"`
 	// Remainder is what is still to order on top of the item's takes.
 	Remainder schemas.Number `json:"remainder,omitempty"`
 	ClosedAt  time.Time      `json:"closed_at,omitzero"`
@@ -48,7 +49,7 @@ func memberOf(e worklist.Entry) onWorklist {
 	listed := func(takes []ledger.Take) []listedTake {
 		all := make([]listedTake, len(takes))
 		for i, take := range takes {
-			if all[i] = (listedTake{Kind: ledger.Took, Take: take, State: StateOf(take, e.At)}); take.Open(e.At) {
+			if all[i] = (listedTake{Kind: ledger.Took, Take: take, State: present.StateOf(take, e.At)}); take.Open(e.At) {
 				all[i].Remainder = e.Left(e.At)
 			} else {
 				all[i].ClosedAt, all[i].ClosedWhy = take.ClosesAt, take.ClosedWhy
@@ -58,7 +59,7 @@ func memberOf(e worklist.Entry) onWorklist {
 	}
 	member := onWorklist{
 		State: e.State, ToOrder: e.ToOrder, Urgent: e.Urgent, Owed: e.Owed, Stale: e.Stale,
-		Takes: listed(e.Takes), Closed: listed(Earlier(e)), Snooze: e.Snooze,
+		Takes: listed(e.Takes), Closed: listed(present.Earlier(e)), Snooze: e.Snooze,
 	}
 	if len(member.Takes) > 0 {
 		member.Take = new(slices.MinFunc(member.Takes, func(a, b listedTake) int { return a.Due.Compare(b.Due) }))
@@ -69,8 +70,8 @@ func memberOf(e worklist.Entry) onWorklist {
 	return member
 }
 
-// WriteJSON writes JSON Lines: each entry's DECISION-v1 record as stored, with a "worklist" member.
-func WriteJSON(ctx context.Context, out io.Writer, w *worklist.Worklist, entries iter.Seq2[worklist.Entry, error]) error {
+// JSON writes JSON Lines: each entry's DECISION-v1 record as stored, with a "worklist" member.
+func JSON(ctx context.Context, out io.Writer, w *worklist.Worklist, entries iter.Seq2[worklist.Entry, error]) error {
 	buffered := bufio.NewWriterSize(out, 64<<10)
 	var ids []schemas.DecisionID
 	var members [][]byte

@@ -1,4 +1,4 @@
-package present
+package terminal
 
 import (
 	"cmp"
@@ -7,12 +7,14 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
 
 // Table lists entries, which are the first of total.
-func (t Terminal) Table(entries []worklist.Entry, total int) error {
+func (t Printer) Table(entries []worklist.Entry, total int) error {
 	return t.write(func(s screen) {
 		s.listing(entries, total, func() { s.table(entries, 0) })
 		s.fewHolds(entries)
@@ -20,7 +22,7 @@ func (t Terminal) Table(entries []worklist.Entry, total int) error {
 }
 
 // Takes lists the open takes of entries, which are the first of total.
-func (t Terminal) Takes(entries []worklist.Entry, total int) error {
+func (t Printer) Takes(entries []worklist.Entry, total int) error {
 	var lines []worklist.Entry
 	for _, e := range entries {
 		for i := range e.Takes {
@@ -49,11 +51,11 @@ func (s screen) listing(entries []worklist.Entry, total int, table func()) {
 func (s screen) table(entries []worklist.Entry, indent int) {
 	s.grid(s.columns(), entries, indent)
 	for _, e := range entries {
-		for _, take := range Earlier(e) {
-			s.say(indent, warn, e.String()+" was taken before: "+TakeWords(take, e.At, s.Zone)+".")
+		for _, take := range present.Earlier(e) {
+			s.say(indent, warn, e.String()+" was taken before: "+present.TakeWords(take, e.At, s.Zone)+".")
 		}
 	}
-	if slices.ContainsFunc(entries, StaleAdvice) {
+	if slices.ContainsFunc(entries, present.StaleAdvice) {
 		s.say(indent, faint, "Stale: the stock is now older than its limit. replenish run reads it again.")
 	}
 	s.hints(entries, indent)
@@ -67,8 +69,8 @@ func (s screen) hints(entries []worklist.Entry, indent int) {
 			unconfirmed, overdue = unconfirmed || take.Unconfirmed, overdue || take.Overdue(e.At)
 		}
 	}
-	s.say(indent, faint, flag(unconfirmed, "Unconfirmed: the stock may already include the take, so it is not counted. Settle it with replenish take SKU --shown or --not-shown."))
-	s.say(indent, faint, flag(overdue, "Overdue: chase the order, then replenish take SKU with --correct --due DATE, --shown or --cancel."))
+	s.say(indent, faint, phrase.If(unconfirmed, "Unconfirmed: the stock may already include the take, so it is not counted. Settle it with replenish take SKU --shown or --not-shown."))
+	s.say(indent, faint, phrase.If(overdue, "Overdue: chase the order, then replenish take SKU with --correct --due DATE, --shown or --cancel."))
 }
 
 // fewHolds says why, when that takes only a few lines.
@@ -120,8 +122,8 @@ func (s screen) columns() []*column {
 		{header: "Position", value: func(e worklist.Entry) string { return string(e.Position) }, number: true, expendable: 3},
 		{header: "Reorder at", value: func(e worklist.Entry) string { return string(e.ReorderPoint) }, number: true, expendable: 4, shared: after("reorder point ")},
 		{header: "Supplier", value: func(e worklist.Entry) string { return e.Supplier }, least: 10, expendable: 5, shared: after("supplier ")},
-		{header: "Stock age", value: Age, expendable: 1, shared: after("stock age ")},
-		{header: statusHeader, value: func(e worklist.Entry) string { return Status(e, s.Zone) }, least: 14, shared: after("")},
+		{header: "Stock age", value: present.Age, expendable: 1, shared: after("stock age ")},
+		{header: statusHeader, value: func(e worklist.Entry) string { return present.Status(e, s.Zone) }, least: 14, shared: after("")},
 	}
 }
 
@@ -131,11 +133,11 @@ func (s screen) takeColumns() []*column {
 	return append(s.columns()[:naming], []*column{
 		{header: "Take", value: func(e worklist.Entry) string { return e.Takes[0].ID.String() }},
 		{header: "Quantity", value: func(e worklist.Entry) string { return string(e.Takes[0].Quantity) }, number: true},
-		{header: "Due", value: func(e worklist.Entry) string { return Day(e.Takes[0].Due, s.Zone) }},
+		{header: "Due", value: func(e worklist.Entry) string { return present.Day(e.Takes[0].Due, s.Zone) }},
 		{header: "Ref", value: func(e worklist.Entry) string { return e.Takes[0].Ref }, least: 14},
 		{header: "By", value: func(e worklist.Entry) string { return e.Takes[0].Who }, least: 8, expendable: 3},
 		{header: "Progress", value: func(e worklist.Entry) string {
-			return joined(", ", cmp.Or(Progress(e.Takes[0], e.At, s.Zone), "taken"), flag(e.Dropped, "item forgotten"))
+			return phrase.Join(", ", cmp.Or(present.Progress(e.Takes[0], e.At, s.Zone), "taken"), phrase.If(e.Dropped, "item forgotten"))
 		}},
 	}...)
 }
@@ -219,7 +221,7 @@ func (s screen) grid(columns []*column, entries []worklist.Entry, indent int) {
 
 // cut fits a cell to its column. The status of an item to order or chase is shortened, never cut.
 func (c *column) cut(row int, e *worklist.Entry) string {
-	if c.header == statusHeader && e.State != worklist.Held && (e.State != worklist.Settled || Pressing(*e)) && ansi.StringWidth(c.cells[row]) > c.width {
+	if c.header == statusHeader && e.State != worklist.Held && (e.State != worklist.Settled || present.Pressing(*e)) && ansi.StringWidth(c.cells[row]) > c.width {
 		return briefStatus(*e)
 	}
 	return ansi.Truncate(c.cells[row], c.width, "…")
@@ -231,7 +233,7 @@ func (c *column) style(e *worklist.Entry) ansi.Style {
 		return bold
 	case c.header != statusHeader:
 		return plain
-	case Pressing(*e) || e.State == worklist.Overdue:
+	case present.Pressing(*e) || e.State == worklist.Overdue:
 		return bad
 	case e.State == worklist.Open:
 		return plain
@@ -240,4 +242,13 @@ func (c *column) style(e *worklist.Entry) ansi.Style {
 	default:
 		return faint
 	}
+}
+
+// briefStatus is Status with no figures, for where half of it could be half a quantity.
+func briefStatus(e worklist.Entry) string {
+	state := string(e.State)
+	if present.Pressing(e) && (e.State == worklist.Open || e.State == worklist.Settled) {
+		state = ""
+	}
+	return phrase.Join("; ", phrase.If(present.Pressing(e), "urgent"), state, phrase.If(present.StaleAdvice(e), "stale"))
 }

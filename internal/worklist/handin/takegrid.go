@@ -1,4 +1,4 @@
-package present
+package handin
 
 import (
 	"context"
@@ -15,14 +15,14 @@ import (
 
 // The columns of an exported list that are read back.
 const (
-	fieldSKU      = "sku"
-	fieldLocation = "location"
-	fieldSource   = "source"
-	fieldQuantity = "quantity"
-	fieldDue      = "due"
-	fieldRef      = "ref"
-	fieldDecision = "decision_id"
-	fieldTake     = "take_id"
+	ColumnSKU      = "sku"
+	ColumnLocation = "location"
+	ColumnSource   = "source"
+	ColumnQuantity = "quantity"
+	ColumnDue      = "due"
+	ColumnRef      = "ref"
+	ColumnDecision = "decision_id"
+	ColumnTake     = "take_id"
 )
 
 type takeField struct {
@@ -32,14 +32,14 @@ type takeField struct {
 }
 
 var takeFields = []takeField{
-	{fieldSKU, []string{"sku", "itemcode"}},
-	{fieldLocation, []string{"location", "warehouse"}},
-	{fieldSource, []string{"source"}},
-	{fieldQuantity, []string{"quantity", "qty", "toorder", "orderquantity", "orderqty"}},
-	{fieldDue, []string{"due", "duedate"}},
-	{fieldRef, []string{"ref", "reference"}},
-	{fieldDecision, []string{"decisionid"}},
-	{fieldTake, []string{"takeid"}},
+	{ColumnSKU, []string{"sku", "itemcode"}},
+	{ColumnLocation, []string{"location", "warehouse"}},
+	{ColumnSource, []string{"source"}},
+	{ColumnQuantity, []string{"quantity", "qty", "toorder", "orderquantity", "orderqty"}},
+	{ColumnDue, []string{"due", "duedate"}},
+	{ColumnRef, []string{"ref", "reference"}},
+	{ColumnDecision, []string{"decisionid"}},
+	{ColumnTake, []string{"takeid"}},
 }
 
 // listLine is a row that has something in its quantity cell.
@@ -54,7 +54,7 @@ type listLine struct {
 var errNoHeader = errors.New("no row has the headers sku and quantity; name others with --column sku=HEADER and --column quantity=HEADER")
 
 // readLines reads every sheet of a workbook, or delimited text with the separator that fits it.
-func readLines(ctx context.Context, data string, f config.FileFormat) (lines []listLine, used []ListSheet, err error) {
+func readLines(ctx context.Context, data string, f config.FileFormat) (lines []listLine, used []Sheet, err error) {
 	for name := range f.Columns {
 		if !slices.ContainsFunc(takeFields, func(field takeField) bool { return field.name == name }) {
 			return nil, nil, fmt.Errorf("--column %s: a list has sku, location, source, quantity, due and ref", name)
@@ -79,11 +79,11 @@ func readLines(ctx context.Context, data string, f config.FileFormat) (lines []l
 		case sheet.Hidden && len(s.lines) > 0:
 			return nil, nil, fmt.Errorf("sheet %s is hidden, and has quantities; show it or delete it", sheet.Name)
 		case s.places != nil && sheet.Format == grid.Delimited:
-			return s.lines, []ListSheet{{}}, nil
+			return s.lines, []Sheet{{}}, nil
 		}
 		found, lines = found || s.places != nil, append(lines, s.lines...)
 		if len(s.lines)+s.hidden > 0 {
-			used = append(used, ListSheet{sheet.Name, s.hidden})
+			used = append(used, Sheet{sheet.Name, s.hidden})
 		}
 	}
 	if !found {
@@ -142,16 +142,16 @@ func (s *listSheet) readRow(row grid.Row, where string) error {
 	case s.Format == grid.Delimited && slices.ContainsFunc(row.Cells[min(s.width, len(row.Cells)):], func(c grid.Cell) bool { return strings.TrimSpace(c.Text) != "" }):
 		return errors.New("it has more cells than the header; put quotes around a value that contains the separator")
 	}
-	_, hasIDs := s.places[fieldDecision]
+	_, hasIDs := s.places[ColumnDecision]
 	line := listLine{where: where, sheet: s.Name, number: row.Line, cells: map[string]grid.Cell{}, asExported: s.commas && hasIDs}
 	for field, place := range s.places {
 		if place < len(row.Cells) {
 			line.cells[field] = row.Cells[place]
 		}
 	}
-	sku := line.text(fieldSKU)
-	total := line.text(fieldDecision) == "" && (totalLabel.MatchString(sku) || sku == "" && has(totalLabel))
-	switch quantity := line.text(fieldQuantity); {
+	sku := line.text(ColumnSKU)
+	total := line.text(ColumnDecision) == "" && (totalLabel.MatchString(sku) || sku == "" && has(totalLabel))
+	switch quantity := line.text(ColumnQuantity); {
 	case quantity == "" || total:
 	case row.Hidden:
 		s.hidden++
@@ -179,7 +179,7 @@ func (s *listSheet) header(row grid.Row) (map[string]int, error) {
 		}
 	}
 	has := func(field string) bool { _, ok := places[field]; return ok }
-	if !has(fieldQuantity) || !has(fieldSKU) && !has(fieldDecision) {
+	if !has(ColumnQuantity) || !has(ColumnSKU) && !has(ColumnDecision) {
 		return nil, nil
 	}
 	for field, header := range s.columns {

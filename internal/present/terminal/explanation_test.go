@@ -1,4 +1,4 @@
-package present_test
+package terminal_test
 
 import (
 	"strings"
@@ -11,6 +11,7 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/terminal"
 	"github.com/replenish/replenish/internal/recommend/modeltest"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/internal/worklist/worklisttest"
@@ -21,7 +22,7 @@ func explanation(t *testing.T, d *worklisttest.Desk, e worklist.Entry, id schema
 	t.Helper()
 	x, err := present.Explain(t.Context(), d.Worklist, e, id, present.Links{UI: "http://127.0.0.1:8233/", Namespace: "default"})
 	require.NoError(t, err)
-	return printed(t, present.Terminal{}, func(terminal present.Terminal) error { return terminal.Explanation(x) })
+	return printed(t, terminal.Printer{}, func(printer terminal.Printer) error { return printer.Explanation(x) })
 }
 
 func assertInOrder(t *testing.T, text string, parts ...string) {

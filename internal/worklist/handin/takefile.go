@@ -1,4 +1,4 @@
-package present
+package handin
 
 import (
 	"cmp"
@@ -21,10 +21,10 @@ import (
 // maxListBytes bounds an edited list.
 const maxListBytes = 256 << 20
 
-// ReadTakes reads a list back after a planner has edited it, or one made by hand with only SKUs and
+// Read reads a list back after a planner has edited it, or one made by hand with only SKUs and
 // quantities. Hidden rows, and rows with a blank or zero quantity, are left out. One unreadable row
 // refuses the whole file, before anything is taken.
-func ReadTakes(ctx context.Context, path string, f config.FileFormat) (list TakeList, err error) {
+func Read(ctx context.Context, path string, f config.FileFormat) (list List, err error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > maxListBytes {
 		return list, fmt.Errorf("%s is larger than %d MiB, which is the limit; export only what is to order, with replenish list --open", path, maxListBytes>>20)
 	}
@@ -38,7 +38,7 @@ func ReadTakes(ctx context.Context, path string, f config.FileFormat) (list Take
 	return list, nil
 }
 
-func parseTakes(ctx context.Context, data string, f config.FileFormat) (list TakeList, err error) {
+func parseTakes(ctx context.Context, data string, f config.FileFormat) (list List, err error) {
 	lines, sheets, err := readLines(ctx, data, f)
 	if err != nil {
 		return list, err
@@ -57,7 +57,7 @@ func parseTakes(ctx context.Context, data string, f config.FileFormat) (list Tak
 		if !row.Quantity.Given() {
 			continue
 		}
-		key := fmt.Sprintf("%q %q %q %d", row.Source, row.SKU, line.text(fieldLocation), row.Decision)
+		key := fmt.Sprintf("%q %q %q %d", row.Source, row.SKU, line.text(ColumnLocation), row.Decision)
 		if earlier, twice := first[key]; twice {
 			return list, fmt.Errorf("%s and %s are the same item; keep one, with the whole quantity", earlier, row.Where)
 		}
@@ -75,7 +75,7 @@ type lineReader struct {
 
 func surveyLines(lines []listLine, f config.FileFormat) (r lineReader, err error) {
 	// An export that still has its commas has its decimal points too, so 1.125 is not in doubt.
-	if f.Decimal == "" && !slices.ContainsFunc(lines, func(l listLine) bool { return !l.asExported || strings.Contains(l.text(fieldQuantity), ",") }) {
+	if f.Decimal == "" && !slices.ContainsFunc(lines, func(l listLine) bool { return !l.asExported || strings.Contains(l.text(ColumnQuantity), ",") }) {
 		f.Decimal = "."
 	}
 	if r.numbers, err = notation.NewNumbers(f.Decimal); err != nil {
@@ -89,16 +89,16 @@ func surveyLines(lines []listLine, f config.FileFormat) (r lineReader, err error
 		return r, err
 	}
 	for _, line := range lines {
-		if line.cells[fieldQuantity].Kind == grid.Text {
-			r.numbers.Survey(line.text(fieldQuantity), line.number)
+		if line.cells[ColumnQuantity].Kind == grid.Text {
+			r.numbers.Survey(line.text(ColumnQuantity), line.number)
 		}
-		r.times.Survey(line.text(fieldDue), line.number)
+		r.times.Survey(line.text(ColumnDue), line.number)
 	}
 	return r, errors.Join(r.numbers.Settle(), r.times.Settle())
 }
 
 // read returns a row with no quantity for a line that is to be skipped.
-func (r lineReader) read(line listLine) (row TakeRow, err error) {
+func (r lineReader) read(line listLine) (row Row, err error) {
 	if row.Quantity, err = r.quantity(line); err != nil || !row.Quantity.Given() {
 		return row, err
 	}
@@ -107,30 +107,30 @@ func (r lineReader) read(line listLine) (row TakeRow, err error) {
 			return row, fmt.Errorf("the %s is %s", field.name, cell.Text)
 		}
 	}
-	row.Where, row.Sheet, row.Ref = line.where, line.sheet, line.key(fieldRef)
-	row.Source, row.SKU = schemas.SourceName(line.key(fieldSource)), schemas.SKU(line.key(fieldSKU))
-	if location := line.key(fieldLocation); location != "" {
+	row.Where, row.Sheet, row.Ref = line.where, line.sheet, line.key(ColumnRef)
+	row.Source, row.SKU = schemas.SourceName(line.key(ColumnSource)), schemas.SKU(line.key(ColumnSKU))
+	if location := line.key(ColumnLocation); location != "" {
 		row.Location = &location
 	}
-	if id := line.text(fieldDecision); id != "" {
+	if id := line.text(ColumnDecision); id != "" {
 		if err := row.Decision.UnmarshalText([]byte(strings.ToLower(id))); err != nil {
 			return row, err
 		}
 	} else if row.SKU == "" {
 		return row, errors.New("it has a quantity but no SKU; give it one, or delete the row")
 	}
-	if id := line.text(fieldTake); id != "" {
+	if id := line.text(ColumnTake); id != "" {
 		if row.LastTake.UnmarshalText([]byte(id)) != nil {
-			return row, fmt.Errorf("the %s is %q, which is not what was exported", fieldTake, schemas.Clip(id, 40))
+			return row, fmt.Errorf("the %s is %q, which is not what was exported", ColumnTake, schemas.Clip(id, 40))
 		}
 	}
-	row.Due, err = r.due(line.text(fieldDue))
+	row.Due, err = r.due(line.text(ColumnDue))
 	return row, err
 }
 
 func (r lineReader) quantity(line listLine) (quantity schemas.Number, err error) {
-	text := line.text(fieldQuantity)
-	switch line.cells[fieldQuantity].Kind {
+	text := line.text(ColumnQuantity)
+	switch line.cells[ColumnQuantity].Kind {
 	case grid.Number:
 		quantity, err = schemas.ParseNumber(text)
 	case grid.Text:
@@ -170,7 +170,7 @@ var writtenAsText = regexp.MustCompile(`^="(.*)"$`)
 // key reads a cell that names something, without what kept a spreadsheet from changing it.
 func (l listLine) key(field string) string {
 	text := cmp.Or(l.cells[field].Code, l.text(field))
-	return undefuse(writtenAsText.ReplaceAllString(text, "$1"))
+	return notation.Undefuse(writtenAsText.ReplaceAllString(text, "$1"))
 }
 
 func (l listLine) text(field string) string { return strings.TrimSpace(l.cells[field].Text) }

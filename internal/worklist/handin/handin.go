@@ -1,4 +1,5 @@
-package present
+// Package handin reads a list back after a planner has edited it, and plans the takes that it asks for.
+package handin
 
 import (
 	"cmp"
@@ -13,15 +14,15 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// TakeList is an edited list, read back.
-type TakeList struct {
-	Rows []TakeRow
+// List is an edited list, read back.
+type List struct {
+	Rows []Row
 	// Sheets are those that have a quantity. Delimited text has one, with no name.
-	Sheets []ListSheet
+	Sheets []Sheet
 }
 
-// ListSheet is a sheet of a list.
-type ListSheet struct {
+// Sheet is a sheet of a list.
+type Sheet struct {
 	Name string
 	// Hidden counts the rows that have a quantity, and that are left out because they are hidden.
 	Hidden int
@@ -29,7 +30,7 @@ type ListSheet struct {
 
 // Plan is what handing in a row would do: make a take, or be refused.
 type Plan struct {
-	TakeRow
+	Row
 	Entry   worklist.Entry
 	Taking  worklist.Taking
 	Take    ledger.Take
@@ -37,12 +38,12 @@ type Plan struct {
 }
 
 // Plan tries every row, and changes nothing. Source and shared fill in what a row does not say.
-func (l TakeList) Plan(ctx context.Context, w *worklist.Worklist, source schemas.SourceName, shared worklist.Taking) ([]Plan, error) {
+func (l List) Plan(ctx context.Context, w *worklist.Worklist, source schemas.SourceName, shared worklist.Taking) ([]Plan, error) {
 	plans, digest := make([]Plan, len(l.Rows)), l.digest()
 	first := map[ledger.ItemID]string{}
 	for i, row := range l.Rows {
 		row.Source = cmp.Or(row.Source, source)
-		p := Plan{TakeRow: row, Taking: worklist.Taking{
+		p := Plan{Row: row, Taking: worklist.Taking{
 			Terms: worklist.Terms{Quantity: row.Quantity, Due: cmp.Or(row.Due, shared.Due), Ref: cmp.Or(row.Ref, shared.Ref)},
 			Seen:  row.Sight, List: digest, Signature: shared.Signature,
 		}}
@@ -63,7 +64,7 @@ func (l TakeList) Plan(ctx context.Context, w *worklist.Worklist, source schemas
 }
 
 // digest is the same for the same rows, in any order and however the file is saved.
-func (l TakeList) digest() schemas.Digest {
+func (l List) digest() schemas.Digest {
 	rows := make([]string, len(l.Rows))
 	for i, row := range l.Rows {
 		rows[i] = fmt.Sprintf("%q %q %s %s", row.SKU, *cmp.Or(row.Location, new("")), row.Quantity, row.Due.UTC().Format(time.DateOnly))
@@ -73,7 +74,7 @@ func (l TakeList) digest() schemas.Digest {
 }
 
 // Outline says what the plans will take from a sheet.
-func (s ListSheet) Outline(plans []Plan) string {
+func (s Sheet) Outline(plans []Plan) string {
 	taken, refused := 0, 0
 	for _, p := range plans {
 		switch {
@@ -84,6 +85,15 @@ func (s ListSheet) Outline(plans []Plan) string {
 			refused++
 		}
 	}
-	return cmp.Or(labelled("Sheet ", s.Name), "The list") + ": " + joined(", ", schemas.Count(taken, "row")+" to take",
-		flag(refused > 0, schemas.Grouped(refused)+" not to be taken"), flag(s.Hidden > 0, schemas.Count(s.Hidden, "hidden row")+" skipped")) + "."
+	said := "The list: "
+	if s.Name != "" {
+		said = "Sheet " + s.Name + ": "
+	}
+	if said += schemas.Count(taken, "row") + " to take"; refused > 0 {
+		said += ", " + schemas.Grouped(refused) + " not to be taken"
+	}
+	if s.Hidden > 0 {
+		said += ", " + schemas.Count(s.Hidden, "hidden row") + " skipped"
+	}
+	return said + "."
 }

@@ -1,6 +1,7 @@
-package present_test
+package handin_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -11,22 +12,41 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/export"
 	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/internal/worklist/handin"
 	"github.com/replenish/replenish/internal/worklist/worklisttest"
 	"github.com/replenish/replenish/schemas"
 )
 
-func readTakes(t *testing.T, text string, f config.FileFormat) (present.TakeList, error) {
-	path := filepath.Join(t.TempDir(), "list.csv")
-	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-	return present.ReadTakes(t.Context(), path, f)
+const header = "sku,name,supplier,on hand,min,max"
+
+func exportCSV(t *testing.T, d *worklisttest.Desk) string {
+	var out strings.Builder
+	require.NoError(t, export.CSV(&out, d.List(t.Context(), ledger.Filter{})))
+	return out.String()
 }
 
-func brief(list present.TakeList) string {
+func exportXLSX(t *testing.T, d *worklisttest.Desk) *excelize.File {
+	var out bytes.Buffer
+	require.NoError(t, export.XLSX(&out, d.List(t.Context(), ledger.Filter{})))
+	book, err := excelize.OpenReader(&out)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, book.Close()) })
+	return book
+}
+
+func readTakes(t *testing.T, text string, f config.FileFormat) (handin.List, error) {
+	path := filepath.Join(t.TempDir(), "list.csv")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return handin.Read(t.Context(), path, f)
+}
+
+func brief(list handin.List) string {
 	var parts []string
 	for _, row := range list.Rows {
 		parts = append(parts, fmt.Sprintf("%s=%s", row.SKU, row.Quantity))
@@ -90,9 +110,9 @@ func TestAnEditedWorkbookIsReadBack(t *testing.T) {
 	d := worklisttest.New(t)
 	d.Run(header, "007,,Acme,1,10,30", "B,,Acme,2,10,30", "C,,Brass,3,10,30", "HELD,,Brass,,10,30")
 	book, path := exportXLSX(t, d), filepath.Join(t.TempDir(), "list.xlsx")
-	read := func(edits ...error) (present.TakeList, error) {
+	read := func(edits ...error) (handin.List, error) {
 		require.NoError(t, errors.Join(errors.Join(edits...), book.SaveAs(path)))
-		return present.ReadTakes(t.Context(), path, config.FileFormat{TimeZone: "UTC"})
+		return handin.Read(t.Context(), path, config.FileFormat{TimeZone: "UTC"})
 	}
 	_, err := book.NewSheet("Notes")
 	list, err := read(err, book.SetCellValue("Notes", "A1", "Call Acme"), book.RemoveRow("Acme", 3),
@@ -132,7 +152,7 @@ func TestTheDecisionFindsAnItemWhoseSKUASpreadsheetChanged(t *testing.T) {
 		{"007", "7", true}, {"4006381333931", "4,00638E+12", true}, {"3-4", "04-Mar", true}, {"1.50", "1,5", true}, {"BOLT", "", true},
 		{"BOLT", "NUT", false}, {"BOLT", "NEW-1", false}, {"007", "8", false}, {"3-4", "5-6", false},
 	} {
-		e, err := present.TakeRow{Name: worklist.Name{SKU: c.written}, Sight: d.Entry(c.exported).Sight()}.Find(t.Context(), d.Worklist)
+		e, err := handin.Row{Name: worklist.Name{SKU: c.written}, Sight: d.Entry(c.exported).Sight()}.Find(t.Context(), d.Worklist)
 		assert.Equal(t, c.exported, e.SKU)
 		assert.Equal(t, c.found, err == nil, "%s as %s: %v", c.exported, c.written, err)
 	}
@@ -200,6 +220,30 @@ func TestTwoRowsForOneItemAreNotBothTaken(t *testing.T) {
 func TestAListPastTheLimitIsRefusedUnread(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "list.csv")
 	require.NoError(t, errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, 256<<20+1)))
-	_, err := present.ReadTakes(t.Context(), path, config.FileFormat{})
+	_, err := handin.Read(t.Context(), path, config.FileFormat{})
 	assert.ErrorContains(t, err, "larger than 256 MiB")
+}
+
+// BenchmarkTakeList takes an exported list of 2,000 rows.
+func BenchmarkTakeList(b *testing.B) {
+	lines := []string{header}
+	for i := range 2000 {
+		lines = append(lines, fmt.Sprintf("SKU-%06d,,,%d,25,500", i, i%25))
+	}
+	for b.Loop() {
+		b.StopTimer()
+		d := worklisttest.New(b)
+		d.Run(lines...)
+		var list handin.List
+		for _, e := range d.Entries(ledger.Filter{}) {
+			list.Rows = append(list.Rows, handin.Row{Sight: e.Sight(), Terms: worklist.Terms{Quantity: e.ToOrder}})
+		}
+		b.StartTimer()
+		plans, err := list.Plan(b.Context(), d.Worklist, "", worklist.Taking{})
+		require.NoError(b, err)
+		for _, p := range plans {
+			_, err := d.Take(b.Context(), p.Entry, p.Taking)
+			require.NoError(b, err)
+		}
+	}
 }

@@ -1,4 +1,4 @@
-package present_test
+package terminal_test
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/terminal"
 	"github.com/replenish/replenish/internal/worklist/worklisttest"
 	"github.com/replenish/replenish/schemas"
 )
@@ -20,19 +20,19 @@ const header = "sku,name,supplier,on hand,min,max"
 
 var newYork = time.FixedZone("EDT", -4*3600)
 
-func printed(t *testing.T, terminal present.Terminal, write func(present.Terminal) error) string {
+func printed(t *testing.T, printer terminal.Printer, write func(terminal.Printer) error) string {
 	t.Helper()
 	var out strings.Builder
-	terminal.Out, terminal.Zone = &out, newYork
-	require.NoError(t, write(terminal))
+	printer.Out, printer.Zone = &out, newYork
+	require.NoError(t, write(printer))
 	return out.String()
 }
 
-func table(t *testing.T, d *worklisttest.Desk, terminal present.Terminal, f ledger.Filter) string {
+func table(t *testing.T, d *worklisttest.Desk, printer terminal.Printer, f ledger.Filter) string {
 	t.Helper()
 	total, err := d.Count(t.Context(), f)
 	require.NoError(t, err)
-	return printed(t, terminal, func(terminal present.Terminal) error { return terminal.Table(d.Entries(f), total) })
+	return printed(t, printer, func(printer terminal.Printer) error { return printer.Table(d.Entries(f), total) })
 }
 
 func TestTableMarksEachStateAndSaysSharedValuesOnce(t *testing.T) {
@@ -58,15 +58,15 @@ Showing 7 of 8; --limit 0 shows all.
 
 G: The quantity on hand is blank on line 8, which is not zero.
 Released by: A quantity for the item; write 0 if there is none.
-`, table(t, d, present.Terminal{}, ledger.Filter{Limit: 7}))
-	assert.Contains(t, table(t, d, present.Terminal{}, ledger.Filter{Search: "nothing like it"}), "replenish run")
+`, table(t, d, terminal.Printer{}, ledger.Filter{Limit: 7}))
+	assert.Contains(t, table(t, d, terminal.Printer{}, ledger.Filter{Search: "nothing like it"}), "replenish run")
 }
 
 func TestTableFitsWithoutCuttingASKUOrAQuantity(t *testing.T) {
 	d := worklisttest.New(t)
 	d.Run(header, "LONG-SKU-0000000001,抹茶ラテ用の粉末、業務用の大袋入り一キログラム,宇治の茶問屋,1,10,1234567.5", "B,"+strings.Repeat("wide ", 30)+",Acme,9,12,30")
 	for width := 10; width <= 160; width += 5 {
-		text := table(t, d, present.Terminal{Width: width, Colour: true}, ledger.Filter{})
+		text := table(t, d, terminal.Printer{Width: width, Colour: true}, ledger.Filter{})
 		assert.Contains(t, text, "LONG-SKU-0000000001")
 		assert.Contains(t, text, "1234566.5")
 		for line := range strings.Lines(text) {
@@ -78,7 +78,7 @@ func TestTableFitsWithoutCuttingASKUOrAQuantity(t *testing.T) {
 func TestOutsideTextCannotSteerTheTerminal(t *testing.T) {
 	d := worklisttest.New(t)
 	d.Run(header, "A\x1b[2J,\"two\nlines\x1b]0;title\x07\",\u202eAcme,1,10,30", "B\x1b[2J,,,,10,30")
-	text := table(t, d, present.Terminal{}, ledger.Filter{}) + summary(t, d)
+	text := table(t, d, terminal.Printer{}, ledger.Filter{}) + summary(t, d)
 	for _, e := range d.Entries(ledger.Filter{}) {
 		text += explanation(t, d, e, e.Decision)
 	}
@@ -87,7 +87,7 @@ func TestOutsideTextCannotSteerTheTerminal(t *testing.T) {
 
 func summary(t *testing.T, d *worklisttest.Desk) string {
 	t.Helper()
-	return printed(t, present.Terminal{}, func(terminal present.Terminal) error { return terminal.Summary(t.Context(), d.Worklist, d.Source) })
+	return printed(t, terminal.Printer{}, func(printer terminal.Printer) error { return printer.Summary(t.Context(), d.Worklist, d.Source) })
 }
 
 func TestSummaryIsShortHoweverLongTheList(t *testing.T) {

@@ -1,0 +1,52 @@
+package terminal
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/phrase"
+	"github.com/replenish/replenish/schemas"
+)
+
+// Status prints each source's runs, freshness and holds.
+func (t Printer) Status(statuses []present.SourceStatus) error {
+	return t.write(func(s screen) {
+		if len(statuses) == 0 {
+			s.say(0, plain, "There are no sources yet. replenish run FILE reads an export; replenish init writes a configuration.")
+		}
+		for i, status := range statuses {
+			if i > 0 {
+				s.gap()
+			}
+			s.status(status)
+		}
+	})
+}
+
+func (s screen) status(status present.SourceStatus) {
+	at := func(t time.Time) string {
+		if t.IsZero() {
+			return ""
+		}
+		return " (" + present.When(t, s.Zone) + ")"
+	}
+	run := cmp.Or(status.LastRun, &present.LastRun{})
+	next := status.NextRunWords()
+	if !status.Paused {
+		next += at(status.NextRun)
+	}
+	s.say(0, bold, string(status.Source)+": "+schemas.Count(status.Items, "item"))
+	s.field("Silent", bad, status.Silence)
+	s.field("Last run", plain, status.LastRunWords()+at(cmp.Or(run.EndedAt, run.StartedAt)), run.Problem)
+	s.field("Next run", plain, next)
+	s.field("Newest stock", plain, status.StockWords()+at(status.StockAsOf))
+	if len(status.Holds) == 0 {
+		s.field("Held", plain, "nothing")
+	}
+	for _, hold := range status.Holds {
+		meaning := hold.Reason.Meaning()
+		s.field("Held", warn, schemas.Count(hold.Count, "item")+": "+phrase.Lower(meaning.Title)+" ("+string(hold.Reason)+"), the oldest for "+schemas.Spoken(status.At.Sub(hold.Oldest)))
+		s.field("", faint, "Released by: "+meaning.Release)
+	}
+}
