@@ -111,10 +111,16 @@ type Facts struct {
 	Item
 	DecidedAt time.Time `json:"decided_at"`
 	// SourceFault is set when the source gave no usable snapshot.
-	SourceFault    Fault       `json:"source_fault,omitzero"`
-	Snapshot       *Snapshot   `json:"snapshot"`
-	Read           *Read       `json:"read,omitempty"`
-	Policy         Policy      `json:"policy"`
+	SourceFault Fault     `json:"source_fault,omitzero"`
+	Snapshot    *Snapshot `json:"snapshot"`
+	Read        *Read     `json:"read,omitempty"`
+	Policy      Policy    `json:"policy"`
+	// These four are set for a source that has purchase orders or sales.
+	Orders     *Orders     `json:"orders,omitempty"`
+	Demand     *Demand     `json:"demand,omitempty"`
+	Timing     *Timing     `json:"timing,omitempty"`
+	Projection *Projection `json:"projection,omitempty"`
+
 	Recommendation *Proposal   `json:"recommendation"`
 	Evidence       *Resolution `json:"evidence"`
 	// NewestSeen is the time of the newest usable snapshot known before this one.

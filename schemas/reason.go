@@ -73,8 +73,14 @@ var (
 
 	QuantityMissing = define("quantity_missing", Hold, "The quantity is blank", "A quantity for the item; write 0 if there is none.")
 	NegativeStock   = define("negative_stock", Hold, "A quantity is negative", "A corrected count, or negative_stock: backorder if stock below zero is owed to customers.", OfRecord)
-	NoPolicy        = define("no_policy", Hold, "There is no reorder point", "A reorder point: in the export, in a --policy file, or from --reorder-point.")
+	OrdersConflict  = define("orders_conflict", Hold, "The purchase orders and the stock disagree", "Purchase orders exported together with the stock, or a corrected line.")
+	NoPolicy        = define("no_policy", Hold, "There is no reorder point", "A reorder point: in the export, in a --policy file, or from --reorder-point. Or sales to forecast from, with --demand.")
 	PolicyInvalid   = define("policy_invalid", Hold, "The reorder levels cannot be used", "Corrected levels for the item.", OfRecord)
+
+	DemandInvalid = define("demand_invalid", Hold, "The sales history cannot be used", "A sales export with the item's rows corrected.")
+	DemandStale   = define("demand_stale", Hold, "The sales history is too old", "A sales export that runs up to the last week or month.")
+	NoDemand      = define("no_demand", Excluded, "Never sold", "")
+	NoLeadTime    = define("no_lead_time", Hold, "There is no lead time", "A lead time: from --lead-time, in the export or a --policy file, or from received lines in --orders.")
 
 	ModelUnavailable      = define("model_unavailable", Hold, "The model could not be reached", "The model answers again.", Untold)
 	ModelBudget           = define("model_budget", Hold, "The model was not asked in time", "The next check with calls and time to spare; these items go first.", Untold)

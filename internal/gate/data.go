@@ -53,7 +53,9 @@ func policyUsable(f *schemas.Facts) schemas.Fault {
 		return schemas.Faultf(schemas.PolicyInvalid, "%s", f.Policy.Problem)
 	case f.Snapshot.Problem.Reason == schemas.PolicyInvalid:
 		return schemas.Faultf(schemas.PolicyInvalid, "%s", f.Snapshot.Problem.Detail)
-	case !f.Policy.ReorderPoint.Given():
+	case f.FromForecast() && f.Policy.ForecastProblem != "":
+		return schemas.Faultf(schemas.PolicyInvalid, "%s", f.Policy.ForecastProblem)
+	case !f.FromForecast() && !f.Policy.ReorderPoint.Given():
 		return schemas.Faultf(schemas.NoPolicy, "No reorder point is set for this item%s.", onLine(f.Snapshot))
 	}
 	if err := policy.Validate(f.Policy.Levels); err != nil {

@@ -27,7 +27,7 @@ func TestData(t *testing.T) {
 		"two rows":              {problem(schemas.EvidenceConflict), schemas.EvidenceConflict, "Row 7."},
 		"unreadable levels":     {problem(schemas.PolicyInvalid), schemas.PolicyInvalid, "Row 7."},
 		"a bad policy row":      {func(s *scene) { s.Policy.Problem, s.Policy.ReorderPoint = "Twice.", "" }, schemas.PolicyInvalid, "Twice."},
-		"a level under point":   {func(s *scene) { s.Policy.OrderUpTo = "9" }, schemas.PolicyInvalid, "from defaults"},
+		"a level under point":   {func(s *scene) { s.Policy.OrderUpTo = "9" }, schemas.PolicyInvalid, "from the defaults"},
 		"dropped by the policy": {func(s *scene) { s.Policy.Discontinued = true }, schemas.Discontinued, "discontinued"},
 		"a backorder": {func(s *scene) {
 			s.units("-2").advise(schemas.AdvisePrepare, "12").Policy.NegativeStock = schemas.NegativeIsBackorder

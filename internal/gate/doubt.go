@@ -44,6 +44,8 @@ type Before struct {
 type Comparison struct {
 	// Partial means that an item's absence from the reading says nothing.
 	Partial bool
+	// HasOrders means that what is on order comes from elsewhere.
+	HasOrders bool
 
 	rows                     map[uint64]figures
 	anyOnOrder, anyCommitted bool
@@ -97,7 +99,7 @@ func (c *Comparison) See(item schemas.Item, s *schemas.Snapshot, fault schemas.F
 		c.rows[whole] = figures{state: byPlace}
 	}
 	if s != nil {
-		c.anyOnOrder = c.anyOnOrder || s.OnOrder.Given() || s.Position.Given()
+		c.anyOnOrder = c.anyOnOrder || c.HasOrders || s.OnOrder.Given() || s.Position.Given()
 		c.anyCommitted = c.anyCommitted || s.Committed.Given() || s.Position.Given()
 		for _, name := range s.Locations.Names() {
 			c.locations[name] = true

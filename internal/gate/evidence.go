@@ -36,7 +36,7 @@ func evidenceCurrent(f *schemas.Facts) schemas.Fault {
 	switch record, read := f.Cited(), f.Snapshot; {
 	case record.EvidenceID != read.EvidenceID:
 		return schemas.Faultf(schemas.EvidenceConflict, "The recommendation cites %s, but the stock just read is %s.", record.EvidenceID, read.EvidenceID)
-	case !sameStock(record, read):
+	case !sameStock(record, read) && !sameStock(record, f.Given()):
 		return schemas.Faultf(schemas.EvidenceConflict, "The lookup of %s differs from the snapshot of that name in its quantities, levels or time.", record.EvidenceID)
 	case read.AsOf.Before(f.NewestSeen):
 		return schemas.Faultf(schemas.EvidenceConflict, "The stock is as of %s, older than the stock already seen as of %s.", moment(read.AsOf), moment(f.NewestSeen))

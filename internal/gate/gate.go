@@ -27,37 +27,47 @@ type Rule struct {
 	// Claim is what is true when the rule is established.
 	Claim string
 	check func(*schemas.Facts) schemas.Fault
+	// applies is nil for a rule that every item meets.
+	applies func(*schemas.Facts) bool
 }
 
 // Rules are the conditions of acceptance, and equally of no_replenishment. The first that is not
 // established gives the reason.
 var Rules = []Rule{
-	{"snapshot_read", Fetch, "The source gave a valid record of this item", snapshotRead},
-	{"item_stocked", Fetch, "The item is tracked and not discontinued", itemStocked},
-	{"quantity_known", Fetch, "Its quantities are given and usable", quantityKnown},
-	{"policy_usable", Fetch, "It has usable reorder levels", policyUsable},
-	{"answer_complete", Generate, "The recommender gave a complete answer", answerComplete},
-	{"recommendation_valid", Validate, "The answer fits the contract and names this item", recommendationValid},
-	{"recommendation_firm", Validate, "The recommender did not ask for a hold", recommendationFirm},
-	{"evidence_resolved", Resolve, "The cited evidence exists", evidenceResolved},
-	{"evidence_same_item", Decide, "The evidence is this item's", evidenceSameItem},
-	{"evidence_current", Decide, "It matches the stock just read, and nothing newer is known", evidenceCurrent},
-	{"evidence_fresh", Decide, "It is inside the freshness limit", evidenceFresh},
-	{"rule_agrees", Decide, "The rule reaches the same conclusion", ruleAgrees},
-	{"quantity_in_bounds", Decide, "The quantity is one the policy allows", quantityInBounds},
+	{"snapshot_read", Fetch, "The source gave a valid record of this item", snapshotRead, nil},
+	{"item_stocked", Fetch, "The item is tracked and not discontinued", itemStocked, nil},
+	{"quantity_known", Fetch, "Its quantities are given and usable", quantityKnown, nil},
+	{"orders_agree", Fetch, "Its order lines are current, and agree with the stock", ordersAgree, hasOrders},
+	{"policy_usable", Fetch, "It has usable reorder levels", policyUsable, nil},
+	{"demand_current", Fetch, "Its sales history is readable and recent, and the forecast is in keeping with it", DemandCurrent, (*schemas.Facts).FromForecast},
+	{"forecast_usable", Fetch, "It has sold, and has a lead time", forecastUsable, (*schemas.Facts).FromForecast},
+	{"answer_complete", Generate, "The recommender gave a complete answer", answerComplete, nil},
+	{"recommendation_valid", Validate, "The answer fits the contract and names this item", recommendationValid, nil},
+	{"recommendation_firm", Validate, "The recommender did not ask for a hold", recommendationFirm, nil},
+	{"evidence_resolved", Resolve, "The cited evidence exists", evidenceResolved, nil},
+	{"evidence_same_item", Decide, "The evidence is this item's", evidenceSameItem, nil},
+	{"evidence_current", Decide, "It matches the stock just read, and nothing newer is known", evidenceCurrent, nil},
+	{"evidence_fresh", Decide, "It is inside the freshness limit", evidenceFresh, nil},
+	{"rule_agrees", Decide, "The rule reaches the same conclusion", ruleAgrees, nil},
+	{"quantity_in_bounds", Decide, "The quantity is one the policy allows", quantityInBounds, nil},
 }
+
+func (r *Rule) meets(f *schemas.Facts) bool { return r.applies == nil || r.applies(f) }
 
 // Judge applies the rules in order.
 func Judge(f *schemas.Facts) schemas.Verdict {
-	verdict := schemas.Verdict{EvidenceID: evidenceID(f), Checks: make([]schemas.Check, len(Rules))}
+	verdict := schemas.Verdict{EvidenceID: evidenceID(f), Checks: make([]schemas.Check, 0, len(Rules))}
 	var fault schemas.Fault
-	for i, rule := range Rules {
+	for _, rule := range Rules {
+		if !rule.meets(f) {
+			continue
+		}
 		state := schemas.NotReached
 		if !fault.Found() {
 			fault = rule.check(f)
 			state = stateOf(fault.Reason)
 		}
-		verdict.Checks[i] = schemas.Check{Name: rule.Name, State: state}
+		verdict.Checks = append(verdict.Checks, schemas.Check{Name: rule.Name, State: state})
 	}
 
 	switch {
@@ -66,6 +76,9 @@ func Judge(f *schemas.Facts) schemas.Verdict {
 	case f.Recommendation.Decision == schemas.AdvisePrepare:
 		verdict.Reason, verdict.Quantity = schemas.BelowReorderPoint, f.Recommendation.Quantity
 		verdict.Detail = standing(f) + ": prepare " + string(verdict.Quantity) + "."
+		if line, late := policy.TooLate(f); late {
+			verdict.Detail += " Or pull forward " + policy.Describe(line) + "."
+		}
 	default:
 		verdict.Reason, verdict.Detail = schemas.StockSufficient, standing(f)+"."
 	}
@@ -76,7 +89,7 @@ func Judge(f *schemas.Facts) schemas.Verdict {
 // Plannable reports whether the snapshot and policy are enough to recommend anything from.
 func Plannable(f *schemas.Facts) bool {
 	for _, rule := range Rules {
-		if rule.Stage == Fetch && rule.check(f).Found() {
+		if rule.Stage == Fetch && rule.meets(f) && rule.check(f).Found() {
 			return false
 		}
 	}
@@ -96,7 +109,14 @@ func stateOf(reason schemas.Reason) schemas.CheckState {
 }
 
 func standing(f *schemas.Facts) string {
-	return policy.Against(policy.Position(f.Snapshot), f.Policy.Levels)
+	switch p := f.Projection; {
+	case !f.FromForecast():
+		return policy.Against(policy.Reckon(f))
+	case p.Need == "0":
+		return "At about " + string(p.Weekly) + " a week, there is enough until a later order could come"
+	default:
+		return "At about " + string(p.Weekly) + " a week, " + string(p.Need) + " more are needed from " + p.Arrival.String()
+	}
 }
 
 func evidenceID(f *schemas.Facts) schemas.EvidenceID {

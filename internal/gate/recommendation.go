@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"github.com/shopspring/decimal"
+
 	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/schemas"
 )
@@ -60,7 +62,7 @@ func recommendationFirm(f *schemas.Facts) schemas.Fault {
 }
 
 func ruleAgrees(f *schemas.Facts) schemas.Fault {
-	triggered := policy.Triggered(policy.Position(f.Snapshot), f.Policy.Levels)
+	triggered := policy.Triggered(policy.Reckon(f))
 	if triggered != (f.Recommendation.Decision == schemas.AdvisePrepare) {
 		return schemas.Faultf(schemas.RuleDisagrees, "%s, but the recommendation is %s.", standing(f), f.Recommendation.Decision)
 	}
@@ -68,7 +70,10 @@ func ruleAgrees(f *schemas.Facts) schemas.Fault {
 }
 
 func quantityInBounds(f *schemas.Facts) schemas.Fault {
-	if err := policy.Allows(f.Recommendation.Quantity.Decimal(), policy.Position(f.Snapshot), f.Policy); err != nil {
+	allowed := f.Policy
+	var position decimal.Decimal
+	position, allowed.Levels = policy.Reckon(f)
+	if err := policy.Allows(f.Recommendation.Quantity.Decimal(), position, allowed); err != nil {
 		return schemas.Faultf(schemas.QuantityOutOfBounds, "The recommended %s.", err)
 	}
 	return established

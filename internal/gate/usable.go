@@ -6,6 +6,6 @@ import "github.com/replenish/replenish/schemas"
 // policy and the recommendation: it is a sound record of this item, with its quantities known,
 // fresh, and no older than the newest seen.
 func Usable(f *schemas.Facts) bool {
-	return !snapshotRead(f).Found() && !f.Snapshot.Untracked && !quantityKnown(f).Found() &&
+	return !snapshotRead(f).Found() && !f.Snapshot.Untracked && !quantityKnown(f).Found() && (f.Orders == nil || !ordersAgree(f).Found()) &&
 		Fresh(f.Snapshot.AsOf, f.DecidedAt, f.Policy) && !f.Snapshot.AsOf.Before(f.NewestSeen)
 }

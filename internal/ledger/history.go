@@ -29,7 +29,11 @@ func StepOf(d *schemas.Decision, previous schemas.DecisionID) Step {
 	if s := d.Snapshot; s != nil {
 		step.EvidenceID = s.EvidenceID
 		if (s.StockUnits.Given() || s.Position.Given()) && !s.Problem.Found() {
-			step.Position = schemas.NumberOf(policy.Position(s))
+			position, levels := policy.Reckon(&d.Facts)
+			step.Position, step.ReorderPoint = schemas.NumberOf(position), levels.ReorderPoint
+			if d.FromForecast() && step.ReorderPoint == step.Position {
+				step.ReorderPoint = "" // a forecast says only that there is enough
+			}
 		}
 	}
 	return step

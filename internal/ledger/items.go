@@ -26,6 +26,8 @@ type Standing struct {
 	Carried schemas.Number
 	// LastTake is the item's newest take, open or closed.
 	LastTake TakeID
+	// TakenAt is when it was last ordered, unless that was cancelled.
+	TakenAt time.Time
 	// ReadOrder is the sequence taken before the read that the decision rests on.
 	ReadOrder Sequence
 	// Run is the sweep that made the decision, or 0.
@@ -54,15 +56,18 @@ type Shown struct {
 	ReorderPoint schemas.Number
 	// Urgency ranks items, lowest first. Urgent marks an acceptance that should not wait, or any
 	// decided item that has run out with customers waiting. Owed is what they wait for.
-	Urgency    float64
-	Urgent     bool
-	Owed       schemas.Number
-	Name       string
-	Supplier   string
-	AsOf       time.Time
-	MaxAge     schemas.Duration
-	DecidedAt  time.Time
-	EvidenceID schemas.EvidenceID
+	Urgency float64
+	Urgent  bool
+	Owed    schemas.Number
+	// StockOut is when it is expected to run out, and ChaseFrom when one of its order lines is late.
+	StockOut, ChaseFrom schemas.Date
+	Name                string
+	Category            string
+	Supplier            string
+	AsOf                time.Time
+	MaxAge              schemas.Duration
+	DecidedAt           time.Time
+	EvidenceID          schemas.EvidenceID
 	// Values is the snapshot's schemas.Snapshot.Values.
 	Values string
 	// Holder is the workflow that has the hold parked.
@@ -80,21 +85,24 @@ const unknownUrgency = 1e300
 func ShownOf(d *schemas.Decision, step Step) Shown {
 	shown := Shown{
 		Decision: d.ID, Reason: d.Reason, Quantity: d.Quantity, Position: step.Position, ReorderPoint: step.ReorderPoint,
-		Urgency: unknownUrgency, Supplier: d.Supplier(), MaxAge: d.Policy.MaxAge, DecidedAt: step.DecidedAt, EvidenceID: step.EvidenceID,
+		Urgency: unknownUrgency, Supplier: d.Supplier(), Category: d.Policy.Category, MaxAge: d.Policy.MaxAge, DecidedAt: step.DecidedAt, EvidenceID: step.EvidenceID,
 	}
 	if s := d.Snapshot; s != nil {
 		shown.Name, shown.AsOf, shown.Values = s.Name, s.AsOf.UTC(), s.Values()
 	}
-	if step.Position.Given() && step.ReorderPoint.Given() {
-		position := step.Position.Decimal()
+	if step.Position.Given() && (step.ReorderPoint.Given() || d.Projection != nil) {
+		shown.Urgency, shown.Urgent = policy.Rank(&d.Facts, d.Outcome == schemas.Accept)
 		if d.Outcome == schemas.Accept || d.Outcome == schemas.NoReplenishment {
 			shown.Owed = policy.Owed(d.Snapshot)
+		} else {
+			shown.Urgent = false
 		}
-		if shown.Owed.Given() {
-			position = shown.Owed.Decimal().Neg() // what is on order serves nobody until it comes
-		}
-		shown.Urgency = policy.Urgency(position, d.Policy.Levels)
-		shown.Urgent = shown.Owed.Given() || d.Outcome == schemas.Accept && policy.Urgent(position, d.Policy.Levels)
+	}
+	if d.Projection != nil {
+		shown.StockOut = d.Projection.StockOut
+	}
+	if step.Position.Given() {
+		shown.ChaseFrom = policy.ChaseFrom(&d.Facts)
 	}
 	if d.HeldSince != nil {
 		shown.Detail, shown.Holder, shown.HeldSince = d.Detail, d.WorkflowID, d.HeldSince.UTC()
@@ -127,7 +135,7 @@ const droppedTier = 4
 const standingColumns = `id, source, sku, location, decision, read_order, run, tier, reason, detail, quantity, position,
 	reorder_point, urgency, urgent, name, supplier, as_of, decided_at, evidence_id, newest_seen, stock_values, listed, holder, held_since,
 	last_decision, last_as_of, last_on_hand, last_on_order, last_committed, last_position, last_locations, absent,
-	carried, owed, max_age, last_take, outlook`
+	carried, owed, max_age, last_take, outlook, category, stock_out, chase_from, taken_at`
 
 // queriedColumns follow from the rest, and are never read back.
 const queriedColumns = `, open_from, folded`
@@ -143,7 +151,8 @@ func (s *Standing) appendValues(args []any) []any {
 		string(s.Holder), nanos(s.HeldSince),
 		int64(s.Last.Decision), nanos(s.Last.AsOf), string(s.Last.OnHand), string(s.Last.OnOrder), string(s.Last.Committed), string(s.Last.Position),
 		storedLocations(s.Last.Locations).text(), s.Absent,
-		string(s.Carried), string(s.Owed), int64(s.MaxAge), int64(s.LastTake), s.outlook.String(), s.openFrom(), s.folded())
+		string(s.Carried), string(s.Owed), int64(s.MaxAge), int64(s.LastTake), s.outlook.String(),
+		s.Category, int64(s.StockOut), int64(s.ChaseFrom), nanos(s.TakenAt), s.openFrom(), s.folded())
 }
 
 // storedTier scans a tier into its Standing.
@@ -167,6 +176,7 @@ func (s *Standing) targets() []any {
 		(*whole)(&s.Last.Decision), (*moment)(&s.Last.AsOf), (*text)(&s.Last.OnHand), (*text)(&s.Last.OnOrder), (*text)(&s.Last.Committed), (*text)(&s.Last.Position),
 		(*storedLocations)(&s.Last.Locations), &s.Absent,
 		(*text)(&s.Carried), (*text)(&s.Owed), (*whole)(&s.MaxAge), (*whole)(&s.LastTake), &s.outlook,
+		(*text)(&s.Category), (*day)(&s.StockOut), (*day)(&s.ChaseFrom), (*moment)(&s.TakenAt),
 	}
 }
 

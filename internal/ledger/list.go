@@ -26,7 +26,7 @@ type Filter struct {
 	Search string
 	// Open picks what is left to order at Now: accepted, not snoozed, and not covered by takes.
 	Open bool
-	// Chase picks what is ordered and needed at Now, and not snoozed: an overdue take, or an item
+	// Chase picks what is ordered and needed at Now, and not snoozed: an overdue take, a late order line, or an item
 	// that has run out with customers waiting and has nothing left to order.
 	Chase bool
 	// Taken and Snoozed pick items with an open take, or a snooze in force, at Now. An order
@@ -91,7 +91,8 @@ func (f Filter) where() (clause string, args []any) {
 	when(f.Open || f.Chase, "(s.id IS NULL OR s.due <= ?)", now)
 	when(f.Open, "i.open_from <= ?", now)
 	when(f.Chase, `i.id IN (SELECT item FROM takes WHERE closes_at > ? AND due <= ?
-		UNION SELECT id FROM items WHERE owed <> '' AND open_from > ?)`, now, now, now)
+		UNION SELECT id FROM items WHERE owed <> '' AND open_from > ?
+		UNION SELECT id FROM items WHERE chase_from > 0 AND chase_from <= ?)`, now, now, now, int64(schemas.DateOf(f.Now)))
 	when(f.Taken, "i.id IN (SELECT item FROM takes WHERE closes_at > ?)", now)
 	when(f.Snoozed, "s.due > ?", now)
 	when(f.Urgent, "i.urgent")

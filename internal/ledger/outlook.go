@@ -27,14 +27,22 @@ func (s *Standing) Cover(current *schemas.Decision, open []Take) {
 	}
 	counted := slices.DeleteFunc(slices.Clone(open), func(t Take) bool { return t.Unconfirmed })
 	slices.SortStableFunc(counted, func(a, b Take) int { return a.ClosesAt.Compare(b.ClosesAt) })
-	lines := make([]policy.Line, len(counted))
+	var ordered schemas.Date
+	if !s.TakenAt.IsZero() && len(counted) == len(open) {
+		ordered = schemas.DateOf(s.TakenAt.Local())
+	}
+	lines := make([]schemas.Line, len(counted))
 	for i, take := range counted {
-		lines[i] = policy.Line{Quantity: take.Unseen(), Due: take.Due}
+		lines[i] = take.Line()
 	}
 	for i, take := range counted {
 		if i == 0 || take.ClosesAt.After(counted[i-1].ClosesAt) {
-			s.outlook = append(s.outlook, span{nanos(take.ClosesAt), policy.Left(current, lines[i:])})
+			s.outlook = append(s.outlook, span{nanos(take.ClosesAt), policy.Left(current, lines[i:], ordered)})
 		}
+	}
+	if nextReview := s.TakenAt.AddDate(0, 0, policy.ReviewDays(current.Policy.Levels)); current.FromForecast() && nextReview.After(current.DecidedAt) &&
+		(s.outlook == nil || s.outlook[len(s.outlook)-1].Until < nanos(nextReview)) && !policy.Left(current, nil, ordered).Given() {
+		s.outlook = append(s.outlook, span{Until: nanos(nextReview)})
 	}
 }
 

@@ -275,3 +275,12 @@ func (t *truth) Scan(value any) error {
 	*t = value == true || value == int64(1)
 	return nil
 }
+
+// day scans a date.
+type day schemas.Date
+
+func (d *day) Scan(value any) error {
+	number, _ := value.(int64)
+	*d = day(number)
+	return nil
+}

@@ -64,6 +64,11 @@ type Take struct {
 // Unseen is the part of the quantity that the stock has not shown.
 func (t Take) Unseen() decimal.Decimal { return t.Quantity.Decimal().Sub(t.Seen.Decimal()) }
 
+// Line is the unseen part as an order line.
+func (t Take) Line() schemas.Line {
+	return schemas.Line{Quantity: schemas.NumberOf(t.Unseen()), Due: schemas.DateOf(t.Due.Local()), Ordered: schemas.DateOf(t.MadeAt.Local()), Ref: t.Ref}
+}
+
 // Open reports whether the take is still awaited.
 func (t Take) Open(now time.Time) bool { return t.ClosesAt.After(now) }
 

@@ -1,31 +1,51 @@
 package policy
 
 import (
-	"time"
-
-	"github.com/shopspring/decimal"
-
 	"github.com/replenish/replenish/schemas"
 )
 
-// Line is a quantity that has been ordered, and that a decision's snapshot does not show.
-type Line struct {
-	Quantity decimal.Decimal
-	Due      time.Time
-}
-
-// Left is what remains to order of a decision, given such lines: what the rule would order if they
-// were already on order. It is not supplied when that is nothing.
-func Left(d *schemas.Decision, lines []Line) schemas.Number {
-	if d.Outcome != schemas.Accept || len(lines) == 0 {
+// Left is what remains to order of a decision, given lines that have been ordered and that its
+// snapshot does not show, and the day of the planner's last order. It is not supplied when that is nothing.
+func Left(d *schemas.Decision, taken []schemas.Line, lastOrdered schemas.Date) schemas.Number {
+	if d.Outcome != schemas.Accept {
 		return d.Quantity
 	}
-	position := Position(d.Snapshot)
-	for _, line := range lines {
-		position = position.Add(line.Quantity)
+	position, levels := Reckon(&d.Facts)
+	covered := Outstanding(taken)
+	if d.FromForecast() {
+		s := SituationOf(&d.Facts)
+		lines := len(s.Lines)
+		for _, line := range taken {
+			// One ordered from this plan is its order, and so counts in full whatever a supplier may do.
+			if line.Ordered < s.Start || line.Due > line.Ordered+schemas.Date(s.LeadDays+s.ReviewDays) {
+				s.Lines, covered = append(s.Lines, line), covered.Sub(line.Quantity.Decimal())
+			}
+		}
+		if canWait(*s, lastOrdered) {
+			return ""
+		}
+		if len(s.Lines) > lines {
+			need, _ := Assess(s) // it was assessed to be accepted
+			levels = needing(need.Quantity, position, levels)
+		}
 	}
-	if order := Plan(position, d.Policy.Levels); order.Quantity.IsPositive() {
+	if len(taken) == 0 {
+		return d.Quantity
+	}
+	if order := Plan(position.Add(covered), levels); order.Quantity.IsPositive() {
 		return schemas.NumberOf(order.Quantity)
 	}
 	return ""
+}
+
+// canWait reports whether an item that was ordered on an earlier day of this review period is expected
+// to last until the next regular order comes. It would otherwise be offered a day's demand every day.
+func canWait(s Situation, lastOrdered schemas.Date) bool {
+	since := int(s.Start - lastOrdered)
+	if !lastOrdered.Given() || since <= 0 || since >= s.ReviewDays {
+		return false
+	}
+	s.ReviewDays, s.ServiceLevel, s.HoldingCost, s.ShortageCost = s.ReviewDays-since, "0.5", "", ""
+	need, err := Assess(&s)
+	return err == nil && !need.Quantity.IsPositive()
 }

@@ -25,10 +25,54 @@ func Urgency(position decimal.Decimal, levels schemas.Levels) float64 {
 	if levels.LeadTimeDays.Given() {
 		spare += AssumedLeadDays - approximate(levels.LeadTimeDays.Decimal())
 	}
-	if Urgent(position, levels) {
-		return min(spare, farDays)
+	return rank(spare, Urgent(position, levels))
+}
+
+func rank(spareDays float64, urgent bool) float64 {
+	if urgent {
+		return min(spareDays, farDays)
 	}
-	return 3*farDays + max(spare, -farDays)
+	return 3*farDays + max(spareDays, -farDays)
+}
+
+// Rank gives an item's Urgency, and whether it is urgent: from its projection if it has one. One that is
+// not to be ordered is urgent only if customers are waiting, or it runs out before its lines come.
+func Rank(f *schemas.Facts, ordering bool) (urgency float64, urgent bool) {
+	position, levels := Reckon(f)
+	owed := Owed(f.Snapshot)
+	if p := f.Projection; p != nil {
+		spare := float64(farDays)
+		if p.StockOut.Given() {
+			spare = float64(p.StockOut - p.Arrival)
+		}
+		urgent = owed.Given() || p.Urgent() && (ordering || f.Snapshot.OnOrder.Decimal().IsPositive())
+		return rank(spare, urgent), urgent
+	}
+	if f.Timing != nil {
+		levels.LeadTimeDays = f.Timing.LeadDays
+	}
+	if owed.Given() {
+		position = owed.Decimal().Neg() // what is on order serves nobody until it comes
+	}
+	return Urgency(position, levels), owed.Given() || ordering && Urgent(position, levels)
+}
+
+// ChaseFrom is the day from which one of an item's lines is to be chased: it is overdue, or comes after
+// it is needed. It is not given if there will be none.
+func ChaseFrom(f *schemas.Facts) (from schemas.Date) {
+	if f.Orders == nil || f.Orders.Problem != "" || f.Timing == nil {
+		return 0
+	}
+	_, late := TooLate(f)
+	for _, line := range f.Orders.Lines {
+		if p := f.Projection; late || p != nil && p.Urgent() && line.Due > p.StockOut {
+			return f.Timing.Day
+		}
+		if line.Due.Given() && (!from.Given() || line.Due < from) {
+			from = line.Due + 1
+		}
+	}
+	return from
 }
 
 func coverDays(position decimal.Decimal, levels schemas.Levels) float64 {

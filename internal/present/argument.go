@@ -88,8 +88,8 @@ func rulePoint(d *schemas.Decision) Point {
 	if !gate.Plannable(&d.Facts) {
 		return Point{}
 	}
-	position := policy.Position(d.Snapshot)
-	lines := append([]string{policy.Against(position, d.Policy.Levels) + "."}, policy.Plan(position, d.Policy.Levels).Steps...)
+	position, levels := policy.Reckon(&d.Facts)
+	lines := append([]string{policy.Against(position, levels) + "."}, policy.Plan(position, levels).Steps...)
 	if d.Outcome == schemas.Hold {
 		lines = append(lines, "This is not to be acted on while the item is held.")
 	}

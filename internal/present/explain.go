@@ -71,10 +71,13 @@ func stagesOf(d *schemas.Decision) (stages []Stage) {
 		states[check.Name] = check.State
 	}
 	for _, rule := range gate.Rules {
+		if states[rule.Name] == "" {
+			continue
+		}
 		if len(stages) == 0 || stages[len(stages)-1].Name != rule.Stage {
 			stages = append(stages, Stage{Name: rule.Stage, State: schemas.Established})
 		}
-		stage, state := &stages[len(stages)-1], cmp.Or(states[rule.Name], schemas.NotReached)
+		stage, state := &stages[len(stages)-1], states[rule.Name]
 		stage.Checks = append(stage.Checks, Check{schemas.Check{Name: rule.Name, State: state}, rule.Claim})
 		if stage.State == schemas.Established {
 			stage.State = state

@@ -25,8 +25,23 @@ type brief struct {
 	Snapshot stock          `json:"snapshot"`
 	Policy   schemas.Levels `json:"policy"`
 	Note     string         `json:"note,omitempty"`
+	Lines    []schemas.Line `json:"open_order_lines,omitempty"`
+	Forecast *outlook       `json:"forecast,omitempty"`
 	Baseline baseline       `json:"baseline"`
 }
+
+// linesShown bounds the order lines in a brief.
+const linesShown = 20
+
+// outlook explains itself, so that the instructions, and the answers stored under them, stay as they are
+// for items that have no forecast.
+type outlook struct {
+	Guide string `json:"guide"`
+	schemas.Projection
+}
+
+const forecastGuide = "The reorder point comes from a forecast. The item sells about `weekly` a week. An order placed today comes on `arrival`, " +
+	"when about `left_then` will be left, and must bring `need` to last until the next one, with the chance `service_level`."
 
 // stock leaves out the snapshot's own levels and note, which the policy may have overridden.
 type stock struct {
@@ -49,8 +64,9 @@ type baseline struct {
 }
 
 func briefOf(f *schemas.Facts) brief {
-	s, position := f.Snapshot, policy.Position(f.Snapshot)
-	quantity := policy.Plan(position, f.Policy.Levels).Quantity
+	s := f.Snapshot
+	position, levels := policy.Reckon(f)
+	quantity := policy.Plan(position, levels).Quantity
 	proposed := baseline{Position: schemas.NumberOf(position), Decision: schemas.AdviseNothing, Quantity: "0"}
 	if quantity.IsPositive() {
 		low, high := policy.Band(quantity, f.Policy.QuantityBand)
@@ -60,7 +76,7 @@ func briefOf(f *schemas.Facts) brief {
 			proposed.Step = schemas.NumberOf(step)
 		}
 	}
-	return brief{
+	b := brief{
 		Snapshot: stock{
 			Item: s.Item, EvidenceID: s.EvidenceID, AsOf: s.AsOf.UTC(), Name: s.Name,
 			StockUnits: s.StockUnits, OnOrder: s.OnOrder, Committed: s.Committed,
@@ -69,6 +85,13 @@ func briefOf(f *schemas.Facts) brief {
 		Note:     f.Note(),
 		Baseline: proposed,
 	}
+	if f.Orders != nil {
+		b.Lines = f.Orders.Lines[:min(len(f.Orders.Lines), linesShown)]
+	}
+	if f.FromForecast() {
+		b.Forecast, b.Policy.ReorderPoint, b.Policy.OrderUpTo = &outlook{forecastGuide, *f.Projection}, levels.ReorderPoint, ""
+	}
+	return b
 }
 
 // text writes the brief without HTML escapes, so that a SKU such as A&B reads as it is to be copied.

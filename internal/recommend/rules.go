@@ -13,8 +13,11 @@ import (
 // give it. It runs for every item, so it writes its JSON without reflection.
 func Rules(f *schemas.Facts) schemas.Answer {
 	advice, quantity, reason := schemas.AdviseNothing, "0", "Stock is sufficient."
-	if order := policy.Plan(policy.Position(f.Snapshot), f.Policy.Levels); order.Quantity.IsPositive() {
+	if order := policy.Plan(policy.Reckon(f)); order.Quantity.IsPositive() {
 		advice, quantity, reason = schemas.AdvisePrepare, order.Quantity.String(), "The reorder point calls for an order."
+		if f.FromForecast() {
+			reason = "The forecast calls for an order."
+		}
 	}
 
 	reply := make([]byte, 0, 256)

@@ -26,6 +26,8 @@ type fetched struct {
 	// Policies are the distinct policies, and PolicyOf each observation's place among them.
 	Policies []schemas.Policy `json:"policies"`
 	PolicyOf []int            `json:"policy_of"`
+	// Received are the order lines that have lately closed, by item, for takes to be matched with.
+	Received map[string][]schemas.Line `json:"received,omitempty"`
 }
 
 // FetchSnapshot reads the batch's items over MCP and retains the replies. Attempts with the same

@@ -74,5 +74,5 @@ func (p *Stages) worthAsking(model *config.Model, f *schemas.Facts) bool {
 	if model == nil || !gate.Fresh(f.Snapshot.AsOf, p.Now(), f.Policy) {
 		return false
 	}
-	return model.Ask == config.AskAll || f.Note() != "" || policy.Triggered(policy.Position(f.Snapshot), f.Policy.Levels)
+	return model.Ask == config.AskAll || f.Note() != "" || policy.Triggered(policy.Reckon(f))
 }

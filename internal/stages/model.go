@@ -109,7 +109,8 @@ func (p *Stages) recall(ctx context.Context, pass schemas.Pass, f *fetched, ques
 		} else if answer, ok := reusable(earlier[q.facts.Item], q, pass.ID, f.Batch.Occasion); ok {
 			*q.answer = answer
 		} else {
-			q.turn, q.urgency = turnOf(standing, draft.Failed[q.place]), policy.Urgency(policy.Position(q.facts.Snapshot), q.facts.Policy.Levels)
+			q.turn = turnOf(standing, draft.Failed[q.place])
+			q.urgency, _ = policy.Rank(q.facts, true)
 			open = append(open, q)
 		}
 	}

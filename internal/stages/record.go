@@ -174,7 +174,7 @@ func (r *recording) record(e *entry) {
 		ReadOrder: max(r.fetched.ReadOrder, prior.ReadOrder), Run: r.fetched.Batch.Run(), NewestSeen: prior.NewestSeen,
 	}
 	standing.Copy(d)
-	r.followed = append(r.followed, worklist.Advance(&standing, &prior, d, r.takes[prior.ID])...)
+	r.followed = append(r.followed, worklist.Advance(&standing, &prior, d, r.takes[prior.ID], r.fetched.Received[d.Item.String()])...)
 	// A snapshot that comes with a fault of the source counts for nothing.
 	read := d.Snapshot != nil && !d.SourceFault.Found()
 	if s := d.Snapshot; read && (!s.Problem.Found() || standing.Last.Decision == d.ID) && s.AsOf.After(prior.NewestSeen) && gate.Fresh(s.AsOf, r.now, d.Policy) {

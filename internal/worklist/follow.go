@@ -151,15 +151,13 @@ func schedule(take *ledger.Take, now time.Time) {
 }
 
 // Advance carries an item's takes over to its new current decision, which standing has just copied.
-// It returns those that have changed.
-func Advance(standing, prior *ledger.Standing, d *schemas.Decision, open []ledger.Take) (changed []ledger.Take) {
-	standing.LastTake, standing.Carried = prior.LastTake, prior.Carried
+// Received are its order lines that have lately closed. It returns the takes that have changed.
+func Advance(standing, prior *ledger.Standing, d *schemas.Decision, open []ledger.Take, received []schemas.Line) (changed []ledger.Take) {
+	standing.LastTake, standing.TakenAt, standing.Carried = prior.LastTake, prior.TakenAt, prior.Carried
 	if standing.Last.Decision == d.ID {
 		m := Movement{Before: prior.Last, After: standing.Last, Carried: prior.Carried}
-		if standing.Carried = m.Carry(); len(open) == 0 {
-			return nil
-		}
-		followed := Follow(open, m, d.DecidedAt)
+		standing.Carried = m.Carry()
+		followed := followOrders(open, d, received, m)
 		for i, take := range followed {
 			if take != open[i] {
 				changed = append(changed, take)
@@ -167,7 +165,9 @@ func Advance(standing, prior *ledger.Standing, d *schemas.Decision, open []ledge
 		}
 		open = stillOpen(followed, d.DecidedAt)
 	}
-	standing.Cover(d, open)
+	if standing.LastTake != 0 {
+		standing.Cover(d, open)
+	}
 	return changed
 }
 

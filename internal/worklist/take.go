@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shopspring/decimal"
-
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/schemas"
@@ -104,7 +102,7 @@ func (w *Worklist) draft(ctx context.Context, r records, e Entry, t Taking) (tak
 	}
 	return ledger.Take{
 		Item: e.ID, Decision: from.ID, Origin: t.origin(), Who: remark(t.Who), Why: remark(t.Why), MadeAt: now,
-		Quantity: cmp.Or(t.Quantity, e.Left(now)), Due: cmp.Or(t.Due, dueAfter(now, from.Policy)), Ref: t.Ref, Seen: "0", ClosesAt: ledger.Never,
+		Quantity: cmp.Or(t.Quantity, e.Left(now)), Due: cmp.Or(t.Due, dueAfter(now, &from.Facts)), Ref: t.Ref, Seen: "0", ClosesAt: ledger.Never,
 	}, nil
 }
 
@@ -173,6 +171,11 @@ func (w *Worklist) save(ctx context.Context, tx *ledger.Tx, e Entry, take ledger
 		return Receipt{}, err
 	}
 	take.ID = cmp.Or(take.ID, ledger.TakeID(next))
+	if did == ledger.Took {
+		e.TakenAt = take.MadeAt
+	} else if did == ledger.Cancelled && e.TakenAt.Equal(take.MadeAt) {
+		e.TakenAt = time.Time{}
+	}
 	mark := w.newMark(did, e, by)
 	mark.ID, mark.Decision, mark.ClosedAt = ledger.MarkID(next), take.Decision, mark.MadeAt
 	mark.Take, mark.Quantity, mark.Due, mark.Ref = take.ID, take.Quantity, take.Due, take.Ref
@@ -226,11 +229,12 @@ func DueOn(day time.Time) time.Time {
 	return time.Date(day.Year(), day.Month(), day.Day(), 23, 59, 59, 0, day.Location())
 }
 
-// dueAfter is when a take falls due if nobody says: on the day that its lead time ends.
-func dueAfter(now time.Time, p schemas.Policy) time.Time {
-	days := int(decimal.Min(p.LeadTimeDays.Decimal(), decimal.NewFromInt(3650)).Ceil().IntPart())
-	if days <= 0 {
+// dueAfter is when a take falls due if nobody says: on the day that its lead time ends. An export
+// writes 0 for a lead time that nobody has set, so only a forecast's item takes that for today.
+func dueAfter(now time.Time, f *schemas.Facts) time.Time {
+	days, _ := policy.LeadDays(f)
+	if days <= 0 && !f.FromForecast() {
 		days = policy.AssumedLeadDays
 	}
-	return DueOn(now.AddDate(0, 0, days))
+	return DueOn(now.AddDate(0, 0, min(days, 3650)))
 }

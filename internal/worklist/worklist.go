@@ -81,7 +81,7 @@ func entryOf(row ledger.Row, now time.Time) Entry {
 		e.State = Unconfirmed
 	case outcome != schemas.Accept:
 		e.State = Settled
-	case len(row.Takes) == 0:
+	case len(row.Takes) == 0 && e.ToOrder.Given():
 		e.State = Open
 	case e.ToOrder.Given():
 		e.State = Remainder

@@ -15,7 +15,6 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/tests/harness"
 )
@@ -85,7 +84,7 @@ func TestNorthwind(t *testing.T) {
 	assert.Equal(t, map[schemas.SKU]schemas.Number{"30": "5", "70": "5"}, accepted)
 	explanation := f.OK("explain", "70")
 	assert.Contains(t, explanation, "15 on hand + 10 on order - committed (not supplied) = 25")
-	assert.Equal(t, len(gate.Rules), strings.Count(explanation, "established"))
+	assert.Equal(t, 13, strings.Count(explanation, "established"))
 }
 
 func TestCtrlCLosesNothing(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/present/terminal"
 	"github.com/replenish/replenish/internal/recommend/modeltest"
@@ -53,7 +52,7 @@ func TestAnExplanationCanBeCheckedByHand(t *testing.T) {
 		"less position 5: 25", "multiple of 12: 36", "by the rules", "FetchSnapshot", "Decide",
 		"buyer took 36, due 2026-10-19 EDT, ref PO-7 (t", "): weekly order", "Earlier decisions", "Held: the stock is too old; position 30",
 		"http://127.0.0.1:8233/namespaces/default/workflows/replenish%2Fdefault%2F", "replenish serve")
-	assert.Equal(t, len(gate.Rules), strings.Count(text, "✓ established"))
+	assert.Equal(t, 13, strings.Count(text, "✓ established"))
 
 	text = explanation(t, d, e, held)
 	assertInOrder(t, text, "Held: the stock is too old", "Released by: A fresher export", "held since 2026-10-12 08:00 EDT", "not the current decision",
