@@ -26,3 +26,7 @@ node_package() {
 python_package mcp1 mcp==1.30.0
 python_package mcp2 mcp==2.4.1
 node_package conformance @modelcontextprotocol/conformance@0.2.0-alpha.12
+node_package dbhub @bytebase/dbhub@2.1.0
+node_package toolbox @toolbox-sdk/server@1.12.0
+node_package postgres @modelcontextprotocol/server-postgres@0.6.2
+python_package fastmcp fastmcp==4.2.12
