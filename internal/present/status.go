@@ -33,6 +33,8 @@ type SourceStatus struct {
 	// Silence is a sentence on why the source counts as silent.
 	Silence string `json:"silence,omitempty"`
 	Holds   []Hold `json:"holds"`
+	// Undelivered is the same for every source, since one digest covers them all.
+	Undelivered ledger.Undelivered `json:"undelivered_alert,omitzero"`
 }
 
 // LastRun is a source's newest run.
@@ -48,8 +50,12 @@ type LastRun struct {
 func Statuses(ctx context.Context, w *worklist.Worklist, c *config.Config) ([]SourceStatus, error) {
 	sources, sourcesErr := w.Ledger.Sources(ctx)
 	holds, holdsErr := Holds(ctx, w, "")
-	if err := cmp.Or(sourcesErr, holdsErr); err != nil {
+	undelivered, alertsErr := w.Ledger.Undelivered(ctx)
+	if err := cmp.Or(sourcesErr, holdsErr, alertsErr); err != nil {
 		return nil, err
+	}
+	if c.Alerts == nil && c.Path != "" {
+		undelivered = ledger.Undelivered{} // They were taken out of the configuration.
 	}
 	for name, source := range c.Sources {
 		if !slices.ContainsFunc(sources, func(s ledger.Source) bool { return s.Name == name }) {
@@ -61,7 +67,7 @@ func Statuses(ctx context.Context, w *worklist.Worklist, c *config.Config) ([]So
 	statuses := make([]SourceStatus, len(sources))
 	for i, source := range sources {
 		own := slices.DeleteFunc(slices.Clone(holds), func(h Hold) bool { return h.Source != source.Name })
-		statuses[i] = SourceStatus{Source: source.Name, At: w.Now().UTC(), MaxAge: source.Source.MaxAge, Holds: own}
+		statuses[i] = SourceStatus{Source: source.Name, At: w.Now().UTC(), MaxAge: source.Source.MaxAge, Holds: own, Undelivered: undelivered}
 		if err := statuses[i].read(ctx, w.Ledger, c, source); err != nil {
 			return nil, err
 		}
@@ -130,4 +136,13 @@ func (s SourceStatus) StockWords() string {
 	default:
 		return age + ", past the " + s.MaxAge.String() + " limit"
 	}
+}
+
+// AlertTrouble says why alerts are not arriving, or nothing.
+func AlertTrouble(statuses []SourceStatus) string {
+	if len(statuses) == 0 || statuses[0].Undelivered.Problem == "" {
+		return ""
+	}
+	waiting := statuses[0].Undelivered
+	return "Alerts have been undelivered for " + schemas.Spoken(max(0, statuses[0].At.Sub(waiting.Since))) + ": " + waiting.Problem + ". replenish serve keeps trying."
 }

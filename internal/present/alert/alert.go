@@ -8,8 +8,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
+	"net/url"
+	"strings"
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
@@ -31,7 +34,8 @@ func (a *Alerter) Pending(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return len(n.fresh)+len(n.over()) > 0, nil
+	waiting, err := a.Worklist.Ledger.Undelivered(ctx)
+	return len(n.fresh)+len(n.over()) > 0 || waiting.Problem != "", err
 }
 
 // Send posts one digest of what is new, and only then records it as told. A crash in between
@@ -43,6 +47,9 @@ func (a *Alerter) Send(ctx context.Context) (schemas.Sent, error) {
 	}
 	if len(n.fresh) > 0 {
 		if err := a.post(ctx, n.text()); err != nil {
+			if ctx.Err() == nil {
+				err = errors.Join(err, a.Worklist.Ledger.FailToTell(ctx, a.Worklist.Now(), err.Error()))
+			}
 			return schemas.Sent{}, err
 		}
 	}
@@ -60,14 +67,18 @@ var client = &http.Client{
 
 // post words its own errors. Those of net/http quote the URL, and a reply's body may echo it.
 func (a *Alerter) post(ctx context.Context, text string) error {
-	body, err := json.Marshal(map[string]string{"text": text})
+	webhook := "the webhook in " + a.Config.Alerts.URLEnv
+	address, err := url.Parse(strings.TrimSpace(a.URL))
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" {
+		return fmt.Errorf("%s is not an http or https URL", webhook)
+	}
+	body, err := json.Marshal(addressed(address, text))
 	if err != nil {
 		return err
 	}
-	webhook := "the webhook in " + a.Config.Alerts.URLEnv
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, a.URL, bytes.NewReader(body))
-	if err != nil || request.URL.Scheme != "http" && request.URL.Scheme != "https" {
-		return fmt.Errorf("%s is not an http or https URL", webhook)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
+	if err != nil {
+		return fmt.Errorf("%s is not an address that can be posted to", webhook)
 	}
 	request.Header.Set("Content-Type", "application/json")
 	response, err := client.Do(request)
@@ -77,9 +88,13 @@ func (a *Alerter) post(ctx context.Context, text string) error {
 		}
 		return fmt.Errorf("%s %s", webhook, trouble(err))
 	}
+	start, _ := io.ReadAll(io.LimitReader(response.Body, int64(len(teamsRefusal))))
 	_ = response.Body.Close()
 	switch response.StatusCode / 100 {
 	case 2:
+		if string(start) == teamsRefusal {
+			return fmt.Errorf("%s answered that it did not deliver the message", webhook)
+		}
 		return nil
 	case 3:
 		return fmt.Errorf("%s answered with a redirect (%d), which is not followed; give its final address", webhook, response.StatusCode)

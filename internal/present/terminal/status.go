@@ -21,6 +21,10 @@ func (t Printer) Status(statuses []present.SourceStatus) error {
 			}
 			s.status(status)
 		}
+		if trouble := present.AlertTrouble(statuses); trouble != "" {
+			s.gap()
+			s.say(0, bad, trouble)
+		}
 	})
 }
 

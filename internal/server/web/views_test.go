@@ -124,3 +124,13 @@ func TestDownloads(t *testing.T) {
 	assert.Contains(t, s.html(path.Dir(reply)), `"outcome":"accept_for_preparation"`)
 	assert.Equal(t, http.StatusNotFound, s.get(reply+"0").Code)
 }
+
+func TestEveryViewSaysWhenAlertsAreNotArriving(t *testing.T) {
+	s := stocked(t)
+	assert.NotContains(t, s.read("/"), "Alerts")
+	require.NoError(t, s.Ledger.FailToTell(t.Context(), s.Now(), "the webhook in ALERT_URL answered 404 Not Found"))
+	s.Wait(10 * time.Minute)
+	for _, address := range []string{"/", "/held", bolt} {
+		assert.Contains(t, s.read(address), "Alerts have been undelivered for 10 minutes: the webhook in ALERT_URL answered 404", address)
+	}
+}
