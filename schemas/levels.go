@@ -48,7 +48,17 @@ type Levels struct {
 	Basis         Basis    `json:"levels,omitempty"`
 	// ForecastProblem says why a Forecasting field was left out. It holds no item with typed levels.
 	ForecastProblem string `json:"forecast_problem,omitempty"`
+
+	SupplierCode     string `json:"supplier_code,omitempty"`
+	UoM              string `json:"uom,omitempty"`
+	Currency         string `json:"currency,omitempty"`
+	PurchaseUnit     string `json:"purchase_unit,omitempty"`
+	PurchaseUnitSize Number `json:"purchase_unit_size,omitempty"`
+	PurchaseUnitCost Number `json:"purchase_unit_cost,omitempty"`
 }
+
+// PurchaseUnitHeaders name the column of purchase units, beside which some other headers are clear.
+const PurchaseUnitHeaders = "Purchase unit|Purchase UoM|Purchasing unit|Purchase unit of measure|Order unit|Buying unit"
 
 // Fields has a row for each field of Levels, in the same order, and all that reads, writes, layers
 // or totals them goes by it. Stored records count on that order, so a new field goes last in both.
@@ -74,11 +84,11 @@ var Fields = placed([]Field{
 	},
 	{
 		Name: "minimum_order", Kind: Lot, Description: "The smallest order.", Label: "minimum order", Confirmed: true,
-		Headers: []string{"Minimum order|Min order|Minimum order quantity|Minimum order qty|Min order quantity|Min order qty|MOQ"},
+		Headers: []string{"Minimum order|Min order|Minimum order quantity|Minimum order qty|Min order quantity|Min order qty|MOQ", "MOQ (cases)|MOQ (packs)|MOQ (purchase units)|Minimum order (cases)|Minimum order (packs)|Minimum order (purchase units)"},
 	},
 	{
 		Name: "multiple", Kind: Lot, Description: "Orders are whole multiples of this.", Label: "multiples of", Confirmed: true,
-		Headers: []string{"Multiple|Order multiple|Case pack"},
+		Headers: []string{"Multiple|Order multiple|Case pack", "Multiple (cases)|Multiple (packs)|Multiple (purchase units)"},
 	},
 	{
 		Name: "trigger", Kind: Word, Words: words(Below, AtOrBelow), Description: "Whether a position equal to the reorder point calls for an order.", Confirmed: true,
@@ -129,6 +139,33 @@ var Fields = placed([]Field{
 		Headers: []string{"Levels"},
 	},
 	{Name: "forecast_problem", Kind: Text, Use: Forecasting, Description: "Why a field that only a forecast uses could not be read.", Total: First},
+	{
+		Name: "supplier_code", Kind: Text, Use: Describing, Description: "The supplier's own code for the item.", Total: First,
+		Headers: []string{
+			"Supplier SKU|Vendor SKU|Supplier item code|Vendor item code|Supplier product code|Vendor product code|Supplier's code|Their code",
+			"Supplier part number|Vendor part number|Supplier part no|Vendor part no|Supplier item number|Vendor item number", "Supplier code",
+		},
+	},
+	{
+		Name: "uom", Kind: Text, Use: Describing, Description: "The unit that the stock is counted in, such as kg.", Total: First,
+		Headers: []string{"Stock UoM|Stock unit|Base unit|Base unit of measure", "UoM|Unit of measure|Unit"},
+	},
+	{
+		Name: "currency", Kind: Text, Use: Describing, Description: "The currency of the item's cost.", Total: First,
+		Headers: []string{"Cost currency|Purchase currency", "Currency"},
+	},
+	{
+		Name: "purchase_unit", Kind: Text, Description: "What the item is bought in, such as case of 12. Orders come to a whole number of them.", Label: "bought by the", Total: First,
+		Headers: []string{PurchaseUnitHeaders},
+	},
+	{
+		Name: "purchase_unit_size", Kind: Lot, Description: "How many of the stock's own unit a purchase unit holds.", Total: First,
+		Headers: []string{"Purchase unit size|Units per purchase unit"},
+	},
+	{
+		Name: "purchase_unit_cost", Kind: Money, Use: Describing, Description: "What one purchase unit costs. It replaces unit_cost.", Total: First,
+		Headers: []string{"Purchase unit cost|Cost per purchase unit|Purchase unit price|Price per purchase unit", "Case cost|Cost per case|Pack cost|Cost per pack"},
+	},
 })
 
 // FromForecast reports whether orders are worked out from demand: as the levels say, or else for want

@@ -21,7 +21,13 @@ var blanks = []string{"", "na", "none"}
 // readLevel puts a cell that is not empty in its policy field. An export may have its own use for a
 // header such as Cost or Service level, so a cell that cannot be read matters only where the field does.
 func (t *rows) readLevel(s *reading, c *column, cell grid.Cell) error {
+	if c.level.Kind == schemas.Lot && t.deferLot(s, c, cell) {
+		return nil
+	}
 	value, err := t.level(s, c, cell)
+	if err == nil && c.level.Kind == schemas.Money && c.level.Use == schemas.Describing {
+		s.sign = cmp.Or(s.sign, notation.Currency(cell.Text))
+	}
 	into := c.level.In(&s.Levels)
 	switch use := c.level.Use; {
 	case use == schemas.Ordering:

@@ -30,6 +30,8 @@ type column struct {
 	level *schemas.Field
 	// ours means that some cell has one of the level's words, so the column is not another's use of the header.
 	ours bool
+	// unit is what the header says that its numbers count.
+	unit string
 }
 
 // scan keeps the rows of a file, and says how it was read.
@@ -43,7 +45,7 @@ func scan(ctx context.Context, contents table.Contents, format config.FileFormat
 		t.layout, t.measures = reader.Match.Layout, reader.Numbers.Measures()
 	}
 	for _, c := range reader.Columns {
-		t.columns = append(t.columns, column{Column: c, level: c.Field.Policy()})
+		t.columns = append(t.columns, column{Column: c, level: c.Field.Policy(), unit: headerUnit(c)})
 	}
 	t.Rows, err = reader.Keep(ctx, t.survey)
 	return t, reader.File, err
@@ -56,6 +58,9 @@ func (t *rows) survey(i int, cell grid.Cell, line int) {
 		c.ours = err == nil
 	case c.Numeric && cell.Kind == grid.Text && c.isMeasure(cell.Text):
 		t.measures.Survey(c.level.Kind, cell.Text)
+	case c.level != nil && c.level.Kind == schemas.Lot && cell.Kind == grid.Text:
+		amount, _ := cutUnit(cell.Text)
+		t.numbers.Survey(amount, line)
 	case c.Numeric && cell.Kind == grid.Text:
 		t.numbers.Survey(cell.Text, line)
 	case c.Field == layout.AsOf:

@@ -23,6 +23,10 @@ type reading struct {
 	available schemas.Number
 	// uncounted means that a part of the stock is blank, and atLevel that the row's level is inclusive.
 	uncounted, atLevel bool
+	// sign is the currency that its cost was written with.
+	sign string
+	// lots wait for the row's units to be known.
+	lots []lotInUnits
 }
 
 // snapshot reads one row's cells.
@@ -46,6 +50,10 @@ func (t *rows) snapshot(r *table.Row) schemas.Snapshot {
 			}
 			s.Problem = policy.Graver(s.Problem, schemas.Faultf(reason, "On line %d, %s is %s.", r.Line, schemas.Clip(c.Header, 60), err))
 		}
+	}
+	s.Currency = cmp.Or(s.Currency, s.sign)
+	if s.lots != nil || s.PurchaseUnit != "" {
+		t.convertLots(&s)
 	}
 	s.Name = schemas.Clip(cmp.Or(s.Name, string(rest)), maxNameLength) // what is left came with the SKU
 	if s.uncounted {

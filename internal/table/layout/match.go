@@ -209,7 +209,7 @@ func (m *matching) byPlain(field Field) {
 		at := slices.DeleteFunc(m.free(rule.Headers), m.harmless)
 		moving := field == OnOrder || field == Committed
 		switch {
-		case len(at) == 0 || !m.wanted(field, at):
+		case len(at) == 0 || !m.holds(rule) || !m.wanted(field, at):
 		case field == Location && m.Places[0] != "", moving && len(m.Places) > 1:
 		case field.Flag():
 			for _, i := range at {

@@ -39,7 +39,10 @@ var plain = append([]Rule{
 	{Field: Discontinued, Headers: status, Words: statuses(), Asks: true},
 	{Field: Untracked, Headers: asked("Untracked"), Words: wordsFor(Untracked, yes, no)},
 	{Field: Untracked, Headers: asked("Track inventory|Track stock|Inventory tracked|Manage stock|Maintain stock|Stockable"), Words: wordsFor(Untracked, no, yes), Asks: true},
-}, policyRules()...)
+}, append(policyRules(), Rule{
+	// By itself, a pack's size may be that of what is sold.
+	Field: "purchase_unit_size", Headers: "Pack size|Case size|Units per case|Units per pack|Conversion factor", If: schemas.PurchaseUnitHeaders,
+})...)
 
 func policyRules() (rules []Rule) {
 	for _, field := range schemas.Fields {

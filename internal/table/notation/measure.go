@@ -29,6 +29,14 @@ var (
 	daysIn = map[byte]int64{'d': 1, 'w': 7, 'm': 30}
 )
 
+// Currency returns the sign or code that an amount is written with, if any.
+func Currency(text string) string {
+	if digits, _ := cutUnit(schemas.Money, text); digits != text {
+		return strings.TrimSpace(strings.Replace(text, digits, "", 1))
+	}
+	return ""
+}
+
 // cutUnit parts a value into its digits and what they are to be multiplied by, which is zero if no unit says.
 func cutUnit(kind schemas.Kind, text string) (digits string, times decimal.Decimal) {
 	if !strings.ContainsFunc(text, func(r rune) bool { return notDigit(r) && r != '.' && r != ',' }) {
