@@ -1,6 +1,7 @@
 package recommend
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -17,14 +18,20 @@ const schemaName = "recommendation"
 func (m *Model) askChat(ctx context.Context, question string, opts ...option.RequestOption) (Result, error) {
 	service := openai.NewChatCompletionService(m.options...)
 	completion, err := service.New(ctx, m.chatRequest(question), opts...)
-	switch {
-	case err != nil:
-		return Result{}, err
-	case completion == nil || len(completion.Choices) == 0:
+	if err != nil || completion == nil {
+		return Result{}, cmp.Or(err, errNotAReply)
+	}
+	if result, failed := m.errorInside(completion.JSON.ExtraFields["error"].Raw()); failed {
+		return result, nil
+	}
+	if len(completion.Choices) == 0 {
 		return Result{}, errNotAReply
 	}
 
 	choice := completion.Choices[0]
+	if result, failed := m.errorInside(choice.JSON.ExtraFields["error"].Raw()); failed || choice.FinishReason == "error" {
+		return result, nil
+	}
 	answer := schemas.Answer{
 		Model:  completion.Model,
 		Reply:  choice.Message.Content,
@@ -51,9 +58,11 @@ func (m *Model) chatRequest(question string) openai.ChatCompletionNewParams {
 			}},
 		},
 	}
-	// OpenAI's reasoning models reject the older name for the budget, and Ollama ignores the newer.
+	// OpenAI's reasoning models, on Azure too, reject the older name for the budget, and Ollama ignores the newer.
 	if budget := openai.Int(int64(m.cfg.MaxOutputTokens)); m.atHome {
 		request.MaxCompletionTokens, request.Store = budget, openai.Bool(false)
+	} else if m.azure {
+		request.MaxCompletionTokens = budget
 	} else {
 		request.MaxTokens = budget
 	}

@@ -3,6 +3,7 @@ package recommend
 import (
 	"context"
 	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/openai/openai-go/v3"
@@ -69,19 +71,39 @@ func (m *Model) failure(err error, response *http.Response) (result Result) {
 	return result
 }
 
-// rejection goes by the status and the error's fields, never by the wording of its message.
-func (m *Model) rejection(err error, response *http.Response) (result Result) {
+// errorInside reads the error member of a 200, which is how OpenRouter reports whatever goes wrong
+// once a provider has the request. Its code is an HTTP status. With none, the provider may do better next time.
+func (m *Model) errorInside(member string) (_ Result, found bool) {
+	var inside struct {
+		Code    json.RawMessage
+		Message string
+	}
+	_ = json.Unmarshal([]byte(member), &inside) // A member of another shape is no error.
+	code := strings.Trim(string(inside.Code), `"`)
+	status, _ := strconv.Atoi(code)
+	what := fmt.Sprintf("error %d inside a reply", status)
+	if status < http.StatusBadRequest {
+		status, what = http.StatusBadGateway, "an error inside a reply"
+	}
+	return m.judge(what, status, &openai.Error{Code: code, Message: inside.Message}, nil), inside.Message != "" || code != "" && code != "null"
+}
+
+func (m *Model) rejection(err error, response *http.Response) Result {
 	fields, ok := errors.AsType[*openai.Error](err)
 	if !ok {
 		fields = &openai.Error{}
 	}
+	return m.judge(fmt.Sprint("HTTP ", response.StatusCode), response.StatusCode, fields, response.Header)
+}
+
+// judge goes by the status and the error's fields, never by the wording of its message.
+func (m *Model) judge(what string, status int, fields *openai.Error, header http.Header) (result Result) {
 	said, advice := "", ""
 	if fields.Message != "" {
 		said = fmt.Sprintf(": %q", m.quote(fields.Message))
 	}
-	status := response.StatusCode
 	switch {
-	case fields.Code == "insufficient_quota" || fields.Type == "insufficient_quota":
+	case status == http.StatusPaymentRequired || fields.Code == "insufficient_quota" || fields.Type == "insufficient_quota":
 		advice = " The account has no quota left; check its billing."
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		said, advice = "", " Check OPENAI_API_KEY and what it may use." // These messages quote part of the key.
@@ -91,9 +113,9 @@ func (m *Model) rejection(err error, response *http.Response) (result Result) {
 		advice = " Redirects are not followed; put the final address in model.base_url."
 	case status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests ||
 		(status >= http.StatusInternalServerError && status != http.StatusNotImplemented):
-		result.Transient, result.RetryAfter = true, retryAfter(response.Header, time.Now())
+		result.Transient, result.RetryAfter = true, retryAfter(header, time.Now())
 	}
-	result.Fault = unavailable("The model's server answered HTTP %d%s.%s", status, said, advice)
+	result.Fault = unavailable("The model's server answered %s%s.%s", what, said, advice)
 	return result
 }
 

@@ -36,7 +36,7 @@ func TestFailures(t *testing.T) {
 			"a proxy's page":   {modeltest.Reply{Status: 502, Raw: "<html>", Header: html}, true, "HTTP 502"},
 			"a login page":     {modeltest.Reply{Raw: "<html>", Header: html}, false, "model.base_url"},
 			"null":             {modeltest.Reply{Raw: "null"}, false, "model.api"},
-			"an error as 200":  {modeltest.Reply{Raw: `{"error": {"message": "No."}}`}, false, "model.api"},
+			"an error as 200":  {modeltest.Reply{Raw: `{"error": {"message": "No."}}`}, true, `"No."`},
 			"a body cut short": {modeltest.Reply{Raw: `{"id":`, Header: http.Header{"Content-Length": {"99"}}}, true, "connection"},
 			"redirect":         {modeltest.Reply{Status: 307, Header: http.Header{"Location": {"/v1/responses"}}}, false, "Redirects"},
 		} {

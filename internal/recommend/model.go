@@ -28,6 +28,7 @@ const (
 type Model struct {
 	cfg     config.Model
 	atHome  bool // the server is OpenAI's own
+	azure   bool
 	key     secret
 	options []option.RequestOption
 	pace    *pace
@@ -66,20 +67,22 @@ func NewModel(cfg config.Model, apiKey string) (*Model, error) {
 		return nil, fmt.Errorf("OPENAI_API_KEY would go to %s unencrypted: use https in model.base_url, or unset the key", host)
 	}
 
+	options, err := reaching(*address, apiKey)
+	if err != nil {
+		return nil, err
+	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = cfg.Concurrency
 	// These options go to each service directly: openai.NewClient would add OPENAI_* variables.
-	options := []option.RequestOption{
-		option.WithBaseURL(cfg.BaseURL),
-		option.WithAPIKey(apiKey),
+	options = append(options,
 		option.WithMaxRetries(0), // Temporal retries.
 		option.WithMiddleware(capBody),
 		option.WithHTTPClient(&http.Client{
 			Transport:     transport,
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		}),
-	}
-	return &Model{cfg: cfg, atHome: atHome, key: newSecret(apiKey), options: options, pace: newPace(cfg)}, nil
+	)
+	return &Model{cfg: cfg, atHome: atHome, azure: isAzure(address), key: newSecret(apiKey), options: options, pace: newPace(cfg)}, nil
 }
 
 func loopback(host string) bool {

@@ -19,7 +19,12 @@ func (m *Model) askResponses(ctx context.Context, question string, opts ...optio
 	switch {
 	case err != nil:
 		return Result{}, err
-	case response == nil || response.Status == "":
+	case response == nil:
+		return Result{}, errNotAReply
+	case response.Status == "":
+		if result, failed := m.errorInside(response.JSON.Error.Raw()); failed {
+			return result, nil
+		}
 		return Result{}, errNotAReply
 	}
 
