@@ -13,8 +13,9 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
-	_ "github.com/jackc/pgx/v5/stdlib" // the PostgreSQL driver
-	_ "modernc.org/sqlite"             // the SQLite driver
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	_ "modernc.org/sqlite" // the SQLite driver
 )
 
 // FileName is the SQLite ledger's name in the data folder.
@@ -71,8 +72,21 @@ func MakeDir(dir string) error {
 	return os.Chmod(dir, 0o700)
 }
 
+// connectPostgres leaves nothing on a connection from one transaction to the next, since a pooler
+// such as PgBouncer may give each its own. So statements are described once, and never named.
+func connectPostgres(address string) (*sql.DB, error) {
+	settings, err := pgx.ParseConfig(address)
+	if err != nil {
+		return nil, err
+	}
+	if settings.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
+		settings.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	return stdlib.OpenDB(*settings), nil
+}
+
 func openPostgres(ctx context.Context, address string) (*Ledger, error) {
-	db, err := sql.Open("pgx", address)
+	db, err := connectPostgres(address)
 	if err != nil {
 		return nil, err
 	}

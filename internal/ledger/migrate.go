@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -8,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
@@ -50,24 +52,45 @@ func migrate(ctx context.Context, db *sql.DB, d *dialect) error {
 	return (&Ledger{reader: reader{db, d}, writes: db}).derive(ctx)
 }
 
+const (
+	lockPatience = 5 * time.Minute
+	poolPatience = 30 * time.Second
+)
+
 // advisoryLock covers the version check and the version table's creation too, which goose's own
-// option does not.
+// option does not. It belongs to a transaction: behind a pooler, a session's lock would stay on a
+// connection that is no longer ours. Those who wait hold no connection, so they cannot starve the holder.
 func advisoryLock(ctx context.Context, db *sql.DB) (unlock func(), err error) {
-	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
-	if err != nil {
-		return nil, err
+	for deadline := time.Now().Add(lockPatience); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		tx, err := db.BeginTx(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		var held bool
+		err = tx.QueryRowContext(ctx, `SELECT pg_try_advisory_xact_lock($1)`, lock.DefaultLockID).Scan(&held)
+		if held {
+			// The transaction idles for as long as the migrations take.
+			_, err = tx.ExecContext(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`)
+			if err = cmp.Or(err, secondConnection(ctx, db)); err == nil {
+				return func() { _ = tx.Rollback() }, nil
+			}
+		}
+		if _ = tx.Rollback(); err != nil {
+			return nil, err
+		}
 	}
-	conn, err := db.Conn(ctx)
-	if err != nil {
-		return nil, err
+	return nil, errors.New("another process has been migrating it for five minutes; try again when that has ended. If none is, a pooler has kept an older release's lock: have it reconnect")
+}
+
+// secondConnection fails where a pool of one would have us wait for ever.
+func secondConnection(ctx context.Context, db *sql.DB) error {
+	limited, cancel := context.WithTimeout(ctx, poolPatience)
+	defer cancel()
+	err := db.PingContext(limited)
+	if err != nil && ctx.Err() == nil {
+		return fmt.Errorf("no second connection could be had (%w); behind a pooler, allow a pool of at least 4", err)
 	}
-	if err := locker.SessionLock(ctx, conn); err != nil {
-		return nil, errors.Join(err, conn.Close())
-	}
-	return func() {
-		_ = locker.SessionUnlock(context.WithoutCancel(ctx), conn)
-		_ = conn.Close()
-	}, nil
+	return err
 }
 
 func migrationsFor(d *dialect) ([]*goose.Migration, error) {

@@ -33,7 +33,7 @@ func (p place) restore(t *testing.T, path string) {
 
 	from, err := sql.Open("sqlite", filepath.Join(dir, FileName))
 	require.NoError(t, err)
-	to, err := sql.Open("pgx", p.address)
+	to, err := connectPostgres(p.address)
 	require.NoError(t, err)
 	t.Cleanup(func() { _, _ = from.Close(), to.Close() })
 	migrations, err := migrationsFor(postgres)

@@ -195,13 +195,19 @@ func insertAll[T any](ctx context.Context, tx *Tx, statement string, rows []T, a
 		return nil
 	}
 	width := len(appendValues(&rows[0], nil))
-	var prepared *sql.Stmt // closed with the transaction
-	var args []any
+	var (
+		query    string
+		prepared *sql.Stmt // closed with the transaction
+		args     []any
+	)
 	for chunk := range slices.Chunk(rows, max(1, tx.dialect.argsAtOnce/width)) {
 		var err error
 		if len(args) != len(chunk)*width {
-			if prepared, err = tx.tx.PrepareContext(ctx, tx.dialect.bind(fmt.Sprintf(statement, tuples(len(chunk), width)))); err != nil {
-				return err
+			// PostgreSQL's driver would name the statement, which a pooler does not allow.
+			if query = tx.dialect.bind(fmt.Sprintf(statement, tuples(len(chunk), width))); tx.dialect == sqlite {
+				if prepared, err = tx.tx.PrepareContext(ctx, query); err != nil {
+					return err
+				}
 			}
 		}
 		args = args[:0]
@@ -209,7 +215,12 @@ func insertAll[T any](ctx context.Context, tx *Tx, statement string, rows []T, a
 			args = appendValues(&chunk[i], args)
 		}
 		// The transaction already ends with ctx. Watching it again would cost a goroutine a statement.
-		if _, err := prepared.ExecContext(context.WithoutCancel(ctx), args...); err != nil {
+		if prepared != nil {
+			_, err = prepared.ExecContext(context.WithoutCancel(ctx), args...)
+		} else {
+			_, err = tx.tx.ExecContext(context.WithoutCancel(ctx), query, args...)
+		}
+		if err != nil {
 			return err
 		}
 	}

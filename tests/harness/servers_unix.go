@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 	"net"
@@ -11,6 +12,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -84,6 +86,24 @@ func (p *Postgres) NewDatabase() string {
 	name := fmt.Sprintf("ledger%d", p.databases)
 	require.NoError(p.t, p.exec("CREATE DATABASE "+name))
 	return p.url(name)
+}
+
+// Pooled starts PgBouncer in transaction mode, with four connections a database that it hands out in
+// turn. It returns what NewDatabase would, by way of that.
+func (p *Postgres) Pooled() (newDatabase func() string) {
+	p.t.Helper()
+	pooler := FreeAddress(p.t)
+	host, port, _ := net.SplitHostPort(p.address)
+	_, own, _ := net.SplitHostPort(pooler)
+	settings := fmt.Sprintf("[databases]\n* = host=%s port=%s\n[pgbouncer]\nlisten_addr = %[1]s\nlisten_port = %[3]s\nunix_socket_dir =\n"+
+		"auth_type = trust\nauth_file = users.txt\npool_mode = transaction\ndefault_pool_size = 4\nserver_round_robin = 1\n", host, port, own)
+	require.NoError(p.t, os.WriteFile(filepath.Join(p.dir, "pgbouncer.ini"), []byte(settings), 0o644))
+	require.NoError(p.t, os.WriteFile(filepath.Join(p.dir, "users.txt"), []byte(`"replenish" ""`+"\n"), 0o644))
+	program, _ := exec.LookPath("pgbouncer")
+	command := exec.Command(cmp.Or(program, "/usr/sbin/pgbouncer"), "pgbouncer.ini")
+	command.Dir, command.SysProcAttr = p.dir, p.unprivileged
+	Start(p.t, command).Says("process up")
+	return func() string { return strings.Replace(p.NewDatabase(), p.address, pooler, 1) }
 }
 
 func (p *Postgres) url(database string) string {
