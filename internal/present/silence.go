@@ -5,9 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/robfig/cron/v3"
-
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/config/cron"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/schemas"
@@ -85,19 +84,9 @@ func nextRun(schedules []schemas.Schedule, after time.Time) (next time.Time, whi
 	return next, which
 }
 
-// fires reads a cron expression as Temporal does, where that differs from the library.
+// fires relies on the configuration's check, which has refused an expression or a zone that cannot be read.
 func fires(schedule schemas.Schedule, after time.Time) time.Time {
-	// The configuration's check has already refused an expression that does not parse.
-	switch spec, _ := cron.ParseStandard("CRON_TZ=" + schedule.TimeZone + " " + schedule.Cron); spec := spec.(type) {
-	case cron.ConstantDelaySchedule:
-		// Intervals count from the Unix epoch.
-		return after.Add(spec.Delay - time.Duration(after.UnixNano())%spec.Delay)
-	case *cron.SpecSchedule:
-		// The day of the month and the day of the week must both match, as they do when one is a star.
-		const star = 1 << 63
-		spec.Dom |= star
-		return spec.Next(after)
-	default:
-		return time.Time{}
-	}
+	times, _ := cron.Parse(schedule.Cron)
+	zone, _ := time.LoadLocation(schedule.TimeZone)
+	return times.Next(after, cmp.Or(zone, time.UTC))
 }

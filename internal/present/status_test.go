@@ -40,6 +40,7 @@ func TestNextRunIsWhenTemporalFires(t *testing.T) {
 		"0 7 * * 1-5": "2026-10-13T05:00:00Z",
 		"0 7 1 * *":   "2026-11-01T06:00:00Z", // after the clocks change
 		"0 7 13 * 5":  "2026-11-13T06:00:00Z", // a Friday that is the 13th, not either one
+		"0 7 * * 7":   "2026-10-18T05:00:00Z",
 		"@every 15m":  "2026-10-12T12:15:00Z",
 	} {
 		d.Config.Schedules = []schemas.Schedule{{Source: d.Source, Cron: cron, TimeZone: "Europe/Berlin"}}
