@@ -52,6 +52,9 @@ type Server struct {
 
 // Start starts the server. The caller must hold the data folder's lock.
 func Start(o Options) (*Server, error) {
+	if errNoUser != nil {
+		return nil, fmt.Errorf("cannot start Temporal, which needs a name for this user (%w); give the user an entry in /etc/passwd, or build with CGO_ENABLED=0 as make build does", errNoUser)
+	}
 	path, err := filepath.Abs(filepath.Join(o.Dir, FileName))
 	if err != nil {
 		return nil, err
