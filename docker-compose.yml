@@ -8,6 +8,7 @@ x-health: &health
 
 x-image: &image
   build: .
+  init: true # reaps what a source's command leaves behind
   read_only: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]

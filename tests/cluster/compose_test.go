@@ -33,6 +33,7 @@ func TestComposeIsPinnedCheckedAndPrivate(t *testing.T) {
 	var project struct {
 		Services map[string]struct {
 			Image, Restart, User string
+			Init                 bool
 			Build, Healthcheck   json.RawMessage
 			Ports                []struct {
 				HostIP string `json:"host_ip"`
@@ -51,6 +52,8 @@ func TestComposeIsPinnedCheckedAndPrivate(t *testing.T) {
 	for name, service := range project.Services {
 		if service.Build == nil {
 			require.Regexp(t, pinned, service.Image, name)
+		} else {
+			require.True(t, service.Init, name)
 		}
 		require.Empty(t, service.User, "%s overrides its image's user", name)
 		for _, port := range service.Ports {
@@ -74,6 +77,19 @@ func TestComposeIsPinnedCheckedAndPrivate(t *testing.T) {
 		require.Regexp(t, pinned, from[1])
 	}
 	require.Contains(t, dockerfile, "golang:"+regexp.MustCompile(`(?m)^go (\S+)`).FindStringSubmatch(readProjectFile(t, "go.mod"))[1])
+}
+
+func TestScriptsKeepTheirLineEndsOnWindows(t *testing.T) {
+	command := exec.Command("git", "ls-files", "--eol", "*.sh", ".ci")
+	command.Dir = harness.Root()
+	listed, err := command.Output()
+	if err != nil {
+		t.Skip("this is not a git checkout")
+	}
+	require.Contains(t, string(listed), "deploy/certificate.sh")
+	for line := range strings.Lines(string(listed)) {
+		require.Regexp(t, `^i/lf .* eol=lf`, line)
+	}
 }
 
 func readProjectFile(t *testing.T, name string) string {

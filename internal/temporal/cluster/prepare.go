@@ -74,7 +74,7 @@ func bind(ctx context.Context, c client.Client, name string, id ledger.ID, log *
 			Namespace: name, UpdateInfo: &namespace.UpdateNamespaceInfo{Data: map[string]string{bindingKey: string(id)}},
 		})
 		if forbidden(err) {
-			log.WarnContext(ctx, "not permitted to bind the namespace to this ledger, so a worker with another ledger will not be refused",
+			log.WarnContext(ctx, "not permitted to bind the namespace to this ledger, so a worker with another ledger will not be refused; Temporal Cloud cannot bind it, and elsewhere an administrator can",
 				"command", fmt.Sprintf("temporal operator namespace update --namespace %s --data %s=%s", name, bindingKey, id))
 			return nil
 		}
@@ -125,9 +125,13 @@ func registerAttributes(ctx context.Context, c client.Client, name string) error
 		}
 		time.Sleep(500 * time.Millisecond)
 	}
-	command := "temporal operator search-attribute create --namespace " + name
+	command, cloud := "temporal operator search-attribute create --namespace "+name, "tcld namespace search-attributes add --namespace "+name
 	for _, key := range workflows.SearchAttributes {
 		command += fmt.Sprintf(" --name %s --type %s", key.GetName(), key.GetValueType())
+		cloud += fmt.Sprintf(" --search-attribute %s=%s", key.GetName(), key.GetValueType())
+	}
+	if strings.Contains(name, ".") { // Temporal Cloud's are NAME.ACCOUNT, but anyone's may have a dot.
+		command = cloud + "\nor, if this is not Temporal Cloud: " + command
 	}
 	return fmt.Errorf("cannot register the search attributes (%w). Have an administrator run: %s", err, command)
 }
