@@ -62,7 +62,7 @@ func (t *rows) level(s *reading, c *column, cell grid.Cell) (string, error) {
 		number, err = t.measures.Read(kind, cell.Text)
 	default:
 		if number, err = table.Number(cell, t.numbers); err != nil && c.Packs {
-			number, err = t.packSize(cell.Text, t.Text(s.row, layout.Unit))
+			number, err = table.PackSize(cell.Text, t.Text(s.row, layout.Unit), t.numbers)
 		}
 		number = notation.Bare(kind, number)
 	}

@@ -18,8 +18,11 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// MaxBytes is the largest file that is loaded whole.
-const MaxBytes = 1 << 30
+// The largest file that is loaded whole, and the largest text that is streamed.
+const (
+	MaxBytes         = 1 << 30
+	MaxStreamedBytes = 4 << 30
+)
 
 // ErrEmpty means that the file holds nothing, not even a header.
 var ErrEmpty = grid.ErrEmpty
@@ -52,46 +55,98 @@ type Use struct{ Field, Header string }
 type Contents struct {
 	File
 	Data string `json:"-"`
+	// disk stands in for Data while a file is streamed.
+	disk *os.File
 }
 
-// Load reads a file once it has settled.
-func Load(ctx context.Context, path string) (Contents, error) {
-	file, data, err := load(ctx, path)
-	return Contents{File: file, Data: data}, InFile(path, err)
+// Load reads a file whole, once it has settled.
+func Load(ctx context.Context, path string) (c Contents, _ error) {
+	err := steadily(ctx, path, func(file File, disk *os.File) (err error) {
+		c.File = file
+		sum := sha256.New()
+		c.Data, err = readAll(disk, file.Version.Size, sum)
+		c.Digest = schemas.Digest(hex.EncodeToString(sum.Sum(nil)))
+		return err
+	})
+	if err != nil {
+		return Contents{}, InFile(path, err)
+	}
+	return c, nil
 }
 
-// load reads one settled version of a file whole, again if it changes meanwhile.
-func load(ctx context.Context, path string) (File, string, error) {
+// Stream calls read with a settled file whose text is left on disk, and again if it changes
+// meanwhile. It returns the digest of the version that was read last.
+func Stream(ctx context.Context, path string, read func(Contents) error) (digest schemas.Digest, _ error) {
+	err := steadily(ctx, path, func(file File, disk *os.File) error {
+		if file.Version.Size > MaxStreamedBytes {
+			return tooLarge(MaxStreamedBytes)
+		}
+		sum, summed := sha256.New(), make(chan error, 1)
+		go func() {
+			_, err := io.Copy(sum, io.NewSectionReader(disk, 0, file.Version.Size))
+			summed <- err
+		}()
+		if err := read(Contents{File: file, disk: disk}); err != nil {
+			return err // and closing the file ends the sum
+		}
+		err := <-summed
+		digest = schemas.Digest(hex.EncodeToString(sum.Sum(nil)))
+		return err
+	})
+	return digest, InFile(path, err)
+}
+
+// steadily calls read with one settled version of a file, and again if it changes meanwhile.
+func steadily(ctx context.Context, path string, read func(File, *os.File) error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, settleLimit, ErrUnsettled)
 	defer cancel()
 	for ctx.Err() == nil {
 		version, err := settle(ctx, path)
 		if err != nil {
-			return File{}, "", err
+			return err
 		}
-		if version.Size > MaxBytes {
-			return File{}, "", fmt.Errorf("the file is larger than %d GiB, which is the limit; export fewer columns, or split it into several sources", MaxBytes>>30)
-		}
-		data, digest, err := readAll(path, version.Size)
+		disk, err := os.Open(path)
 		if err != nil {
-			return File{}, "", err
+			return err
 		}
+		failure := read(File{Path: path, Version: version}, disk)
+		_ = disk.Close()
 		writing := openForWriting(path)
-		if after, err := stat(path); err == nil && !writing && after.Equal(version) && int64(len(data)) == version.Size {
-			return File{Path: path, Version: version, Digest: digest}, data, nil
+		if after, err := stat(path); err == nil && !writing && after.Equal(version) && !errors.Is(failure, errShrunk) {
+			return failure
 		}
 	}
-	return File{}, "", context.Cause(ctx)
+	return context.Cause(ctx)
 }
 
-func readAll(path string, size int64) (string, schemas.Digest, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", "", err
+var errShrunk = errors.New("the file was cut short as it was read")
+
+func tooLarge(limit int64) error {
+	return fmt.Errorf("the file is larger than %d GiB, which is the limit; export fewer columns, or split it into several sources", limit>>30)
+}
+
+func readAll(disk *os.File, size int64, sum io.Writer) (string, error) {
+	if size > MaxBytes {
+		return "", tooLarge(MaxBytes)
 	}
 	var data strings.Builder
 	data.Grow(int(size))
-	sum := sha256.New()
-	_, err = io.Copy(io.MultiWriter(&data, sum), io.LimitReader(file, size))
-	return data.String(), schemas.Digest(hex.EncodeToString(sum.Sum(nil))), errors.Join(err, file.Close())
+	n, err := io.Copy(io.MultiWriter(&data, sum), io.NewSectionReader(disk, 0, size))
+	if err == nil && n < size {
+		err = errShrunk
+	}
+	return data.String(), err
+}
+
+// sheets opens the contents, loading a streamed file after all if it is not delimited text.
+func (c Contents) sheets(encoding string) (sheets []grid.Sheet, err error) {
+	if c.disk != nil {
+		if sheets, err = grid.Stream(c.disk, c.Version.Size, encoding); sheets != nil || err != nil {
+			return sheets, err
+		}
+		if c.Data, err = readAll(c.disk, c.Version.Size, io.Discard); err != nil {
+			return nil, err
+		}
+	}
+	return grid.Open(c.Data, encoding)
 }

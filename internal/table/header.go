@@ -27,7 +27,9 @@ type header struct {
 	index, line int
 	names       []string
 	filled      int
-	match       *layout.Match
+	// sample has the first rows under it.
+	sample []grid.Row
+	match  *layout.Match
 }
 
 // findHeader looks for the one table in a file, or else the row most like its header. It returns nil
@@ -95,7 +97,8 @@ func headerOf(ctx context.Context, sheet grid.Sheet, matcher *layout.Matcher) (b
 		for _, cell := range row.Cells {
 			h.names = append(h.names, strings.Clone(schemas.Clip(trim(cell.Text), 300)))
 		}
-		if h.match = matcher.Match(h.names, top[n+1:min(len(top), n+1+SampleRows)]); h.match.Complete() {
+		h.sample = top[n+1 : min(len(top), n+1+SampleRows)]
+		if h.match = matcher.Match(h.names, h.sample); h.match.Complete() {
 			return h, nil
 		}
 		if h.likelier(best) {

@@ -15,7 +15,7 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// Reader goes through the table in a file: Open it, survey its cells with Each or Keep, then Settle.
+// Reader goes through the table in a file: Open it, then Keep its rows or Scan them.
 type Reader struct {
 	File
 	// Match is what the header means. It is nil for an empty JSON list, which has no header and no rows.
@@ -24,6 +24,7 @@ type Reader struct {
 	Columns []Column
 	Numbers *notation.Numbers
 	Times   *notation.Times
+	Days    *notation.Days
 
 	*header
 	inquiry *layout.Inquiry
@@ -34,6 +35,10 @@ type Reader struct {
 	location []int
 	// headings are those of the groups so far, in an outline.
 	headings map[string]bool
+	// heading is the record that names the item of the lines under it, where they do not.
+	heading Record
+	// width is how many cells a row of text may have, in a Scan.
+	width int
 	// next is the line that follows the last item, and remarked says that it looked like a remark.
 	next     int
 	remarked bool
@@ -47,7 +52,7 @@ func (c Contents) Open(ctx context.Context, purpose layout.Purpose, format confi
 	if err != nil {
 		return nil, err
 	}
-	sheets, err := grid.Open(c.Data, format.Encoding)
+	sheets, err := c.sheets(format.Encoding)
 	if err != nil {
 		return nil, err
 	}
@@ -56,12 +61,19 @@ func (c Contents) Open(ctx context.Context, purpose layout.Purpose, format confi
 		return &Reader{File: c.File}, err
 	}
 	r := &Reader{File: c.File, Match: head.match, header: head, text: c.Data}
+	return r, r.start(format, memory)
+}
+
+func (r *Reader) start(format config.FileFormat, memory config.Memory) error {
 	r.describe()
 	var badHeader, badDecimal, badTimes error
-	r.inquiry, badHeader = head.match.Inquire(head.line)
+	r.inquiry, badHeader = r.Match.Inquire(r.line)
 	r.Numbers, badDecimal = notation.NewNumbers(r.ifFor(memory.DecimalFor, format.Decimal))
 	r.Times, badTimes = notation.NewTimes(format.TimeZone, r.ifFor(memory.DateOrderFor, format.DateOrder))
-	return r, cmp.Or(badDecimal, badTimes, badHeader)
+	if badTimes == nil {
+		r.Days = r.Times.Days(r.Match.MonthFirst)
+	}
+	return cmp.Or(badDecimal, badTimes, badHeader)
 }
 
 // ifFor returns a setting, unless it was given for files of other shapes.
@@ -90,12 +102,18 @@ func (r *Reader) describe() {
 			r.Columns = append(r.Columns, Column{c, c.Field.Numeric(), c.Field.Quantity()})
 		}
 	}
+	if periods := r.Match.Periods; periods != nil {
+		headers := slices.Compact([]string{periods[0].Header, periods[len(periods)-1].Header})
+		r.File.Columns = append(r.File.Columns, Use{Field: string(layout.Quantity), Header: strings.Join(headers, " to ")})
+	}
 }
 
 // Record is a row under the header that is not empty.
 type Record struct {
 	grid.Row
 	Role Role
+	// Ragged, in a Scan, means that its cells may have shifted.
+	Ragged bool
 	// sku is as it was written, in the column from.
 	sku  string
 	from *layout.Column
@@ -112,13 +130,11 @@ const (
 	Remark       // it looks like prose under the table, and is an item only if others follow it
 )
 
-// Each visits the records, of which there may be at most limit million. A record is valid only
+// each visits the records, of which there may be at most limit million. A record is valid only
 // during its visit.
-func (r *Reader) Each(ctx context.Context, limit int, visit func(*Record) error) error {
-	if r.Match == nil {
-		return nil
-	}
+func (r *Reader) each(ctx context.Context, limit int, visit func(*Record) error) error {
 	r.headings, r.next, r.remarked, r.items, r.nameless = map[string]bool{}, r.line+1, false, 0, 0
+	r.heading = Record{}
 	var record Record
 	index, count := -1, 0
 	for row, err := range r.sheet.Rows {
@@ -147,7 +163,11 @@ func (r *Reader) Each(ctx context.Context, limit int, visit func(*Record) error)
 
 func (r *Reader) classify(record *Record) {
 	record.sku, record.from = r.skuOf(record.Row)
+	record.Ragged = r.width > 0 && (len(record.Cells) > r.width || len(record.Cells) < r.named() || r.overflows(record.Row))
 	switch {
+	case r.Match.Headings == layout.Headed && r.heads(record):
+		record.Role = Skipped
+		return
 	case r.notAnItem(record.Row, record.sku, record.from):
 		record.Role = Skipped
 		return
@@ -159,8 +179,9 @@ func (r *Reader) classify(record *Record) {
 		record.Role = Remark
 	default:
 		record.Role = Item
-		r.items++
-		r.inquiry.See(record.Row)
+		if r.items++; !record.Ragged {
+			r.inquiry.See(record.Row)
+		}
 	}
 	r.next, r.remarked = record.Line+record.Breaks+1, record.Role == Remark
 }
@@ -181,16 +202,13 @@ func (r *Reader) ItemOf(record *Record, place int) (item schemas.Item, name, fau
 	return schemas.Item{SKU: schemas.SKU(sku), Location: location}, name, cmp.Or(badSKU, badLocation)
 }
 
-// Settle asks, at one go, for all that the rows have left open.
-func (r *Reader) Settle() error {
-	if r.Match == nil {
-		return nil
-	}
+// settle asks, at one go, for all that the rows have left open.
+func (r *Reader) settle() error {
 	if r.items == 0 && r.nameless > 0 {
 		return fmt.Errorf("the SKU is blank in every row, under %q. Fill it in, or name the column that tells the items apart with %s sku=HEADER", r.skus[0].Header, r.inquiry.Flag)
 	}
 	columns := r.inquiry.Conclude()
-	spelling := errors.Join(r.Numbers.Settle(), r.Times.Settle())
+	spelling := errors.Join(r.Numbers.Settle(), r.Times.Settle(), r.Days.Settle())
 	if _, refused := errors.AsType[*layout.OtherReport](columns); refused || spelling == nil {
 		return columns
 	}

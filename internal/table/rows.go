@@ -78,13 +78,13 @@ func (r *Reader) Keep(ctx context.Context, survey func(column int, cell grid.Cel
 	if r.sheet.Format == grid.Delimited { // growing step by step would double the memory needed
 		k.All = make([]Row, 0, min(strings.Count(r.text, "\n"), MaxRows))
 	}
-	if err := r.Each(ctx, MaxRows/1_000_000, k.keep); err != nil {
+	if err := r.each(ctx, MaxRows/1_000_000, k.keep); err != nil {
 		return nil, err
 	}
 	k.dropFooter()
 	k.markRagged()
 	k.separateSites()
-	return k.Rows, r.Settle()
+	return k.Rows, r.settle()
 }
 
 func (k *keeper) keep(record *Record) error {

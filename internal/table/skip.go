@@ -75,6 +75,25 @@ func (r *Reader) outlines(record grid.Row, label string, from *layout.Column) bo
 	return total && r.headings[heading]
 }
 
+// heads reports whether a record opens or closes the lines of one item. It gives those lines their SKU.
+func (r *Reader) heads(record *Record) bool {
+	if !record.from.Heading() {
+		return false
+	}
+	if record.sku == "" {
+		if r.heading.sku != "" {
+			record.sku, record.from = r.heading.sku, r.heading.from
+		}
+		return false
+	}
+	r.heading = Record{}
+	if filled(record.Cells) == 1 && !strings.HasPrefix(record.sku, "Total ") {
+		// A parent's own lines follow those of its variants.
+		r.heading = Record{sku: strings.TrimSuffix(record.sku, " - Other"), from: record.from}
+	}
+	return true
+}
+
 // remark reports whether a record looks like a line of prose, or a rule, set apart from the items, or
 // like a total that has added up the SKUs too. It is dropped only if no item follows.
 func (r *Reader) remark(record grid.Row, sku string) bool {
@@ -87,6 +106,6 @@ func (r *Reader) remark(record grid.Row, sku string) bool {
 
 // IsTotal reports whether a cell is the label of a total.
 func IsTotal(text string) bool {
-	// Nearly every SKU ends in a digit, which spares it the pattern.
-	return text != "" && (text[len(text)-1] < '0' || text[len(text)-1] > '9') && totalLabel.MatchString(text)
+	// Nearly every SKU ends in a digit, or lacks the letters of a total, which spares it the pattern.
+	return text != "" && (text[len(text)-1] < '0' || text[len(text)-1] > '9') && strings.ContainsAny(text, "mMoO") && totalLabel.MatchString(text)
 }

@@ -1,6 +1,8 @@
 package grid
 
 import (
+	"errors"
+	"io"
 	"iter"
 	"strings"
 )
@@ -8,10 +10,24 @@ import (
 // delimited splits text at a separator. encoding/csv either refuses the bare quotes that real
 // exports have in names, or lets one swallow the rows after it. Here a quote counts only when it
 // opens a cell and is properly closed.
-func delimited(text string, separator byte) iter.Seq2[Row, error] {
+func delimited(open func() (next func() (string, error)), separator byte) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		s := splitter{separator: separator}
-		for line, width := 1, 0; len(text) > s.at; {
+		text, next := "", open()
+		for line, width := 1, 0; ; {
+			for next != nil && len(text)-s.at < lookahead {
+				block, err := next()
+				if errors.Is(err, io.EOF) {
+					next = nil
+				} else if err != nil {
+					yield(Row{}, err)
+					return
+				}
+				text, s.at = text[min(s.at, len(text)):]+block, 0
+			}
+			if s.at >= len(text) {
+				return
+			}
 			start := s.at
 			breaks := s.record(text)
 			if breaks > 0 && s.swallowedRows(text[start:min(s.at, len(text))], width) {
@@ -47,7 +63,8 @@ func (s *splitter) record(text string) (breaks int) {
 		if ok {
 			breaks += strings.Count(value, "\n")
 		} else {
-			for end = s.at; !s.endsCell(text, end); {
+			end = s.at
+			for separator := s.separator; end < len(text) && text[end] != separator && text[end] != '\n'; {
 				end++
 			}
 			value = text[s.at:end]

@@ -4,8 +4,10 @@ package grid
 import (
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -86,9 +88,13 @@ type Sheet struct {
 	Rows iter.Seq2[Row, error]
 }
 
+const zipStart = "PK\x03\x04"
+
+type otherFormat struct{ start, name string }
+
 var (
 	startsAsJSON = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]])`)
-	otherFormats = []struct{ start, name string }{
+	otherFormats = []otherFormat{
 		{"\xd0\xcf\x11\xe0", "an old .xls workbook, or one with a password"},
 		{"\x1f\x8b", "a compressed file"},
 		{"%PDF-", "a PDF"},
@@ -98,7 +104,7 @@ var (
 // Open tells the format from the content, since exports are often misnamed. Text with no
 // byte-order mark is in the named encoding, or else UTF-8.
 func Open(data, encoding string) ([]Sheet, error) {
-	if strings.HasPrefix(data, "PK\x03\x04") {
+	if strings.HasPrefix(data, zipStart) {
 		return openWorkbook(data)
 	}
 	for _, format := range otherFormats {
@@ -115,38 +121,68 @@ func Open(data, encoding string) ([]Sheet, error) {
 	case startsAsJSON.MatchString(text):
 		return openJSON(text)
 	}
-	var sheets []Sheet
-	for _, separator := range []byte(",;\t|") {
-		sheets = append(sheets, Sheet{Format: Delimited, Separator: separator, Rows: delimited(text, separator)})
-	}
-	return sheets, nil
+	return delimitedSheets(whole(text)), nil
 }
 
-func decode(data, name string) (string, error) {
+// whole gives text as one block.
+func whole(text string) func() func() (string, error) {
+	return func() func() (string, error) {
+		return func() (string, error) { return text, io.EOF }
+	}
+}
+
+// binary reports whether a file starts as a workbook does, or as something else that is not text.
+func binary(start string) bool {
+	return strings.HasPrefix(start, zipStart) || slices.ContainsFunc(otherFormats, func(f otherFormat) bool { return strings.HasPrefix(start, f.start) })
+}
+
+// delimitedSheets takes what starts a reading of the text, in blocks of whole lines.
+func delimitedSheets(open func() (next func() (string, error))) (sheets []Sheet) {
+	for _, separator := range []byte(",;\t|") {
+		sheets = append(sheets, Sheet{Format: Delimited, Separator: separator, Rows: delimited(open, separator)})
+	}
+	return sheets
+}
+
+func decoder(name string) (transform.Transformer, error) {
 	var fallback transform.Transformer = transform.Nop
 	if name != "" {
 		encoding, err := htmlindex.Get(name)
 		if err != nil {
-			return "", fmt.Errorf("--encoding %q is not known; try windows-1252, utf-16le or shift_jis", name)
+			return nil, fmt.Errorf("--encoding %q is not known; try windows-1252, utf-16le or shift_jis", name)
 		}
 		if encoding != unicode.UTF8 { // whose decoder would hide bad bytes
 			fallback = encoding.NewDecoder()
 		}
 	}
-	text, _, err := transform.String(unicode.BOMOverride(fallback), data)
+	return unicode.BOMOverride(fallback), nil
+}
+
+func decode(data, name string) (string, error) {
+	decoding, err := decoder(name)
+	if err != nil {
+		return "", err
+	}
+	text, _, err := transform.String(decoding, data)
 	if err != nil {
 		return "", fmt.Errorf("the text cannot be decoded (%w); name its encoding with --encoding", err)
 	}
-	if strings.Contains(text[:min(len(text), 8)], "\x00") {
+	return tidy(text, 1)
+}
+
+// tidy checks decoded text, which starts on the given line, and gives it one kind of line end.
+func tidy(text string, firstLine int) (string, error) {
+	if firstLine == 1 && strings.Contains(text[:min(len(text), 8)], "\x00") {
 		return "", errors.New("line 1 is not UTF-8 text; name the file's encoding, as in --encoding utf-16le, or save it as CSV UTF-8")
 	}
-	// Line ends become \n. Old Windows programs end a file with Ctrl-Z.
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\r\n", "\n"), "\r\n", "\n")
-	text = strings.TrimSuffix(strings.ReplaceAll(text, "\r", "\n"), "\x1a")
+	if strings.Contains(text, "\r") {
+		text = strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(text, "\r\r\n", "\n"), "\r\n", "\n"), "\r", "\n")
+	}
+	text = strings.TrimSuffix(text, "\x1a") // old Windows programs end a file with Ctrl-Z
 	if utf8.ValidString(text) {
 		return text, nil
 	}
-	number := 0
+	number := firstLine - 1
 	for line := range strings.Lines(text) {
 		if number++; !utf8.ValidString(line) {
 			break

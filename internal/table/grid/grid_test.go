@@ -142,7 +142,7 @@ func FuzzDelimited(f *testing.F) {
 		var text strings.Builder
 		require.NoError(t, csv.NewWriter(&text).WriteAll([][]string{{a, b, c}}))
 		var got [][]string
-		for row, err := range delimited(text.String(), ',') {
+		for row, err := range delimited(whole(text.String()), ',') {
 			require.NoError(t, err)
 			got = append(got, texts(row))
 		}

@@ -20,7 +20,7 @@ func (m *matching) choose(field Field) {
 		if same < 0 {
 			rule := m.ruleOf(field, at[0])
 			if rule.Asks = false; valued && !listOf(rule.Headers).has(m.folded[at[0]]) {
-				rule.Words = statuses() // and a yes may mean either
+				rule.Words = m.statuses() // and a yes may mean either
 			}
 			same = len(m.Match.Columns)
 			m.claim(rule, at)
@@ -57,7 +57,7 @@ func (m *matching) absent() (doubts []Doubt) {
 			replaced := !m.settled[field] && (m.Has(field) || field.Quantity() && m.Has(Position) || field == Committed && m.net())
 			switch {
 			case !slices.Contains(m.earlier, string(field)):
-				doubts = append(doubts, misnamed(field, entry, m.flag(field, entry), m.headers))
+				doubts = append(doubts, misnamed(field, entry, m.Answer(field, entry), m.headers))
 			case field.decides() && !replaced && m.Complete():
 				doubts = append(doubts, lost(field, entry))
 			}

@@ -21,6 +21,11 @@ var meanings = map[Field]string{
 	OrderQuantity: "if it is the size of an order",
 	MinimumOrder:  "if it is the smallest order",
 	Multiple:      "if orders are multiples of it",
+
+	Returned:          "if it is to be taken off what was sold",
+	ReceivedQuantity:  "if it is what has come",
+	OpenQuantity:      "if it is what is still to come",
+	CancelledQuantity: "if it will never come",
 }
 
 func use(meaning string, field Field, headers ...string) Choice {
@@ -111,15 +116,22 @@ func (m *matching) lacking() (doubts []Doubt) {
 			d.Headers = m.names(at[:1])
 			d.Choices = []Choice{use("if it is "+quote(d.Headers[0]), field, d.Headers[0])}
 		} else {
-			d.Text += " " + cmp.Or(advice, "Name it with "+m.flag(field, "HEADER")+".")
+			d.Text += " " + cmp.Or(advice, "Name it with "+m.Answer(field, "HEADER")+".")
 		}
 		doubts = append(doubts, d)
 	}
-	if !m.Has(SKU) {
-		ask(SKU, "the SKU", "")
+	// A stock export only ever leaves out its quantities.
+	advice := ""
+	if m.subject != nil {
+		advice = m.Lacking
 	}
-	if !slices.ContainsFunc(m.needs, m.Has) {
-		advice := ""
+	if !m.Has(SKU) {
+		ask(SKU, "the SKU", advice)
+	}
+	if m.dated && m.Periods == nil && !m.Has(Date) {
+		ask(Date, "the date", advice)
+	}
+	if m.Periods == nil && !slices.ContainsFunc(m.needs, m.Has) {
 		if m.needs[0].Quantity() {
 			advice = m.Lacking
 		}
@@ -133,7 +145,7 @@ func (m *matching) lacking() (doubts []Doubt) {
 
 // uncertainLevels asks about levels that are in doubt whatever their values.
 func (m *matching) uncertainLevels() (doubts []Doubt) {
-	if at := m.free(twoFaced); at != nil && !m.settled[OrderQuantity] {
+	if at := m.free(twoFaced); at != nil && m.subject == nil && !m.settled[OrderQuantity] {
 		header := m.headers[at[0]]
 		m.take(at...)
 		doubts = append(doubts, Doubt{

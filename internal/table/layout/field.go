@@ -60,14 +60,16 @@ const (
 	// Parent names the row to inherit from, by its SKU or as id: and its RowID.
 	Parent Field = "parent"
 	RowID  Field = "row_id"
+	// Balance is the stock that a movement leaves.
+	Balance Field = "balance"
 )
 
 var (
 	keys       = []Field{SKU, Location}
-	quantities = []Field{StockUnits, OnOrder, Committed, Position, Available}
+	quantities = []Field{StockUnits, OnOrder, Committed, Position, Available, Quantity, Returned, ReceivedQuantity, CancelledQuantity, OpenQuantity, BaseQuantity, Balance}
 	levels     = policyFields()
 	remarks    = []Field{Supplier, Note, Discontinued}
-	links      = []Field{Unit, Site, Group, Parent, RowID}
+	links      = []Field{Unit, Site, Group, Parent, RowID, Balance, Year, Price, BaseQuantity}
 )
 
 func policyFields() (fields []Field) {
@@ -82,7 +84,7 @@ func policyFields() (fields []Field) {
 // Policy describes a policy field. It is nil for any other.
 func (f Field) Policy() *schemas.Field { return schemas.FieldNamed(string(f)) }
 
-// Quantity reports whether the field counts stock.
+// Quantity reports whether the field counts units.
 func (f Field) Quantity() bool { return slices.Contains(quantities, f) }
 
 // Level reports whether the field is part of a policy.
@@ -99,7 +101,9 @@ func (f Field) incidental() bool { return f.Level() && f.Policy().Use != schemas
 func (f Field) Numeric() bool { return f.Quantity() || f.Level() && f.Policy().Kind.Numeric() }
 
 // Flag reports whether the field is a yes or a no, which any of several columns may set.
-func (f Field) Flag() bool { return f == Discontinued || f == Untracked }
+func (f Field) Flag() bool {
+	return f == Discontinued || f == Untracked || f == Cancelled || f == Closed
+}
 
 // Link reports whether the field only ties a row to others, and is no concern of the user's.
 func (f Field) Link() bool { return slices.Contains(links, f) }
@@ -120,6 +124,8 @@ type Purpose struct {
 	// A table has a SKU and one of needs, which a message calls needed.
 	needs  []Field
 	needed string
+	// dated means that it also has a Date, or else a column for each period in place of both.
+	dated bool
 	// layouts are tried in order, and the last fits any file. The plain rules hold in each of them.
 	layouts []Layout
 	plain   []Rule
@@ -127,23 +133,27 @@ type Purpose struct {
 	topics []topic
 	// others are the reports that may be given by mistake.
 	others []report
+	// subject does the same for a purpose whose own headers can speak for a file.
+	subject *subject
+	// statuses are the words of a column that the user names as a status.
+	statuses func() Words
 }
 
 // The purposes.
 var (
 	Stock = Purpose{
 		Flag:    "--column",
-		fields:  slices.Concat(keys, quantities, []Field{Lot, AsOf, EvidenceID, Name, Untracked}, levels, remarks),
+		fields:  slices.Concat(keys, []Field{StockUnits, OnOrder, Committed, Position, Available, Lot, AsOf, EvidenceID, Name, Untracked}, levels, remarks),
 		needs:   []Field{StockUnits, Position},
 		needed:  "the quantity on hand",
-		layouts: layouts, plain: plain, topics: topics, others: notStock,
+		layouts: layouts, plain: plain, topics: topics, others: notStock, statuses: statuses,
 	}
 	Policy = Purpose{
 		Flag:    "--policy-column",
 		fields:  slices.Concat(keys, levels, remarks),
 		needs:   slices.Concat(levels, remarks),
 		needed:  "the reorder point",
-		layouts: layouts, plain: plain, topics: topics,
+		layouts: layouts, plain: plain, topics: topics, statuses: statuses,
 	}
 )
 

@@ -23,6 +23,8 @@ var hints = map[Field]hint{
 		`name|desc|title|type|group|categ|status|price|cost|qty|quantity|supplier|vendor|parent`),
 	StockUnits: hintOf(`\bhand\b|onhand|\bstock\b|bestand|inventory|voorraad|existencia`, `\b(qty|count|counted|units|balance|left)\b|\bquant|menge|cantidad`,
 		`\b(min|max|minimum|maximum|new|in out|out|opening|safety|target|ideal|alert|low|sold|received|per|pack|case|take)\b|stocktake|mindest|melde|sicherheit|höchst|\?`),
+	Quantity:     hintOf(`\b(qty|units|pcs|pieces|count|sold|anzahl|stück|aantal)\b|\bquant|menge|cantidad`, `\b(sales|volume|demand|amount|absatz|verkauft)\b`, `\b(stock|hand|per|pack|case|min|max)\b`),
+	Date:         hintOf(`date|datum|fecha|\b(data|day|week|month|time|when)\b`, `.`, `birth|\bdob\b`),
 	ReorderPoint: hintOf(`re ?order|melde|mindest|threshold`, `\b(min|minimum|point|level|safety)\b`, `order (qty|quantity|size|amount)|min(imum)? order`),
 }
 
@@ -35,6 +37,9 @@ func (m *matching) guess(field Field, atLeast int) []int {
 			said := words(m.headers[i])
 			if !likely.MatchString(said) || h.never.MatchString(said) {
 				return false
+			}
+			if field == Date {
+				return m.mostly(i, isDate)
 			}
 			if !field.Numeric() {
 				return len(m.sample) == 0 || m.shows(i, isFilled)

@@ -73,7 +73,7 @@ func (q *Inquiry) suspectColumns() {
 			q.watchAvailable(i)
 		}
 	}
-	if at := q.free(dated); at != nil && q.Complete() && q.unsure() && !q.Has(Lot) {
+	if at := q.free(dated); at != nil && q.subject == nil && q.Complete() && q.unsure() && !q.Has(Lot) {
 		q.days = &suspect{at: at[0], matters: func(grid.Row) bool { return true }}
 	}
 }
@@ -83,6 +83,7 @@ func (q *Inquiry) watch(at int, fields []Field, matters func(grid.Cell) bool) {
 	switch likely := fields[0]; {
 	case !slices.Contains(q.fields, likely), q.unread(likely):
 	case likely.Quantity() && q.Has(Position): // which replaces the sum
+	case likely == Returned && (q.net() || q.Periods != nil), q.Has(OpenQuantity), q.subject != nil && q.Has(likely):
 	case likely.Level() && q.Has(likely), likely == OrderQuantity && (q.Has(OrderUpTo) || q.Has(MinimumOrder)):
 	default:
 		q.suspects = append(q.suspects, &suspect{at: at, fields: fields, matters: func(row grid.Row) bool { return matters(row.At(at)) }})

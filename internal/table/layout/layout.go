@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+
+	"github.com/replenish/replenish/internal/table/grid"
+	"github.com/replenish/replenish/schemas"
 )
 
 // Layout is one system's export. A list of headers separates its alternatives with |. A header that
@@ -13,6 +16,8 @@ type Layout struct {
 	// Marks tell the layout from the others. A mark joins lists with " + ", and the file has a header
 	// from every list of one mark.
 	Marks []string
+	// Unless has headers that rule the layout out.
+	Unless string
 	// Spelled means that the marks are not enough: some SKU must also be in the layout's Spelling.
 	Spelled bool
 	// Columns come before the plain rules. Several for one field add up.
@@ -30,6 +35,10 @@ type Layout struct {
 	Headings Headings
 	// ZeroIsNoRule means that the system writes a level of 0 with a quantity of 0 for no rule.
 	ZeroIsNoRule bool
+	// MonthFirst is how the system writes dates, for when none of them shows it.
+	MonthFirst bool
+	// NotGoods are the codes that the system sells postage and discounts under.
+	NotGoods string
 }
 
 // Headings is a way of writing rows that are not items.
@@ -41,6 +50,8 @@ const (
 	Counted Headings = iota + 1
 	// Outlined groups start with a name alone in its row, and end with "Total" and that name.
 	Outlined
+	// Headed groups are outlined, and each has the lines of the item that it names.
+	Headed
 )
 
 // Rule says which header holds a field, and how its cells are read.
@@ -50,13 +61,15 @@ type Rule struct {
 	Headers string
 	// The rule holds only in a file that has one of If, and none of Unless.
 	If, Unless string
-	Words      Words
+	// Holds, if set, must be true of most of the column's first values.
+	Holds func(grid.Cell) bool
+	Words Words
 	// Spelling takes the SKU, and any name, out of a cell.
 	Spelling func(text string) (sku, name string)
 
 	// Inherited means that a blank cell has the value of the row's Parent or Group.
 	Inherited bool
-	// Net means that what is committed has been taken off already.
+	// Net means that what is committed, or was returned, has been taken off already.
 	Net bool
 	// AtLevel means that the system reorders at this level as well as below it.
 	AtLevel bool
@@ -64,9 +77,22 @@ type Rule struct {
 	OfItem bool
 	// Packs means that a cell may name a pack, such as "Box of 12".
 	Packs bool
+	// Period is what a date under this header names, and Ends means that it is the last day of that.
+	Period schemas.Period
+	Ends   bool
+	// Unsigned means that a quantity goes out, whatever its sign.
+	Unsigned bool
 	// Asks means that a value which Words lack is a question, rather than a fault in its row.
 	Asks bool
 }
+
+// Goods reports whether a SKU names something that is stocked.
+func (l *Layout) Goods(sku string) bool {
+	return l.NotGoods == "" || !listOf(l.NotGoods).has(Fold(sku))
+}
+
+// Heading reports whether the column has no header, and holds the headings of an outline.
+func (c *Column) Heading() bool { return c.Header == unnamed }
 
 // unnamed stands in a list for the columns that have no header.
 const unnamed = "(no header)"

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,6 +26,8 @@ type Match struct {
 	// Places are the locations that the headers name, each of which makes an item of every row.
 	// Most layouts have the one place "".
 	Places []string
+	// Periods are the columns of a table that has one for each date.
+	Periods []Period
 	// Unread are the other headers.
 	Unread []string
 
@@ -42,11 +45,13 @@ func (m *Match) column(field Field) *Column {
 }
 
 // Complete reports whether the match has the columns that make a table.
-func (m *Match) Complete() bool { return m.Has(SKU) && slices.ContainsFunc(m.state.needs, m.Has) }
+func (m *Match) Complete() bool {
+	return m.Has(SKU) && (m.Periods != nil || slices.ContainsFunc(m.state.needs, m.Has) && (!m.state.dated || m.Has(Date)))
+}
 
 // Incidental reports whether the table owes being complete to such headers as Category or Cost.
 func (m *Match) Incidental() bool {
-	return !slices.ContainsFunc(m.state.needs, func(f Field) bool { return m.Has(f) && !f.incidental() })
+	return m.Periods == nil && !slices.ContainsFunc(m.state.needs, func(f Field) bool { return m.Has(f) && !f.incidental() })
 }
 
 // Matcher matches header rows for one purpose.
@@ -93,6 +98,8 @@ type matching struct {
 	settled map[Field]bool
 	// displaced has the columns that would have been read, but for that choice.
 	displaced map[int]Field
+	// spokenFor marks the columns that the user chose or ignored.
+	spokenFor []bool
 }
 
 // Match reads a row as headers, given some of the rows under it. They match exactly once folded,
@@ -111,14 +118,16 @@ func (m *Matcher) Match(headers []string, sample []grid.Row) *Match {
 	for _, header := range m.ignored {
 		s.take(s.named(header)...)
 	}
+	s.spokenFor = slices.Clone(s.taken)
 	// The layout's own columns go first, since it may have another use for a plain name.
 	for _, field := range slices.Concat(m.fields, links) {
 		s.byLayout(field)
 	}
-	for _, field := range m.fields {
+	for _, field := range slices.Concat(m.fields, links) {
 		s.byPlain(field)
 	}
 	s.deriveCommitted()
+	s.spread()
 
 	slices.SortStableFunc(s.Match.Columns, func(a, b Column) int { return slices.Index(m.fields, a.Field) - slices.Index(m.fields, b.Field) })
 	read := make([]bool, len(headers))
@@ -129,6 +138,9 @@ func (m *Matcher) Match(headers []string, sample []grid.Row) *Match {
 		for _, at := range column.At {
 			read[max(at, 0)] = read[max(at, 0)] || at >= 0
 		}
+	}
+	for _, period := range s.Periods {
+		read[period.At] = true
 	}
 	for i, header := range headers {
 		if !read[i] && header != "" {
@@ -148,7 +160,7 @@ func (m *matching) fits() bool {
 			return m.shows(i, func(cell grid.Cell) bool { _, name := rule.Spelling(cell.Text); return name != "" })
 		})
 	}
-	return m.Marks == nil || slices.ContainsFunc(m.Marks, marked) &&
+	return m.Marks == nil || slices.ContainsFunc(m.Marks, marked) && !m.has(m.Unless) &&
 		(!m.Spelled || slices.ContainsFunc(m.Layout.Columns, spelled)) &&
 		(!m.wide() || !m.has(onHand+"|"+available+"|"+inventory))
 }
@@ -206,7 +218,9 @@ func (m *matching) byPlain(field Field) {
 		if m.Has(field) && !field.Flag() && !m.settled[field] {
 			return
 		}
-		at := slices.DeleteFunc(m.free(rule.Headers), m.harmless)
+		at := slices.DeleteFunc(m.free(rule.Headers), func(i int) bool {
+			return m.harmless(i) || !m.holds(rule) || rule.Holds != nil && !m.mostly(i, rule.Holds)
+		})
 		moving := field == OnOrder || field == Committed
 		switch {
 		case len(at) == 0 || !m.holds(rule) || !m.wanted(field, at):
@@ -227,7 +241,7 @@ func (m *matching) byPlain(field Field) {
 // own choice has pushed aside.
 func (m *matching) wanted(field Field, at []int) bool {
 	switch {
-	case field == Committed && m.net():
+	case (field == Committed || field == Returned) && m.net():
 		return false
 	case !m.settled[field]:
 		return true
@@ -256,7 +270,7 @@ func (m *matching) deriveCommitted() {
 
 // claim takes the one column at these indexes. More is a doubt, unless they only describe the item.
 func (m *matching) claim(rule Rule, at []int) {
-	if len(at) > 1 && rule.Field != Name && rule.Field != Lot && !rule.Field.incidental() {
+	if len(at) > 1 && rule.Field != Name && rule.Field != Lot && !(m.subject != nil && rule.Field.Link()) && !rule.Field.incidental() {
 		m.doubts = append(m.doubts, rivals(rule.Field, m.names(at)))
 	}
 	m.take(at[0])
@@ -267,10 +281,10 @@ func (m *matching) holds(rule Rule) bool {
 	return (rule.If == "" || m.has(rule.If)) && !m.has(rule.Unless)
 }
 
-// net reports whether the stock that is read has had what is committed taken off.
+// net reports whether the stock that is read has had what is committed taken off, or the sales what was returned.
 func (m *matching) net() bool {
-	stock := m.column(StockUnits)
-	return stock != nil && stock.Net
+	counted := cmp.Or(m.column(StockUnits), m.column(Quantity))
+	return counted != nil && counted.Net
 }
 
 // unread reports whether the user has said to read no such field.
@@ -302,7 +316,7 @@ func (m *matching) ruleOf(field Field, i int) Rule {
 			return rule
 		}
 	}
-	if field.Flag() { // the first plain rule takes yes for an answer
+	if field.Flag() || field == InStock { // the first plain rule takes yes for an answer
 		return m.plainRules(field)[0]
 	}
 	return Rule{Field: field}

@@ -61,8 +61,9 @@ func (q *Question) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-func (m *Matcher) flag(field Field, header string) string {
-	return spell(m.Flag, config.Columns{string(field): {header}})
+// Answer spells the flag that reads a header as a field.
+func (p Purpose) Answer(field Field, header string) string {
+	return spell(p.Flag, config.Columns{string(field): {header}})
 }
 
 // spell writes columns so that they can be pasted into a shell.

@@ -23,16 +23,17 @@ func looksLike(name, signs, hints string) report {
 	return report{name, whole(signs), whole(hints)}
 }
 
+const (
+	purchaseSigns = `(purchase order|po|p o|purchasing document|purch doc|requisition|material request)( ID)?|required by|date ordered|ordered on|rcv d|(qty|quantity) (received|billed)|(received|billed) (qty|quantity)|` +
+		`expected (arrival|delivery)( date)?|(deliv|delivery|due|expected) date|due|eta`
+	salesSigns = `(sales order|so|invoice|sale|receipt|customer|customer order)( ID)?|customer name|(sales|sold|ship) date|date (sold|shipped)|amazon order id|transaction id|line ?item \w+|(financial|fulfill?ment|payment) status|payment method|` +
+		`(billing|shipping) name|(ship|sold|bill) to|ship (city|country)|sales channel|(net|gross|total) sales|sales amount|revenue|discounts|refunds|% of sales|` +
+		`(qty|quantity) (delivered|invoiced|shipped)|(delivered|delivery|invoiced|shipped) (qty|quantity)`
+)
+
 var notStock = []report{
-	looksLike("a list of purchase orders",
-		`(purchase order|po|p o|purchasing document|purch doc|requisition|material request)( ID)?|required by|date ordered|ordered on|rcv d|(qty|quantity) (received|billed)|(received|billed) (qty|quantity)|`+
-			`expected (arrival|delivery)( date)?|(deliv|delivery|due|expected) date|due|eta`,
-		`(qty|quantity) ordered|(ordered|open|pending|outstanding) (qty|quantity)`),
-	looksLike("a list of sales",
-		`(sales order|so|invoice|sale|receipt|customer|customer order)( ID)?|customer name|(sales|sold|ship) date|date (sold|shipped)|amazon order id|transaction id|line ?item \w+|(financial|fulfill?ment|payment) status|payment method|`+
-			`(billing|shipping) name|(ship|sold|bill) to|ship (city|country)|sales channel|(net|gross|total) sales|sales amount|revenue|discounts|refunds|% of sales|`+
-			`(qty|quantity) (delivered|invoiced|shipped)|(delivered|delivery|invoiced|shipped) (qty|quantity)`,
-		`((net )?(qty|quantity|units|items) )?sold( qty| quantity)?|units ordered|\d{4} \d\d( \d\d)?`),
+	looksLike("a list of purchase orders", purchaseSigns, `(qty|quantity) ordered|(ordered|open|pending|outstanding) (qty|quantity)`),
+	looksLike("a list of sales", salesSigns, `((net )?(qty|quantity|units|items) )?sold( qty| quantity)?|units ordered|\d{4} \d\d( \d\d)?`),
 	looksLike("a list of stock movements",
 		`voucher( ID)?|(movement|transaction)( ID)?|(transfer|shipment|delivery note) ID|posting date|(source|destination|from|to) (location|warehouse)|from`, `-`),
 	looksLike("a list of orders or sales", `order( ID)?|(document|doc|bill|quote) ID|num`, `-`),
@@ -52,17 +53,21 @@ type OtherReport struct {
 	// Looks is what it seems to be, going by the headers in Signs.
 	Looks string
 	Signs []string
-	// Quantity is the header that would have been read as stock, if any. Ignoring the signs reads it.
+	// Quantity is the header that would have been read as the quantity, if any. Ignoring the signs reads it.
 	Quantity string
-	flag     string
+	// wanted is what the file was given as, and counted what its quantity should be.
+	flag, wanted, counted, advice string
 }
 
 func (r *OtherReport) Error() string {
-	text := fmt.Sprintf("this looks like %s, not stock: it has %s. Export what is on hand instead", r.Looks, quoted(r.Signs))
+	if r.Signs == nil {
+		return fmt.Sprintf("this looks like %s. %s", r.Looks, r.advice)
+	}
+	text := fmt.Sprintf("this looks like %s, not %s: it has %s. %s", r.Looks, r.wanted, quoted(r.Signs), r.advice)
 	if r.Quantity == "" || len(r.Signs) > fewSigns {
 		return text
 	}
-	return fmt.Sprintf("%s. Only if %s is what is on hand after all, add %s", text, quote(r.Quantity), spell(r.flag, config.Columns{config.IgnoreField: r.Signs}))
+	return fmt.Sprintf("%s. Only if %s is %s after all, add %s", text, quote(r.Quantity), r.counted, spell(r.flag, config.Columns{config.IgnoreField: r.Signs}))
 }
 
 // unsure reports whether the file's quantity is one that another report could have too.
@@ -73,8 +78,11 @@ func (m *matching) unsure() bool {
 	return !m.Has(Position) && m.guess(StockUnits, surely) == nil
 }
 
-// otherReport returns what the headers make the file look like, if that is not what was wanted.
-func (m *matching) otherReport() *OtherReport {
+// otherReport says what the headers make the file look like, if that is not what was wanted.
+func (m *matching) otherReport() error {
+	if m.subject != nil {
+		return m.otherSubject()
+	}
 	if !m.unsure() {
 		return nil
 	}
@@ -101,8 +109,12 @@ func (m *matching) otherReport() *OtherReport {
 
 func (m *matching) refuse(looks string, signs []int) *OtherReport {
 	refusal := &OtherReport{Looks: looks, Signs: slices.Compact(slices.Sorted(slices.Values(m.names(signs)))), flag: m.Flag}
-	if m.Complete() {
-		refusal.Quantity = m.column(StockUnits).Header
+	refusal.wanted, refusal.counted, refusal.advice = "stock", "what is on hand", "Export what is on hand instead"
+	if m.subject != nil {
+		refusal.wanted, refusal.counted, refusal.advice = m.subject.name, m.needed, m.subject.advice
+	}
+	if counted := m.column(m.needs[0]); counted != nil && m.Complete() {
+		refusal.Quantity = counted.Header
 	}
 	return refusal
 }

@@ -37,7 +37,9 @@ func (s sample) String() string { return fmt.Sprintf("%q on line %d", s.text, s.
 
 // Numbers reads one file's numbers: Survey each, then Settle, then Read.
 type Numbers struct {
-	mark                 Mark
+	// guess stands in for the mark until that is stated or settled.
+	mark, guess          Mark
+	stated               bool
 	point, comma, either sample
 }
 
@@ -47,9 +49,9 @@ func NewNumbers(decimal string) (*Numbers, error) {
 	case "":
 		return &Numbers{}, nil
 	case ".", "point", "dot":
-		return &Numbers{mark: Point}, nil
+		return &Numbers{mark: Point, stated: true}, nil
 	case ",", "comma":
-		return &Numbers{mark: Comma}, nil
+		return &Numbers{mark: Comma, stated: true}, nil
 	}
 	return nil, fmt.Errorf("--decimal is %q; it takes . or ,", decimal)
 }
@@ -111,12 +113,12 @@ func (m Mark) other() Mark { return Point + Comma - m }
 
 // Read reads a number, or says what is wrong with it.
 func (n *Numbers) Read(text string) (schemas.Number, error) {
-	number, ok := n.mark.Read(text)
+	number, ok := n.inUse().Read(text)
 	if ok {
 		return number, nil
 	}
-	if _, ok := n.mark.other().Read(text); ok {
-		return "", fmt.Errorf("%q, but the file's decimal mark is %q (see --decimal)", schemas.Clip(text, 40), rune(n.mark))
+	if _, ok := n.inUse().other().Read(text); ok {
+		return "", fmt.Errorf("%q, but the file's decimal mark is %q (see --decimal)", schemas.Clip(text, 40), rune(n.inUse()))
 	}
 	return "", fmt.Errorf("%q, which is not a number", schemas.Clip(text, 40))
 }

@@ -1,4 +1,4 @@
-package stockfile
+package table
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/replenish/replenish/internal/table/layout"
+	"github.com/replenish/replenish/internal/table/notation"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -19,8 +20,8 @@ var (
 	named   = map[string]schemas.Number{"pair": "2", "pairs": "2", "dozen": "12", "dozens": "12"}
 )
 
-// packSize reads a multiple that names a pack, in the row's own unit. That unit itself is no multiple.
-func (t *rows) packSize(text, unit string) (schemas.Number, error) {
+// PackSize reads the name of a pack as a count of the row's own unit. That unit itself has none.
+func PackSize(text, unit string, numbers *notation.Numbers) (schemas.Number, error) {
 	name, own := layout.Fold(text), layout.Fold(unit)
 	switch parts := pack.FindStringSubmatch(norm.NFKC.String(text)); {
 	case name == own, single.MatchString(name) && single.MatchString(own), own == "" && measure.MatchString(name):
@@ -29,7 +30,7 @@ func (t *rows) packSize(text, unit string) (schemas.Number, error) {
 		return named[name], nil
 	case parts != nil:
 		if of := layout.Fold(parts[2]); of == own || single.MatchString(of) && single.MatchString(own) {
-			return t.numbers.Read(parts[1] + parts[3])
+			return numbers.Read(parts[1] + parts[3])
 		}
 	}
 	return "", fmt.Errorf("%q, which does not say how many of the item's own unit it holds. Put that number in its place", schemas.Clip(text, 40))
