@@ -55,7 +55,7 @@ func (c *Config) check(lines lines) error {
 		k.noError("sources."+string(name), name.Check())
 		k.source("sources."+string(name), c.Sources[name])
 	}
-	k.noError("policy", policy.Validate(c.Policy.Levels))
+	k.noError("policy", cmp.Or(policy.ValidateFields(c.Policy.Levels), policy.Validate(c.Policy.Levels)))
 	k.noError("policy.scope", OneOf(c.Policy.Scope, ScopeLocation, ScopeTotal))
 	k.noError("policy.negative_stock", OneOf(c.Policy.NegativeStock, schemas.NegativeHolds, schemas.NegativeIsBackorder))
 	if m := c.Model; m != nil {
@@ -92,6 +92,7 @@ func (k *checker) source(path string, s Source) {
 	k.require(ways == 1, path, "give exactly one of url, command and file")
 	k.require(s.BatchSize <= MaxBatchSize, path+".batch_size", "at most %d", MaxBatchSize)
 	k.noError(path, s.Check())
+	k.access(path, s)
 	if s.File != "" {
 		k.require(s.Get == nil && s.List == nil && s.Evidence == nil && s.Items == nil && s.Watch == "", path,
 			"a file is read whole and watched anyway; remove get, list, evidence, items and watch")
@@ -101,7 +102,6 @@ func (k *checker) source(path string, s Source) {
 	k.noError(path+".url", checkURL(s.URL, "the variable that token_env names", "http", "https"))
 	k.noError(path+".edition", OneOf(s.Edition, Editions...))
 	k.noError(path+".as_of", OneOf(s.AsOf, AsOfRead))
-	k.require(s.TokenEnv == "" || variableName.MatchString(s.TokenEnv), path+".token_env", "give the name of an environment variable, not the token")
 	for _, name := range s.Env {
 		k.require(variableName.MatchString(name), path+".env", "list the names of environment variables, not their values")
 	}

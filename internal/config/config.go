@@ -38,6 +38,10 @@ type Source struct {
 	// TokenEnv names the variable that holds a bearer token. Env names those a command is given.
 	TokenEnv string   `json:"token_env,omitempty"`
 	Env      []string `json:"env,omitempty"`
+	// Headers go with every request to a URL. HeadersEnv gives, for each secret one, the variable that holds it.
+	Headers    map[string]string `json:"headers,omitempty"`
+	HeadersEnv map[string]string `json:"headers_env,omitempty"`
+	OAuth      *OAuth            `json:"oauth,omitempty"`
 	// Edition pins the MCP edition.
 	Edition string `json:"edition,omitempty"`
 	// Concurrency bounds the calls in flight, and Timeout each call.
@@ -184,4 +188,4 @@ const (
 )
 
 // Editions are the MCP editions that a source may speak, oldest first.
-var Editions = []string{"2025-06-18", "2025-11-25", "2026-07-28"}
+var Editions = []string{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"}

@@ -116,7 +116,7 @@ func (c *Client) leakFault(data []byte, name string) schemas.Fault {
 	if r, _ := value.(map[string]any); r["isError"] == true {
 		return toolFault(c.link.Secrets.Redact(result(r).message()))
 	}
-	return protocolFault("The result contains the value of %s, so it was not kept. Stop the server from sending it; or, if it is no secret, set it in command instead of env.", name)
+	return protocolFault("The result contains the value of %s, so it was not kept. Stop the server from sending it; or, if it is no secret, set it in command instead of env, or in headers instead of headers_env.", name)
 }
 
 // abandon drops the rows of an answer that is of use only when whole.

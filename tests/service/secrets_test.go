@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -46,9 +47,27 @@ func TestSecretsReachNoHistoryLedgerOrLog(t *testing.T) {
 	})
 	f, chat := harness.NewFolder(t), newChat(t)
 	f.Env = append(f.Env, "ERP_TOKEN=token-"+mark, "OPENAI_API_KEY=sk-"+mark, "CHILD_KEY=child-"+mark, "ALERT_URL="+chat.URL+"/hook-"+mark)
+	issuer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		if r.URL.Path == "/refusing" {
+			w.WriteHeader(http.StatusBadRequest)
+			_, _ = fmt.Fprintf(w, `{"error":"invalid_client","error_description":%q}`, r.FormValue("client_secret"))
+			return
+		}
+		_, _ = fmt.Fprintf(w, `{"access_token":"issued-%s","expires_in":3600}`, mark)
+	}))
+	defer issuer.Close()
+	gateway := &sourcetest.Server{Tools: map[string]sourcetest.Tool{"get_stock": {Answer: func(call sourcetest.Call) sourcetest.Answer {
+		return sourcetest.ToolError("refused " + call.Header.Get(call.Text("sku")))
+	}}}}
+	behind := "{url: '" + gateway.Start(t) + "', get: {tool: get_stock}, items: [Authorization, X-Key], headers_env: {X-Key: GATE_KEY}, " +
+		"oauth: {client_id: us, client_secret_env: CLIENT_SECRET, token_url: '" + issuer.URL
+	f.Env = append(f.Env, "GATE_KEY=gate-"+mark, "CLIENT_SECRET=client-"+mark)
 	f.Write("child.sh", `env > child.env; echo "cannot log in with $CHILD_KEY" >&2; exit 1`)
 	f.Write("replenish.yaml", erp.Config()+`    token_env: ERP_TOKEN
   child: {command: [sh, child.sh], env: [CHILD_KEY], get: {tool: get_stock}, items: [child-echo]}
+  gateway: `+behind+`/token'}}
+  refused: `+behind+`/refusing'}}
 model: {name: stand-in, base_url: "`+model.URL+`"}
 alerts: {url_env: ALERT_URL}
 retry_for: 1s
@@ -60,7 +79,8 @@ retry_for: 1s
 	s.Until("the alert was posted", func() bool { return len(chat.received()) >= 2 })
 
 	// Each secret was really used.
-	require.Len(t, s.Decisions("outcome=hold"), 7)
+	require.Len(t, s.Decisions("outcome=hold"), 11)
+	require.Regexp(t, "issued-"+mark+".*gate-"+mark, fmt.Sprint(gateway.Calls("tools/call")[0].Header))
 	require.Contains(t, erp.Calls("tools/call")[0].Header.Get("Authorization"), mark)
 	require.Contains(t, model.Requests()[0].Header.Get("Authorization"), mark)
 	require.Contains(t, f.Read("child.env"), "CHILD_KEY=child-"+mark)

@@ -17,6 +17,7 @@ type Failure struct {
 
 	lost           bool // The session ended, perhaps through no fault of this call.
 	sessionIsSound bool
+	notStreamable  bool // The address takes no POST, as with the older HTTP transport.
 }
 
 func (f *Failure) Error() string { return f.Detail }

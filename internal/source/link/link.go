@@ -28,7 +28,7 @@ type Options struct {
 // concurrent use. Each error it returns is a *Failure or the context's.
 type Link struct {
 	// Secrets are the values that the server was given and must not give back.
-	Secrets Secrets
+	Secrets *Secrets
 
 	cfg     config.Source
 	options Options
@@ -36,6 +36,7 @@ type Link struct {
 	life    context.Context
 	end     context.CancelFunc
 	running sync.WaitGroup
+	grant   grant
 
 	mu      sync.Mutex
 	current *session
@@ -56,7 +57,7 @@ func New(cfg config.Source, o Options) *Link {
 	life, end := context.WithCancel(context.Background())
 	return &Link{
 		Secrets: secretsOf(cfg, o.Getenv),
-		cfg:     cfg, options: o, life: life, end: end,
+		cfg:     cfg, options: o, life: life, end: end, grant: grant{turn: make(chan struct{}, 1)},
 		slots: semaphore.NewWeighted(int64(cfg.Concurrency)),
 	}
 }
@@ -126,7 +127,7 @@ func (l *Link) start(use purpose) *session {
 		return s
 	}
 	l.running.Go(func() {
-		if s.failure = s.open(); s.failure != nil {
+		if s.failure = s.openEither(); s.failure != nil {
 			s.failure.Down, s.failure.lost = true, false
 			s.retire()
 		}

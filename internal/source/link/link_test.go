@@ -103,7 +103,9 @@ func TestTheEditionIsTheServersAnswer(t *testing.T) {
 		{"2026-07-28", "", ""},
 		{"2025-06-18", "2025-11-25", "not the pinned 2025-11-25"},
 		{"2025-11-25", "2026-07-28", "not the pinned 2026-07-28"},
-		{"2025-03-26", "", "Upgrade it"},
+		{"2025-03-26", "", ""},
+		{"2024-11-05", "", ""},
+		{"2024-10-07", "", "2024-10-07"},
 		{"1999-01-01", "", "unsupported protocol version"},
 	} {
 		server := serving(st.Always(fine))

@@ -2,11 +2,14 @@ package link
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/schemas"
@@ -25,49 +28,87 @@ var (
 	escapes        = regexp.MustCompile(`(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt]`)
 )
 
-// Secrets are the values of a source's token and of its command's variables, longest first.
-type Secrets []secret
+// tokensKept bounds the OAuth tokens that are looked for. Only the latest can be in an answer.
+const tokensKept = 16
+
+// tokenName stands for an OAuth token, which no variable holds.
+const tokenName = "access_token"
+
+// Secrets are what a source was given and must not give back: the values of its variables, and the
+// tokens that were issued for it. They are safe for concurrent use.
+type Secrets struct {
+	given, tokens []secret
+	// all has both, longest first.
+	all atomic.Pointer[[]secret]
+}
 
 type secret struct{ name, value string }
 
-func secretsOf(cfg config.Source, getenv func(string) string) (secrets Secrets) {
-	for _, name := range append([]string{cfg.TokenEnv}, cfg.Env...) {
-		if name == "" {
-			continue
-		}
+func secretsOf(cfg config.Source, getenv func(string) string) *Secrets {
+	s := &Secrets{}
+	for _, name := range cfg.Env {
 		shortest := shortestValue
-		if name == cfg.TokenEnv || credentialName.MatchString(name) {
+		if credentialName.MatchString(name) {
 			shortest = shortestCredential
 		}
+		s.given = append(s.given, formsOf(name, getenv(name), shortest)...)
+	}
+	for _, name := range append(slices.Sorted(maps.Values(cfg.HeadersEnv)), cfg.TokenEnv) {
 		value := strings.TrimSpace(getenv(name))
-		if _, token, named := strings.Cut(value, " "); named && name == cfg.TokenEnv {
-			value = strings.TrimSpace(token)
+		if _, token, named := strings.Cut(value, " "); named { // as in "Token abc"
+			value = token
 		}
-		values := []string{value, url.QueryEscape(value)}
-		if address, err := url.Parse(value); err == nil {
-			password, _ := address.User.Password()
-			values = append(values, password)
-		}
-		for _, form := range slices.Compact(values) {
-			if len(value) >= shortest && len(form) >= shortest {
-				secrets = append(secrets, secret{name, form})
-			}
+		s.given = append(s.given, formsOf(name, value, shortestCredential)...)
+	}
+	if o := cfg.OAuth; o != nil {
+		value := strings.TrimSpace(getenv(o.ClientSecretEnv))
+		basic := base64.StdEncoding.EncodeToString([]byte(url.QueryEscape(o.ClientID) + ":" + url.QueryEscape(value)))
+		s.given = append(append(s.given, formsOf(o.ClientSecretEnv, value, shortestCredential)...), secret{o.ClientSecretEnv, basic})
+	}
+	s.publish()
+	return s
+}
+
+// formsOf lists the ways in which a value may come back.
+func formsOf(name, value string, shortest int) (forms []secret) {
+	value = strings.TrimSpace(value)
+	values := []string{value, url.QueryEscape(value)}
+	if address, err := url.Parse(value); err == nil {
+		password, _ := address.User.Password()
+		values = append(values, password)
+	}
+	for _, form := range slices.Compact(values) {
+		if name != "" && len(value) >= shortest && len(form) >= shortest {
+			forms = append(forms, secret{name, form})
 		}
 	}
-	slices.SortStableFunc(secrets, func(a, b secret) int { return cmp.Compare(len(b.value), len(a.value)) })
-	return secrets
+	return forms
+}
+
+// addToken is for one caller at a time.
+func (s *Secrets) addToken(token string) {
+	s.tokens = append(s.tokens, formsOf(tokenName, token, shortestCredential)...)
+	s.tokens = s.tokens[max(0, len(s.tokens)-tokensKept):]
+	s.publish()
+}
+
+func (s *Secrets) publish() {
+	all := slices.Concat(s.given, s.tokens)
+	slices.SortStableFunc(all, func(a, b secret) int { return cmp.Compare(len(b.value), len(a.value)) })
+	s.all.Store(&all)
 }
 
 // Find names a variable whose value is in the data, plainly or behind JSON escapes, or returns "".
-func (secrets Secrets) Find(data []byte) string {
+func (s *Secrets) Find(data []byte) string {
+	secrets := *s.all.Load()
 	if len(secrets) == 0 {
 		return ""
 	}
 	text := string(data)
 	for range maxEscaping + 1 {
-		for _, s := range secrets {
-			if strings.Contains(text, s.value) {
-				return s.name
+		for _, secret := range secrets {
+			if strings.Contains(text, secret.value) {
+				return secret.name
 			}
 		}
 		if !strings.Contains(text, `\`) {
@@ -79,12 +120,12 @@ func (secrets Secrets) Find(data []byte) string {
 }
 
 // Redact puts each variable's name in place of its value.
-func (secrets Secrets) Redact(text string) string {
+func (s *Secrets) Redact(text string) string {
 	for range maxEscaping + 1 {
-		for _, s := range secrets {
-			text = strings.ReplaceAll(text, s.value, "$"+s.name)
+		for _, secret := range *s.all.Load() {
+			text = strings.ReplaceAll(text, secret.value, "$"+secret.name)
 		}
-		if secrets.Find([]byte(text)) == "" {
+		if s.Find([]byte(text)) == "" {
 			break
 		}
 		text = unescape(text)
@@ -93,8 +134,8 @@ func (secrets Secrets) Redact(text string) string {
 }
 
 // quote makes a server's words fit to show. It redacts first: half a secret would not be found.
-func (secrets Secrets) quote(text string, limit int) string {
-	return schemas.Printable(schemas.Clip(secrets.Redact(text), limit))
+func (s *Secrets) quote(text string, limit int) string {
+	return schemas.Printable(schemas.Clip(s.Redact(text), limit))
 }
 
 func unescape(text string) string {

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -41,6 +42,8 @@ type session struct {
 	hangUp          func()
 	child           *child
 	server, edition string
+	// older means that the server has the HTTP transport of 2024-11-05.
+	older bool
 
 	tools atomic.Pointer[[]Tool]
 	stale atomic.Bool
@@ -88,9 +91,13 @@ func (s *session) open() *Failure {
 		MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true},
 	})
 	client.AddReceivingMiddleware(s.listen)
+	offer := cfg.Edition
+	if s.older {
+		offer = cmp.Or(offer, lastWithEventStream)
+	}
 	// Connect closes the session when it fails, and that waits for a write that may be stuck.
 	keep := context.AfterFunc(ctx, s.tap.abort)
-	s.client, err = client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: cfg.Edition})
+	s.client, err = client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: offer})
 	if !keep() {
 		err = ctx.Err()
 	}
@@ -134,7 +141,7 @@ func (s *session) transport() (_ mcp.Transport, err error) {
 		}
 		s.tap.transport, s.hangUp = &mcp.IOTransport{Reader: s.child.stdout, Writer: s.child.stdin}, s.child.stop
 	default:
-		if s.tap.transport, err = s.overHTTP(); err != nil || s.purpose == forNotifications {
+		if s.tap.transport, err = s.overHTTP(); err != nil || s.purpose == forNotifications && !s.older {
 			return s.tap.transport, err
 		}
 	}

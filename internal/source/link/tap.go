@@ -122,12 +122,15 @@ func (t *tap) Close() error {
 
 // abort closes the connection under the SDK, which would otherwise wait for what is in flight.
 func (t *tap) abort() {
-	t.mu.Lock()
-	conn := t.conn
-	t.mu.Unlock()
-	if conn != nil {
+	if t.connected() {
 		_ = t.Close() // Nothing more is wanted from it.
 	}
+}
+
+func (t *tap) connected() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.conn != nil
 }
 
 // ended returns how the server ended the connection, or nil if it did not.
