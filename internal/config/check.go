@@ -12,8 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/robfig/cron/v3"
-
+	"github.com/replenish/replenish/internal/config/cron"
 	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/schemas"
 )
@@ -69,8 +68,8 @@ func (c *Config) check(lines lines) error {
 		path := "schedules." + strconv.Itoa(i+1)
 		_, known := c.Sources[s.Source]
 		k.require(known || s.Source == DefaultSource, path+".source", "there is no source named %q", s.Source)
-		_, err := cron.ParseStandard(s.Cron)
-		k.require(err == nil && !strings.Contains(s.Cron, "TZ="), path+".cron", `%q is not five cron fields such as "0 * * * *", or "@every 15m"`, s.Cron)
+		_, err := cron.Parse(s.Cron)
+		k.noError(path+".cron", err)
 		k.noError(path+".time_zone", checkZone(s.TimeZone))
 		k.noError(path+".overlap", OneOf(s.Overlap, schemas.OverlapSkip, schemas.OverlapBuffer, schemas.OverlapCancel))
 	}
