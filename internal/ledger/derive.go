@@ -67,7 +67,7 @@ func (tx *Tx) deriveBatch(ctx context.Context, after ItemID) (through ItemID, er
 	for i, item := range items {
 		derived[i] = *item
 	}
-	return items[len(items)-1].ID, tx.SaveStandings(ctx, derived)
+	return items[len(items)-1].ID, tx.SaveStandings(ctx, derived, time.Now())
 }
 
 // findLast gives items their last usable readings, going back through all their histories a step at a time.

@@ -39,7 +39,8 @@ type Standing struct {
 	// Absent means that the source was last found not to have the item, whatever has failed since.
 	Absent bool
 	// Dropped items are in no list and have no hold, until the source lists them again.
-	Dropped bool
+	Dropped   bool
+	Announced Announced
 
 	tier    int
 	outlook outlook
@@ -135,7 +136,7 @@ const droppedTier = 4
 const standingColumns = `id, source, sku, location, decision, read_order, run, tier, reason, detail, quantity, position,
 	reorder_point, urgency, urgent, name, supplier, as_of, decided_at, evidence_id, newest_seen, stock_values, listed, holder, held_since,
 	last_decision, last_as_of, last_on_hand, last_on_order, last_committed, last_position, last_locations, absent,
-	carried, owed, max_age, last_take, outlook, category, stock_out, chase_from, taken_at`
+	carried, owed, max_age, last_take, outlook, category, stock_out, chase_from, taken_at, ` + announcedColumns
 
 // queriedColumns follow from the rest, and are never read back.
 const queriedColumns = `, open_from, folded`
@@ -145,14 +146,15 @@ func (s *Standing) appendValues(args []any) []any {
 	if s.Dropped {
 		tier = droppedTier
 	}
-	return append(args, int64(s.ID), string(s.Source), string(s.SKU), s.Location, int64(s.Decision), int64(s.ReadOrder), int64(s.Run),
+	args = append(args, int64(s.ID), string(s.Source), string(s.SKU), s.Location, int64(s.Decision), int64(s.ReadOrder), int64(s.Run),
 		int64(tier), string(s.Reason), s.Detail, string(s.Quantity), string(s.Position), string(s.ReorderPoint), s.Urgency, s.Urgent,
 		s.Name, s.Supplier, nanos(s.AsOf), nanos(s.DecidedAt), string(s.EvidenceID), nanos(s.NewestSeen), s.Values, s.Listed,
 		string(s.Holder), nanos(s.HeldSince),
 		int64(s.Last.Decision), nanos(s.Last.AsOf), string(s.Last.OnHand), string(s.Last.OnOrder), string(s.Last.Committed), string(s.Last.Position),
 		storedLocations(s.Last.Locations).text(), s.Absent,
 		string(s.Carried), string(s.Owed), int64(s.MaxAge), int64(s.LastTake), s.outlook.String(),
-		s.Category, int64(s.StockOut), int64(s.ChaseFrom), nanos(s.TakenAt), s.openFrom(), s.folded())
+		s.Category, int64(s.StockOut), int64(s.ChaseFrom), nanos(s.TakenAt))
+	return append(s.Announced.appendValues(args), s.openFrom(), s.folded())
 }
 
 // storedTier scans a tier into its Standing.
@@ -168,7 +170,7 @@ func (s *storedTier) Scan(value any) error {
 func (s *Standing) Misfiled() bool { return !s.Dropped && s.tier != slices.Index(tiers, s.Outcome()) }
 
 func (s *Standing) targets() []any {
-	return []any{
+	return slices.Concat([]any{
 		(*whole)(&s.ID), (*text)(&s.Source), (*text)(&s.SKU), &s.Location, (*whole)(&s.Decision), (*whole)(&s.ReadOrder), (*whole)(&s.Run),
 		(*storedTier)(s), (*text)(&s.Reason), &s.Detail, (*text)(&s.Quantity), (*text)(&s.Position), (*text)(&s.ReorderPoint), &s.Urgency, &s.Urgent,
 		&s.Name, &s.Supplier, (*moment)(&s.AsOf), (*moment)(&s.DecidedAt), (*text)(&s.EvidenceID), (*moment)(&s.NewestSeen), &s.Values, &s.Listed,
@@ -177,7 +179,7 @@ func (s *Standing) targets() []any {
 		(*storedLocations)(&s.Last.Locations), &s.Absent,
 		(*text)(&s.Carried), (*text)(&s.Owed), (*whole)(&s.MaxAge), (*whole)(&s.LastTake), &s.outlook,
 		(*text)(&s.Category), (*day)(&s.StockOut), (*day)(&s.ChaseFrom), (*moment)(&s.TakenAt),
-	}
+	}, s.Announced.targets())
 }
 
 func scanStanding(row scanner) (*Standing, error) {
@@ -190,8 +192,12 @@ func scanItem(row scanner) (item schemas.Item, err error) {
 	return item, err
 }
 
-// SaveStandings writes items' current decisions.
-func (tx *Tx) SaveStandings(ctx context.Context, standings []Standing) error {
+// SaveStandings writes items' current decisions, and announces what that changes. Every write of
+// an item goes through it.
+func (tx *Tx) SaveStandings(ctx context.Context, standings []Standing, now time.Time) error {
+	for i := range standings {
+		tx.announce(&standings[i], now)
+	}
 	return insertAll(ctx, tx, upsert("items", standingColumns+queriedColumns, 4), standings, (*Standing).appendValues)
 }
 

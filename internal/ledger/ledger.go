@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/jackc/pgx/v5"
@@ -36,6 +37,9 @@ type Ledger struct {
 	// SQLite has one writer at a time. Queueing on one connection is fairer than its busy timeout.
 	writes, reads *sql.DB
 	id            ID
+	// floor is the least that Next gives: the milliseconds from the first source's adding until this
+	// opening. A restore cannot be detected, but the sequence that it lost grew more slowly than that.
+	floor Sequence
 }
 
 // Open opens the PostgreSQL ledger at address or, if that is empty, the SQLite one in dir. It
@@ -153,13 +157,21 @@ func fileURL(path, query string) string {
 	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + query
 }
 
+// maxFloor is half of the passes that a decision's ID has room for.
+const maxFloor = 1 << 41
+
 func ready(ctx context.Context, l *Ledger, migrate func() error) (*Ledger, error) {
 	err := migrate()
+	var first time.Time
 	if err == nil {
-		err = l.row(ctx, `SELECT id FROM ledger`).Scan(&l.id)
+		err = l.row(ctx, `SELECT id, (SELECT MIN(added_at) FROM sources) FROM ledger`).Scan(&l.id, (*moment)(&first))
 	}
 	if err != nil {
 		return nil, errors.Join(err, l.Close())
+	}
+	if !first.IsZero() {
+		// A clock that is wrong by a century must not use up the IDs.
+		l.floor = Sequence(min(time.Since(first).Milliseconds(), maxFloor))
 	}
 	return l, nil
 }
@@ -186,6 +198,6 @@ func (l *Ledger) Next(ctx context.Context) (next Sequence, err error) {
 
 // Next takes the next place in the order of events.
 func (tx *Tx) Next(ctx context.Context) (next Sequence, err error) {
-	err = tx.row(ctx, `UPDATE ledger SET sequence = sequence + 1 RETURNING sequence`).Scan(&next)
+	err = tx.row(ctx, `UPDATE ledger SET sequence = CASE WHEN sequence < ? THEN ? ELSE sequence + 1 END RETURNING sequence`, tx.floor, tx.floor).Scan(&next)
 	return next, err
 }

@@ -72,6 +72,11 @@ func (tx *Tx) SaveMark(ctx context.Context, mark *Mark) error {
 		}
 		mark.ID = MarkID(next)
 	}
+	if mark.Kind == Snooze {
+		if err := tx.copySnooze(ctx, mark); err != nil {
+			return err
+		}
+	}
 	return insertAll(ctx, tx, upsert("marks", markColumns, 3), []Mark{*mark}, (*Mark).appendValues)
 }
 

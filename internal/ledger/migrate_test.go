@@ -96,6 +96,15 @@ func releasedTakes(t *testing.T, p place) {
 	assert.Equal(t, []schemas.SKU{"SNOOZED"}, picked(Filter{Snoozed: true}))
 	assert.Equal(t, []schemas.SKU{"PLAIN"}, picked(Filter{Search: "MÜLLER äpfel"}))
 
+	var offered []schemas.SKU
+	for _, change := range must(f.Changes(f.ctx, "", 100, now))(f).Changes {
+		require.NotEqual(t, schemas.ChangeTaken, change.Type)
+		if item, err := f.Recommended(f.ctx, change.Recommendation); err == nil && change.ToOrder == item.Left(now) {
+			offered = append(offered, item.SKU)
+		}
+	}
+	assert.ElementsMatch(t, picked(Filter{Open: true}), offered, "what was open has an ID")
+
 	held := rows["HELD"].Last
 	assert.Equal(t, []schemas.Number{"3", "4", "0", ""}, []schemas.Number{held.OnHand, held.OnOrder, held.Committed, held.Position}, "from before two holds")
 	assert.Len(t, must(f.Marks(f.ctx, rows["MERGED"].ID))(f), 3, "what was replaced stays in the history")

@@ -13,12 +13,12 @@ import (
 // workflow simply reads again.
 const abandonedAfter = 7 * schemas.Day
 
-// Prune deletes decisions made before a time, except current and taken ones and each item's last
-// usable reading, together with the evidence that nothing else rests on. It returns how many. With
-// dryRun it only counts them.
+// Prune deletes the changes and decisions made before a time, with the evidence that nothing else
+// rests on, and returns how many decisions. It keeps current and taken ones, those that later changes
+// name, and each item's last usable reading. With dryRun it only counts them.
 func (l *Ledger) Prune(ctx context.Context, before, now time.Time, dryRun bool) (pruned int, err error) {
 	// Passes are listed before what must be kept. A decision of a listed pass can stop being
-	// current meanwhile, but cannot start; a take made meanwhile is of a decision that was current.
+	// current meanwhile, but cannot start; a take or a change made meanwhile is of a decision that was current.
 	passes, err := Collect(stream(ctx, l.reader, scanOne[schemas.PassID], `SELECT id FROM passes WHERE decided > 0 AND decided_at < ? ORDER BY id`, nanos(before)))
 	if err != nil {
 		return 0, err
@@ -28,6 +28,12 @@ func (l *Ledger) Prune(ctx context.Context, before, now time.Time, dryRun bool) 
 	if err != nil {
 		return 0, err
 	}
+	named, err := l.pruneChanges(ctx, before, passes, dryRun)
+	if err != nil {
+		return 0, err
+	}
+	kept = append(kept, named...)
+	slices.Sort(kept)
 	for _, pass := range passes {
 		steps, err := Collect(l.PassSteps(ctx, pass))
 		if err != nil {

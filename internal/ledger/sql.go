@@ -153,7 +153,12 @@ func tuples(rows, width int) string {
 // Tx is a write transaction.
 type Tx struct {
 	reader
-	tx *sql.Tx
+	tx    *sql.Tx
+	floor Sequence
+	// news is published at the commit, in newsOrder.
+	news        map[ItemID]*news
+	newsOrder   []ItemID
+	announcedAt time.Time
 }
 
 func (l *Ledger) write(ctx context.Context, change func(*Tx) error) error {
@@ -162,7 +167,11 @@ func (l *Ledger) write(ctx context.Context, change func(*Tx) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if err := change(&Tx{reader{tx, l.dialect}, tx}); err != nil {
+	own := &Tx{reader: reader{tx, l.dialect}, tx: tx, floor: l.floor}
+	if err := change(own); err != nil {
+		return err
+	}
+	if err := own.publish(ctx); err != nil {
 		return err
 	}
 	return tx.Commit()

@@ -56,6 +56,8 @@ func runSuite(t *testing.T, newPlace func(*testing.T) place) {
 		"topics":                             topics,
 		"search":                             search,
 		"columns are derived again":          derivedAgain,
+		"IDs after a restore":                idsAfterARestore,
+		"changes outlast pruning":            changesOutlastPruning,
 		"prune keeps current and taken ones": prune,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -118,7 +120,7 @@ func (f fixture) decide(at time.Time, run schemas.RunID, decisions ...schemas.De
 			standings = append(standings, standing)
 		}
 		require.NoError(f, tx.AddDecisions(f.ctx, decisions, steps))
-		require.NoError(f, tx.SaveStandings(f.ctx, standings))
+		require.NoError(f, tx.SaveStandings(f.ctx, standings, at))
 		return tx.ClosePass(f.ctx, pass, len(decisions), 0, "{}", at)
 	}))
 	return decisions
@@ -217,7 +219,7 @@ func updatesTakeTurns(f fixture) {
 						return err
 					}
 					standings[item].Run++
-					return tx.SaveStandings(f.ctx, []Standing{*standings[item]})
+					return tx.SaveStandings(f.ctx, []Standing{*standings[item]}, noon)
 				}))
 			})
 		}
@@ -271,7 +273,7 @@ func lists(f fixture) {
 		item.LastTake = 2
 		item.Cover(&d[4], takes)
 		require.NoError(f, tx.SaveTakes(f.ctx, takes...))
-		return tx.SaveStandings(f.ctx, []Standing{*item})
+		return tx.SaveStandings(f.ctx, []Standing{*item}, noon)
 	}))
 	f.mark(Mark{Item: ItemID(d[5].ID), Kind: Snooze, Due: noon.Add(time.Hour)})
 

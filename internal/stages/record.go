@@ -170,7 +170,7 @@ func (r *recording) record(e *entry) {
 	}
 
 	standing := ledger.Standing{
-		ID: cmp.Or(prior.ID, ledger.ItemID(d.ID)), Source: d.Source, Item: d.Item, Last: prior.Last,
+		ID: cmp.Or(prior.ID, ledger.ItemID(d.ID)), Source: d.Source, Item: d.Item, Last: prior.Last, Announced: prior.Announced,
 		ReadOrder: max(r.fetched.ReadOrder, prior.ReadOrder), Run: r.fetched.Batch.Run(), NewestSeen: prior.NewestSeen,
 	}
 	standing.Copy(d)
@@ -214,7 +214,7 @@ func (r *recording) commit(ctx context.Context) (summary schemas.Decided, err er
 	if err := r.tx.AddDecisions(ctx, r.decisions, r.steps); err != nil {
 		return summary, err
 	}
-	if err := r.tx.SaveStandings(ctx, r.standings); err != nil {
+	if err := r.tx.SaveStandings(ctx, r.standings, r.now); err != nil {
 		return summary, err
 	}
 	if err := r.tx.SaveTakes(ctx, r.followed...); err != nil {

@@ -109,5 +109,5 @@ func (w *Worklist) forget(ctx context.Context, tx *ledger.Tx, source schemas.Sou
 		s.Dropped, s.Listed, s.ReadOrder = true, false, ledger.Sequence(mark.ID)
 		dropped = append(dropped, *s)
 	}
-	return tx.SaveStandings(ctx, dropped)
+	return tx.SaveStandings(ctx, dropped, w.Now())
 }

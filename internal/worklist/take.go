@@ -207,7 +207,10 @@ func place(ctx context.Context, tx *ledger.Tx, item *ledger.Row, takes []ledger.
 	if err := tx.SaveTakes(ctx, takes...); err != nil {
 		return err
 	}
-	return tx.SaveStandings(ctx, []ledger.Standing{item.Standing})
+	saved := []ledger.Standing{item.Standing}
+	err = tx.SaveStandings(ctx, saved, now)
+	item.Standing = saved[0] // with its new recommendation
+	return err
 }
 
 // Regroup moves the open takes of a dropped item, whose SKU is now counted another way, to the
