@@ -39,6 +39,8 @@ type tally struct {
 type itemTally struct {
 	series
 	millionths float64
+	// next followed it last time. A report lists its items in the same order for each period.
+	next *itemTally
 	// earliest and latest are the rows that a corrupt date would be.
 	earliest, latest dated
 	// Of its bad rows, it keeps the first and the last by date, and the first with no date.
@@ -80,13 +82,21 @@ func newTally(file table.File) *tally {
 }
 
 func (t *tally) itemOf(item schemas.Item) *itemTally {
-	if t.last != nil && t.last.item == item {
+	last := t.last
+	switch {
+	case last != nil && last.item == item:
+		return last
+	case last != nil && last.next != nil && last.next.item == item:
+		t.last = last.next
 		return t.last
 	}
 	if t.last = t.items[item]; t.last == nil {
 		item = own(item)
 		t.last = &itemTally{series: series{item: item}}
 		t.items[item], t.skus[item.SKU] = t.last, append(t.skus[item.SKU], t.last)
+	}
+	if last != nil {
+		last.next = t.last
 	}
 	return t.last
 }

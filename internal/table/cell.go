@@ -25,6 +25,8 @@ type Column struct {
 	quantity bool
 }
 
+func columnOf(c layout.Column) Column { return Column{c, c.Field.Numeric(), c.Field.Quantity()} }
+
 // Cell returns a row's value in the column, for one of the table's places, without its padding.
 func (c *Column) Cell(row grid.Row, place int) grid.Cell {
 	cell := row.At(c.At[place])

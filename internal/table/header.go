@@ -93,10 +93,7 @@ func chooseSheets(sheets []grid.Sheet, name string) ([]grid.Sheet, error) {
 func headerOf(ctx context.Context, sheet grid.Sheet, matcher *layout.Matcher) (best *header, _ error) {
 	top, indexes, err := topOf(sheet)
 	for n, row := range top[:min(len(top), MaxTitleRows+1)] {
-		h := &header{sheet: sheet, index: indexes[n], line: row.Line, filled: filled(row.Cells)}
-		for _, cell := range row.Cells {
-			h.names = append(h.names, strings.Clone(schemas.Clip(trim(cell.Text), 300)))
-		}
+		h := &header{sheet: sheet, index: indexes[n], line: row.Line, names: namesOf(row), filled: filled(row.Cells)}
 		h.sample = top[n+1 : min(len(top), n+1+SampleRows)]
 		if h.match = matcher.Match(h.names, h.sample); h.match.Complete() {
 			return h, nil
@@ -109,6 +106,13 @@ func headerOf(ctx context.Context, sheet grid.Sheet, matcher *layout.Matcher) (b
 		err = nil
 	}
 	return best, cmp.Or(err, ctx.Err())
+}
+
+func namesOf(row grid.Row) (names []string) {
+	for _, cell := range row.Cells {
+		names = append(names, strings.Clone(schemas.Clip(trim(cell.Text), 300)))
+	}
+	return names
 }
 
 // topOf returns a sheet's first rows that are not empty, and how many rows are above each.

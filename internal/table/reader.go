@@ -99,7 +99,7 @@ func (r *Reader) describe() {
 		case layout.Location:
 			r.location = c.At
 		default:
-			r.Columns = append(r.Columns, Column{c, c.Field.Numeric(), c.Field.Quantity()})
+			r.Columns = append(r.Columns, columnOf(c))
 		}
 	}
 	if periods := r.Match.Periods; periods != nil {

@@ -125,7 +125,7 @@ func (m *matching) lacking() (doubts []Doubt) {
 	if m.subject != nil {
 		advice = m.Lacking
 	}
-	if !m.Has(SKU) {
+	if !m.identifies() {
 		ask(SKU, "the SKU", advice)
 	}
 	if m.dated && m.Periods == nil && !m.Has(Date) {
@@ -145,7 +145,7 @@ func (m *matching) lacking() (doubts []Doubt) {
 
 // uncertainLevels asks about levels that are in doubt whatever their values.
 func (m *matching) uncertainLevels() (doubts []Doubt) {
-	if at := m.free(twoFaced); at != nil && m.subject == nil && !m.settled[OrderQuantity] {
+	if at := m.free(twoFaced); at != nil && slices.Contains(m.fields, OrderQuantity) && !m.settled[OrderQuantity] {
 		header := m.headers[at[0]]
 		m.take(at...)
 		doubts = append(doubts, Doubt{

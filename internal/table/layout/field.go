@@ -124,6 +124,8 @@ type Purpose struct {
 	// A table has a SKU and one of needs, which a message calls needed.
 	needs  []Field
 	needed string
+	// alias, if set, names an item as well as a SKU does.
+	alias Field
 	// dated means that it also has a Date, or else a column for each period in place of both.
 	dated bool
 	// layouts are tried in order, and the last fits any file. The plain rules hold in each of them.

@@ -46,8 +46,10 @@ func (m *Match) column(field Field) *Column {
 
 // Complete reports whether the match has the columns that make a table.
 func (m *Match) Complete() bool {
-	return m.Has(SKU) && (m.Periods != nil || slices.ContainsFunc(m.state.needs, m.Has) && (!m.state.dated || m.Has(Date)))
+	return m.identifies() && (m.Periods != nil || slices.ContainsFunc(m.state.needs, m.Has) && (!m.state.dated || m.Has(Date)))
 }
+
+func (m *Match) identifies() bool { return m.Has(SKU) || m.Has(m.state.alias) }
 
 // Incidental reports whether the table owes being complete to such headers as Category or Cost.
 func (m *Match) Incidental() bool {

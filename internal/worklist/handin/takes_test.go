@@ -76,7 +76,7 @@ func TestDoubtRefusesTheWholeList(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                          "empty",
 		"sku,on hand\nA,5\n":        "--column quantity=HEADER",
-		"sku,qty,quantity\nA,5,6\n": `both "qty" and "quantity"`,
+		"sku,qty,quantity\nA,5,6\n": `"qty" and "quantity" could both be quantity`,
 		"sku;quantity\nA;1.250\n":   "--decimal",
 		"sku;quantity;decision_id\nA;1.250;d1-0\n": "--decimal",
 		"sku,quantity\nA,2,5\n":                    "line 2: it has more cells",
@@ -103,7 +103,7 @@ func TestFlagsSettleWhatAListCannotSay(t *testing.T) {
 	assert.Equal(t, "PO-1", list.Rows[0].Ref)
 
 	_, err = readTakes(t, "sku,quantity\n", config.FileFormat{Columns: config.Columns{"due": {"ETA"}}})
-	assert.ErrorContains(t, err, `no header is "ETA"`)
+	assert.ErrorContains(t, err, "--column due=ETA names a header that the file lacks")
 }
 
 func TestAnEditedWorkbookIsReadBack(t *testing.T) {

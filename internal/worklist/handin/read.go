@@ -5,14 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/internal/table/grid"
+	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/internal/table/notation"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
@@ -28,6 +30,7 @@ func Read(ctx context.Context, path string, f config.FileFormat) (list List, err
 	if info, err := os.Stat(path); err == nil && info.Size() > maxListBytes {
 		return list, fmt.Errorf("%s is larger than %d MiB, which is the limit; export only what is to order, with replenish list --open", path, maxListBytes>>20)
 	}
+	// There is no wait for a writer: the list is usually still open in the planner's spreadsheet.
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return list, err
@@ -39,17 +42,17 @@ func Read(ctx context.Context, path string, f config.FileFormat) (list List, err
 }
 
 func parseTakes(ctx context.Context, data string, f config.FileFormat) (list List, err error) {
-	lines, sheets, err := readLines(ctx, data, f)
+	read, err := readLines(ctx, table.Contents{Data: data}, f)
 	if err != nil {
 		return list, err
 	}
-	reader, err := surveyLines(lines, f)
+	reader, err := surveyLines(read.lines, f)
 	if err != nil {
 		return list, err
 	}
-	list.Sheets = sheets
+	list.Sheets = read.sheets
 	first := map[string]string{}
-	for _, line := range lines {
+	for _, line := range read.lines {
 		row, err := reader.read(line)
 		if err != nil {
 			return list, fmt.Errorf("%s: %w", line.where, err)
@@ -57,7 +60,7 @@ func parseTakes(ctx context.Context, data string, f config.FileFormat) (list Lis
 		if !row.Quantity.Given() {
 			continue
 		}
-		key := fmt.Sprintf("%q %q %q %d", row.Source, row.SKU, line.text(ColumnLocation), row.Decision)
+		key := fmt.Sprintf("%q %q %q %d", row.Source, row.SKU, line.text(layout.Location), row.Decision)
 		if earlier, twice := first[key]; twice {
 			return list, fmt.Errorf("%s and %s are the same item; keep one, with the whole quantity", earlier, row.Where)
 		}
@@ -75,7 +78,7 @@ type lineReader struct {
 
 func surveyLines(lines []listLine, f config.FileFormat) (r lineReader, err error) {
 	// An export that still has its commas has its decimal points too, so 1.125 is not in doubt.
-	if f.Decimal == "" && !slices.ContainsFunc(lines, func(l listLine) bool { return !l.asExported || strings.Contains(l.text(ColumnQuantity), ",") }) {
+	if f.Decimal == "" && !slices.ContainsFunc(lines, func(l listLine) bool { return !l.asExported || strings.Contains(l.text(layout.Quantity), ",") }) {
 		f.Decimal = "."
 	}
 	if r.numbers, err = notation.NewNumbers(f.Decimal); err != nil {
@@ -89,10 +92,10 @@ func surveyLines(lines []listLine, f config.FileFormat) (r lineReader, err error
 		return r, err
 	}
 	for _, line := range lines {
-		if line.cells[ColumnQuantity].Kind == grid.Text {
-			r.numbers.Survey(line.text(ColumnQuantity), line.number)
+		if line.cells[layout.Quantity].Kind == grid.Text {
+			r.numbers.Survey(line.text(layout.Quantity), line.number)
 		}
-		r.times.Survey(line.text(ColumnDue), line.number)
+		r.times.Survey(line.text(layout.Due), line.number)
 	}
 	return r, errors.Join(r.numbers.Settle(), r.times.Settle())
 }
@@ -102,45 +105,37 @@ func (r lineReader) read(line listLine) (row Row, err error) {
 	if row.Quantity, err = r.quantity(line); err != nil || !row.Quantity.Given() {
 		return row, err
 	}
-	for _, field := range takeFields {
-		if cell := line.cells[field.name]; cell.Kind == grid.Unreadable {
-			return row, fmt.Errorf("the %s is %s", field.name, cell.Text)
+	for _, field := range slices.Sorted(maps.Keys(line.cells)) {
+		if cell := line.cells[field]; cell.Kind == grid.Unreadable {
+			return row, fmt.Errorf("the %s is %s", field, cell.Text)
 		}
 	}
-	row.Where, row.Sheet, row.Ref = line.where, line.sheet, line.key(ColumnRef)
-	row.Source, row.SKU = schemas.SourceName(line.key(ColumnSource)), schemas.SKU(line.key(ColumnSKU))
-	if location := line.key(ColumnLocation); location != "" {
+	row.Where, row.Sheet, row.Ref = line.where, line.sheet, line.key(layout.Ref)
+	row.Source, row.SKU = schemas.SourceName(line.key(layout.Source)), schemas.SKU(line.key(layout.SKU))
+	if location := line.key(layout.Location); location != "" {
 		row.Location = &location
 	}
-	if id := line.text(ColumnDecision); id != "" {
+	if id := line.text(layout.DecisionID); id != "" {
 		if err := row.Decision.UnmarshalText([]byte(strings.ToLower(id))); err != nil {
 			return row, err
 		}
 	} else if row.SKU == "" {
 		return row, errors.New("it has a quantity but no SKU; give it one, or delete the row")
 	}
-	if id := line.text(ColumnTake); id != "" {
+	if id := line.text(layout.TakeID); id != "" {
 		if row.LastTake.UnmarshalText([]byte(id)) != nil {
-			return row, fmt.Errorf("the %s is %q, which is not what was exported", ColumnTake, schemas.Clip(id, 40))
+			return row, fmt.Errorf("the %s is %q, which is not what was exported", layout.TakeID, schemas.Clip(id, 40))
 		}
 	}
-	row.Due, err = r.due(line.text(ColumnDue))
+	row.Due, err = r.due(line.text(layout.Due))
 	return row, err
 }
 
 func (r lineReader) quantity(line listLine) (quantity schemas.Number, err error) {
-	text := line.text(ColumnQuantity)
-	switch line.cells[ColumnQuantity].Kind {
-	case grid.Number:
-		quantity, err = schemas.ParseNumber(text)
-	case grid.Text:
-		quantity, err = r.numbers.Read(text)
-	case grid.Time:
-		err = fmt.Errorf("the date %s; format the column as numbers and type it again", text)
-	default:
-		err = errors.New(text)
-	}
-	switch {
+	cell := line.cells[layout.Quantity]
+	switch quantity, err = table.Number(cell, r.numbers); {
+	case cell.Kind == grid.Time:
+		return "", fmt.Errorf("the quantity is the date %s; format the column as numbers and type it again", cell.Text)
 	case err != nil:
 		return "", fmt.Errorf("the quantity is %w", err)
 	case quantity.Negative():
@@ -165,12 +160,7 @@ func (r lineReader) due(text string) (time.Time, error) {
 	return due, nil
 }
 
-var writtenAsText = regexp.MustCompile(`^="(.*)"$`)
-
 // key reads a cell that names something, without what kept a spreadsheet from changing it.
-func (l listLine) key(field string) string {
-	text := cmp.Or(l.cells[field].Code, l.text(field))
-	return notation.Undefuse(writtenAsText.ReplaceAllString(text, "$1"))
-}
+func (l listLine) key(field layout.Field) string { return notation.Undefuse(l.text(field)) }
 
-func (l listLine) text(field string) string { return strings.TrimSpace(l.cells[field].Text) }
+func (l listLine) text(field layout.Field) string { return l.cells[field].Text }
