@@ -20,6 +20,7 @@ import (
 type Activities struct {
 	Stages    Stages
 	Sweeps    Sweeps
+	Forecasts Forecasts
 	Workflows Workflows
 	// Alerts is nil when this worker has none configured.
 	Alerts Alerts

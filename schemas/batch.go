@@ -25,6 +25,8 @@ type Batch struct {
 	Slice *Slice `json:"slice,omitempty"`
 	// Items are those that a signal named.
 	Items []Item `json:"items,omitempty"`
+	// Fitted means that the forecasts have just been brought up to date for this batch.
+	Fitted bool `json:"fitted,omitempty"`
 	// HeldBy adds every item that this workflow has parked.
 	HeldBy WorkflowID `json:"held_by,omitempty"`
 }

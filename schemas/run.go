@@ -43,6 +43,8 @@ type Bookmark struct {
 	// Listed means that every page has been read, and Sliced counts those that have been cut up.
 	Listed bool `json:"listed,omitempty"`
 	Sliced int  `json:"sliced,omitempty"`
+	// Fitted means that the forecasts have been seen to.
+	Fitted bool `json:"fitted,omitempty"`
 	// Doubt is why what was read is not believed.
 	Doubt Doubt `json:"doubt,omitzero"`
 	// Failure is why the listing broke off. Truncated means that it may have been cut short.
@@ -58,6 +60,8 @@ type Bookmark struct {
 type Plan struct {
 	Slices []Slice  `json:"slices,omitempty"`
 	Next   Bookmark `json:"next"`
+	// Unfitted means that the forecasts must be brought up to date before the first slice.
+	Unfitted bool `json:"unfitted,omitempty"`
 	// Obsolete means that a newer sweep or a newer file has taken over.
 	Obsolete bool `json:"obsolete,omitempty"`
 }

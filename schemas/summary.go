@@ -7,6 +7,8 @@ type Fetched struct {
 	// Obsolete means that nothing was read: a newer sweep or a newer file has taken over.
 	Obsolete bool           `json:"obsolete,omitempty"`
 	Faults   map[Reason]int `json:"faults,omitempty"`
+	// Unfitted means that nothing was read, because the forecasts must first be brought up to date.
+	Unfitted bool `json:"unfitted,omitempty"`
 	// UsesModel sends the next stage to the model's task queue.
 	UsesModel bool          `json:"uses_model,omitempty"`
 	First     []FetchedItem `json:"first,omitempty"`

@@ -47,8 +47,9 @@ type SweepInput struct {
 type SweepResult struct {
 	Report
 	Ending
-	Bookmark Bookmark `json:"position"`
-	Batches  int      `json:"batches"`
+	Bookmark Bookmark  `json:"position"`
+	Fit      FitResult `json:"fit,omitzero"`
+	Batches  int       `json:"batches"`
 }
 
 // IntakeInput starts an Intake workflow.

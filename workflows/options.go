@@ -76,5 +76,6 @@ func Register(registry interface{ RegisterWorkflow(any) }) {
 	registry.RegisterWorkflow(Sweep)
 	registry.RegisterWorkflow(Replenish)
 	registry.RegisterWorkflow(Intake)
+	registry.RegisterWorkflow(Fit)
 	registry.RegisterWorkflow(Digest)
 }

@@ -34,9 +34,19 @@ func Replenish(ctx workflow.Context, in schemas.ReplenishInput) (schemas.Report,
 func evaluate(ctx workflow.Context, batch schemas.Batch) (p pass, err error) {
 	first, later := priorities(batch.Occasion)
 
-	fetch := step(ctx, first, fetchSummary(batch))
-	if err := workflow.ExecuteActivity(fetch, act.FetchSnapshot, batch).Get(ctx, &p.fetched); err != nil || p.fetched.Items == 0 {
-		return p, err
+	for p.fetched.Unfitted = true; p.fetched.Unfitted; {
+		p.fetched = schemas.Fetched{}
+		fetch := step(ctx, first, fetchSummary(batch))
+		if err := workflow.ExecuteActivity(fetch, act.FetchSnapshot, batch).Get(ctx, &p.fetched); err != nil {
+			return p, err
+		}
+		if p.fetched.Unfitted {
+			// Sales that are refused leave the history as it was, and the gate judges its age.
+			_, batch.Fitted, _ = fit(ctx, schemas.FitInput{Source: batch.Source})
+		}
+	}
+	if p.fetched.Items == 0 {
+		return p, nil
 	}
 
 	generate := step(ctx, later, generateSummary(p.fetched))

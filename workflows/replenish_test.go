@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/mock"
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
@@ -321,4 +323,23 @@ func TestAParkedWorkflowSaysWhatItHolds(t *testing.T) {
 	h.run()
 	assert.Equal(t, 1, parked.Count)
 	assert.WithinDuration(t, noon.Add(time.Minute), parked.NextCheck, time.Second)
+}
+
+func TestABatchWaitsForItsForecasts(t *testing.T) {
+	h := newHolder(t)
+	h.held = 0
+	var fitted []bool
+	fake(h.rig, "ReadDemand", func(schemas.FitInput) (schemas.DemandRead, error) {
+		return schemas.DemandRead{}, temporal.NewNonRetryableApplicationError("not sales", activities.BadInput, nil)
+	})
+	h.RegisterWorkflow(Fit)
+	h.RegisterActivityWithOptions(func(_ context.Context, batch schemas.Batch) (schemas.Fetched, error) {
+		if fitted = append(fitted, batch.Fitted); !batch.Fitted {
+			return schemas.Fetched{Unfitted: true}, nil
+		}
+		return schemas.Fetched{Items: 1}, nil
+	}, activity.RegisterOptions{Name: "FetchSnapshot", DisableAlreadyRegisteredCheck: true})
+	h.run()
+	require.NoError(t, h.GetWorkflowError(), "sales that are refused do not fail the batch")
+	assert.Equal(t, []bool{false, true}, fitted)
 }

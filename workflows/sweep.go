@@ -64,6 +64,12 @@ func (s *sweep) run(ctx workflow.Context) error {
 			return err
 		}
 		s.Bookmark, s.Obsolete = plan.Next, s.Obsolete || plan.Obsolete
+		for ran := !plan.Unfitted; !ran; {
+			var err error
+			if s.Fit, ran, err = fit(ctx, schemas.FitInput{Source: s.Bookmark.Source, At: s.Bookmark}); err != nil {
+				return err
+			}
+		}
 		for _, slice := range plan.Slices {
 			s.children.fit(slice.Count)
 			if err := s.waitFor(ctx, s.children.size-1); err != nil || s.Obsolete {

@@ -17,6 +17,7 @@ import (
 	"github.com/replenish/replenish/internal/present/alert"
 	"github.com/replenish/replenish/internal/stages"
 	"github.com/replenish/replenish/internal/stages/checkpoint"
+	"github.com/replenish/replenish/internal/stages/learn"
 	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/internal/sweep"
 	"github.com/replenish/replenish/internal/worklist"
@@ -29,6 +30,7 @@ type App struct {
 	Dir      string
 	Ledger   *ledger.Ledger
 	Sources  *read.Sources
+	Learner  *learn.Learner
 	Stages   *stages.Stages
 	Sweeps   *sweep.Planner
 	Worklist *worklist.Worklist
@@ -49,8 +51,10 @@ func Open(ctx context.Context, c *config.Config, dir string, log *slog.Logger) (
 // Assemble builds the work on a ledger and a clock.
 func Assemble(c *config.Config, l *ledger.Ledger, now func() time.Time) *App {
 	reader := &read.Reader{Ledger: l, Sources: read.Open(c, now), Checkpoints: &checkpoint.Store{Ledger: l}, Now: now}
+	learner := &learn.Learner{Reader: reader}
 	return &App{
-		Config: c, Ledger: l, Sources: reader.Sources, Stages: &stages.Stages{Reader: reader}, Sweeps: &sweep.Planner{Reader: reader},
+		Config: c, Ledger: l, Sources: reader.Sources, Learner: learner,
+		Stages: &stages.Stages{Learner: learner}, Sweeps: &sweep.Planner{Learner: learner},
 		Worklist: &worklist.Worklist{Ledger: l, Now: now}, Log: slog.New(slog.DiscardHandler),
 	}
 }

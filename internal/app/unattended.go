@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/internal/stages/read"
 )
 
 // PrepareToServe finds at the start what would otherwise go wrong with nobody watching, and then
@@ -16,8 +16,9 @@ func (a *App) PrepareToServe(ctx context.Context) error {
 	if a.Config.Alerts != nil && a.Alerter() == nil {
 		return mistake("alerts are configured, but %s is not set", a.Config.Alerts.URLEnv)
 	}
-	for name, s := range a.Config.Sources {
-		if err := source.Check(s); err != nil && s.File == "" {
+	for name := range a.Config.Sources {
+		s, _ := a.Config.Resolve(name, config.Flags{}) // SaveSources says what is wrong with one that fails
+		if err := read.CheckTools(s); err != nil && !s.IsFile() {
 			return mistake("source %s: %w", name, err)
 		}
 	}

@@ -33,6 +33,9 @@ func (c *cli) prepare(ctx context.Context, a *app.App, name schemas.SourceName, 
 		return source, err
 	}
 	c.remarkOnFiles(source)
+	if err := c.prepareInputs(ctx, a, &source); err != nil {
+		return source, err
+	}
 	source.settings.Flags = source.settings.Flags.Tie(source.survey.Shapes()...)
 	if o.Partial && o.File != "" {
 		err = readBeside(ctx, a, &source)

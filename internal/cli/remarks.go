@@ -67,19 +67,8 @@ func (c *cli) remarkOnFile(file tables.File, items int, columnFlag string) {
 	if file.Sheet != "" {
 		name += " (" + file.Sheet + ")"
 	}
-	var used []string
-	for i, column := range file.Columns {
-		switch {
-		case i > 0 && column.Field == file.Columns[i-1].Field:
-			used[len(used)-1] += fmt.Sprintf(" and %q", column.Header)
-		case column.Header == column.Field:
-			used = append(used, column.Field)
-		default:
-			used = append(used, fmt.Sprintf("%s from %q", column.Field, column.Header))
-		}
-	}
 	c.say("%s: %s, %s layout.", name, schemas.Count(items, "item"), file.Layout)
-	c.say("  Columns: %s.", strings.Join(used, ", "))
+	c.remarkOnColumns(file)
 	if file.Places != nil {
 		c.say("  Locations, from the headers: %s.", some(file.Places, len(file.Places)))
 	}
@@ -95,6 +84,21 @@ func (c *cli) remarkOnFile(file tables.File, items int, columnFlag string) {
 	if len(file.Skipped) > 0 {
 		c.say("  %s left out as totals, notes or repeated headers: line %s.", schemas.Count(len(file.Skipped), "row"), someLines(file.Skipped))
 	}
+}
+
+func (c *cli) remarkOnColumns(file tables.File) {
+	var used []string
+	for i, column := range file.Columns {
+		switch {
+		case i > 0 && column.Field == file.Columns[i-1].Field:
+			used[len(used)-1] += fmt.Sprintf(" and %q", column.Header)
+		case column.Header == column.Field:
+			used = append(used, column.Field)
+		default:
+			used = append(used, fmt.Sprintf("%s from %q", column.Field, column.Header))
+		}
+	}
+	c.say("  Columns: %s.", strings.Join(used, ", "))
 }
 
 const exampleCount = 8
@@ -128,6 +132,12 @@ func (c *cli) remarkOnRun(ctx context.Context, a *app.App, source prepared) erro
 	}
 	if result.Bookmark.Gaps {
 		c.say("A batch of source %s was terminated before it decided. Run again to be sure of its new items.", source.settings.Name)
+	}
+	for _, remark := range result.Fit.Remarks {
+		c.say("%s", remark)
+	}
+	if fit := result.Fit; fit.Refitted && fit.Items > 0 {
+		c.say("Forecast %s, from sales by %s up to %s.", schemas.Count(fit.Items, "item"), fit.Period, fit.Until-1)
 	}
 	if usage := result.Model; source.settings.Model != nil {
 		c.say("Model %s: %s, %s reused; %s in, %s out.", source.settings.Model.Name, schemas.Count(usage.Calls, "call"),

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -17,6 +18,7 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/present/terminal"
+	"github.com/replenish/replenish/internal/stages/learn"
 	"github.com/replenish/replenish/internal/sweep"
 	"github.com/replenish/replenish/internal/temporal/connect"
 	"github.com/replenish/replenish/internal/temporal/work"
@@ -40,11 +42,12 @@ and what is held. Holds stay parked after it exits.
 
 A file's flags are remembered, so tomorrow's export needs only: replenish run FILE`,
 		Example: `  replenish run stock.csv --as-of saved --max-age 26h --policy min-max.xlsx
+  replenish run stock.csv --as-of saved --demand sales.csv --orders open-orders.csv --lead-time 14d
   replenish run stock.csv --as-of now --reorder-point 10 --column stock_units="Qty left"
   replenish run --source erp --format json --fail-on-hold`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := cmp.Or(c.chooseFormat(), o.complete(args), c.protect(o.File, o.PolicyFile)); err != nil {
+			if err := cmp.Or(c.chooseFormat(), o.complete(args), c.protect(append(slices.Collect(maps.Values(o.Demand)), o.File, o.PolicyFile, o.Orders)...)); err != nil {
 				return err
 			}
 			return c.runSources(command.Context(), o)
@@ -58,6 +61,8 @@ A file's flags are remembered, so tomorrow's export needs only: replenish run FI
 	flags.Var(columns(&o.PolicyColumns), "policy-column", "as --column, for the policy file")
 	flags.Var(choice(&o.Scope, config.ScopeLocation, config.ScopeTotal), "scope", "what a reorder point applies to: location (each) or total (their sum)")
 	flags.StringVar(&o.Model, "model", "", "the `NAME` of a model to ask, or none")
+	demandFlags(flags, &o.InputFlags)
+	planningFlags(flags, &o.Flags)
 	formatFlags(flags, &o.FileFormat)
 	flags.BoolVar(&o.Partial, "partial", false, "leave items that the file omits alone")
 	flags.BoolVar(&o.Confirm, "confirm", false, "believe figures that look wrong as a whole, such as a catalogue at zero")
@@ -79,6 +84,7 @@ func (o *runOptions) complete(args []string) (err error) {
 			return err
 		}
 	}
+	o.Fallback = config.FileFormat{Encoding: o.Encoding, Decimal: o.Decimal, DateOrder: o.DateOrder}
 	if o.BatchSize < 0 || o.BatchSize > config.MaxBatchSize {
 		return usagef("--batch-size is from 1 to %d", config.MaxBatchSize)
 	}
@@ -108,6 +114,7 @@ type prepared struct {
 	settings config.Settings
 	once     schemas.Once
 	survey   sweep.Survey
+	sales    []learn.Update
 	result   schemas.SweepResult
 }
 
@@ -132,10 +139,15 @@ func (c *cli) runSources(ctx context.Context, o runOptions) error {
 				return err
 			}
 		}
-		for _, source := range sources {
+		for i, source := range sources {
 			if err := a.Ledger.SaveSettings(ctx, source.settings); err != nil {
 				return err
 			}
+			// Sales that another process has overtaken are merged again by the sweep.
+			if err := a.Learner.Commit(ctx, source.settings.Name, source.sales...); err != nil && !errors.Is(err, ledger.ErrOvertaken) {
+				return err
+			}
+			sources[i].sales = nil
 		}
 		return c.withSession(ctx, a, func(ctx context.Context, s *connect.Session) error {
 			for i := range sources {

@@ -92,6 +92,7 @@ func (k *checker) source(path string, s Source) {
 	k.require(s.BatchSize <= MaxBatchSize, path+".batch_size", "at most %d", MaxBatchSize)
 	k.noError(path, s.Check())
 	k.access(path, s)
+	k.inputs(path, s)
 	if s.File != "" {
 		k.require(s.Get == nil && s.List == nil && s.Evidence == nil && s.Items == nil && s.Watch == "", path,
 			"a file is read whole and watched anyway; remove get, list, evidence, items and watch")

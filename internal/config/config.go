@@ -52,6 +52,10 @@ type Source struct {
 	Get      *Tool          `json:"get,omitempty"`
 	List     *Tool          `json:"list,omitempty"`
 	Evidence *Tool          `json:"evidence,omitempty"`
+	// Demand is the sales, Channels any further streams of them, and Orders the purchase orders.
+	Demand   *Input            `json:"demand,omitempty"`
+	Channels map[Channel]Input `json:"channels,omitempty"`
+	Orders   *Input            `json:"orders,omitempty"`
 	// Watch is an MCP resource whose updates mean new stock.
 	Watch string `json:"watch,omitempty"`
 
@@ -90,7 +94,7 @@ type FileFormat struct {
 
 // Tool is one MCP tool and the jq expressions that adapt it.
 type Tool struct {
-	Tool string `json:"tool"`
+	Tool string `json:"tool,omitempty"`
 	// Args builds the arguments, Rows yields the records, and Next gives a listing's next cursor.
 	Args string `json:"args,omitempty"`
 	Rows string `json:"rows,omitempty"`

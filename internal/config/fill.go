@@ -56,6 +56,8 @@ func asTyped(decoder *jsontext.Decoder, target any) (err error) {
 	switch target := target.(type) {
 	case *schemas.Item:
 		target.SKU = schemas.SKU(text())
+	case *Input:
+		target.File = text()
 	case *schemas.Number:
 		*target, err = schemas.ParseNumber(text())
 	case *schemas.Duration:

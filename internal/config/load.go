@@ -70,6 +70,15 @@ func (c *Config) complete() {
 	c.Policy.File = from(c.Policy.File)
 	for name, source := range c.Sources {
 		source.File, source.Dir = from(source.File), dir
+		for _, in := range []*Input{source.Demand, source.Orders} {
+			if in != nil {
+				in.File = from(in.File)
+			}
+		}
+		for channel, in := range source.Channels {
+			in.File = from(in.File)
+			source.Channels[channel] = in
+		}
 		c.Sources[name] = source.WithDefaults()
 	}
 	for i, schedule := range c.Schedules {

@@ -41,6 +41,7 @@ func (f Flags) Tie(shapes ...schemas.Digest) Flags {
 func (f Flags) WithAnswers(remembered Flags, source Source, policy Policy) Flags {
 	f.Columns, f.Memory.Columns = f.Columns.recall(remembered.Columns.beside(source.Columns))
 	f.PolicyColumns, f.PolicyMemory.Columns = f.PolicyColumns.recall(remembered.PolicyColumns.beside(policy.Columns))
+	f.InputFlags = f.withAnswers(remembered.InputFlags)
 	return f
 }
 
@@ -63,7 +64,7 @@ func (f Flags) recallFormat(earlier Flags) Flags {
 		f.Memory.DateOrderFor = earlier.Memory.DateOrderFor
 	}
 	given := f.Columns
-	f.FileFormat = f.over(earlier.FileFormat)
+	f.FileFormat = f.FileFormat.Over(earlier.FileFormat)
 	f.Columns, f.Memory.Columns = given.recall(earlier.Columns)
 	return f
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/schemas"
@@ -24,6 +25,11 @@ type Flags struct {
 	PolicyColumns Columns          `json:"policy_columns,omitempty"`
 	Scope         Scope            `json:"scope,omitempty"`
 	Model         string           `json:"model,omitempty"`
+	LeadTime      schemas.Number   `json:"lead_time,omitempty"`
+	Review        schemas.Number   `json:"review,omitempty"`
+	ServiceLevel  schemas.Number   `json:"service_level,omitempty"`
+	Basis         schemas.Basis    `json:"levels,omitempty"`
+	InputFlags
 	FileFormat
 	Memory Memory `json:"memory,omitzero"`
 	// These say how the policy file is written, once that may differ from today's export.
@@ -42,12 +48,16 @@ func (f Flags) Over(remembered Flags) Flags {
 	f.ReorderPoint = cmp.Or(f.ReorderPoint, remembered.ReorderPoint)
 	f.MaxAge = cmp.Or(f.MaxAge, remembered.MaxAge)
 	f.PolicyFile = cmp.Or(f.PolicyFile, remembered.PolicyFile)
+	f.InputFlags = f.InputFlags.over(remembered.InputFlags)
+	f.LeadTime, f.Review = cmp.Or(f.LeadTime, remembered.LeadTime), cmp.Or(f.Review, remembered.Review)
+	f.ServiceLevel, f.Basis = cmp.Or(f.ServiceLevel, remembered.ServiceLevel), cmp.Or(f.Basis, remembered.Basis)
 	f.Scope = cmp.Or(f.Scope, remembered.Scope)
 	f.Model = cmp.Or(f.Model, remembered.Model)
 	return f
 }
 
-func (f FileFormat) over(weak FileFormat) FileFormat {
+// Over lays this format over a weaker one.
+func (f FileFormat) Over(weak FileFormat) FileFormat {
 	return FileFormat{
 		Columns:   f.Columns.Over(weak.Columns),
 		Encoding:  cmp.Or(f.Encoding, weak.Encoding),
@@ -67,6 +77,9 @@ type Settings struct {
 	Model    *Model             `json:"model,omitempty"`
 	RetryFor schemas.Duration   `json:"retry_for"`
 	Flags    Flags              `json:"flags"`
+	// Demand and Orders are the source's inputs, with the flags laid over them.
+	Demand map[Channel]Input `json:"demand,omitempty"`
+	Orders *Input            `json:"orders,omitempty"`
 	// Part is the file that was last named with --partial, beside the source's own.
 	Part *Export `json:"part,omitempty"`
 	// Confirmed is set by With, for a run that believes whatever it reads.
@@ -91,10 +104,14 @@ func (c *Config) Resolve(name schemas.SourceName, flags Flags) (Settings, error)
 	source.AsOf = cmp.Or(flags.AsOf, source.AsOf)
 	source.MaxAge = cmp.Or(flags.MaxAge, source.MaxAge, c.MaxAge)
 	source.ClockSkew = cmp.Or(source.ClockSkew, c.ClockSkew)
-	source.FileFormat = flags.over(source.FileFormat)
+	source.FileFormat = flags.FileFormat.Over(source.FileFormat)
 
 	s := Settings{Name: name, Source: source, Policy: c.Policy, Model: c.Model, RetryFor: c.RetryFor, Flags: flags}
 	s.Policy.ReorderPoint = cmp.Or(flags.ReorderPoint, s.Policy.ReorderPoint)
+	s.Demand, s.Orders = flags.resolve(source)
+	s.Source.Demand, s.Source.Channels, s.Source.Orders = nil, nil, nil
+	s.Policy.LeadTimeDays, s.Policy.ReviewDays = cmp.Or(flags.LeadTime, s.Policy.LeadTimeDays), cmp.Or(flags.Review, s.Policy.ReviewDays)
+	s.Policy.ServiceLevel, s.Policy.Basis = cmp.Or(flags.ServiceLevel, s.Policy.ServiceLevel), cmp.Or(flags.Basis, s.Policy.Basis)
 	s.Policy.Trigger = cmp.Or(s.Policy.Trigger, schemas.Below)
 	s.Policy.Rounding = cmp.Or(s.Policy.Rounding, schemas.RoundUp)
 	s.Policy.NegativeStock = cmp.Or(s.Policy.NegativeStock, schemas.NegativeHolds)
@@ -117,6 +134,19 @@ func (c *Config) Resolve(name schemas.SourceName, flags Flags) (Settings, error)
 
 // IsFile reports whether the source is an export.
 func (s Settings) IsFile() bool { return s.Source.File != "" }
+
+// Learns reports whether the source has sales or purchase orders.
+func (s Settings) Learns() bool { return len(s.Demand) > 0 || s.Orders != nil }
+
+// Files returns every file that the source reads.
+func (s Settings) Files() []string {
+	files := []string{s.Source.File, s.Policy.File, cmp.Or(s.Orders, &Input{}).File}
+	for _, in := range s.Demand {
+		files = append(files, in.File)
+	}
+	slices.Sort(files)
+	return slices.DeleteFunc(slices.Compact(files), func(path string) bool { return path == "" })
+}
 
 // PolicyFormat is how the policy file is read: with its own columns, and otherwise as the export was.
 func (s Settings) PolicyFormat() FileFormat {

@@ -9,3 +9,8 @@ func Usable(f *schemas.Facts) bool {
 	return !snapshotRead(f).Found() && !f.Snapshot.Untracked && !quantityKnown(f).Found() && (f.Orders == nil || !ordersAgree(f).Found()) &&
 		Fresh(f.Snapshot.AsOf, f.DecidedAt, f.Policy) && !f.Snapshot.AsOf.Before(f.NewestSeen)
 }
+
+// Countable reports whether an item's stock and lines are sound enough to project, however old they are.
+func Countable(f *schemas.Facts) bool {
+	return !snapshotRead(f).Found() && !itemStocked(f).Found() && !quantityKnown(f).Found() && (f.Orders == nil || !ordersAgree(f).Found())
+}

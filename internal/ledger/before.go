@@ -59,3 +59,27 @@ func (l *storedLocations) Scan(value any) error {
 	}
 	return nil
 }
+
+// Categorised is an item and its category.
+type Categorised struct {
+	schemas.Item
+	Category string
+}
+
+// Categories yields the items that a source had when last read.
+func (r reader) Categories(ctx context.Context, source schemas.SourceName) iter.Seq2[Categorised, error] {
+	return stream(ctx, r, func(row scanner) (c Categorised, err error) {
+		err = row.Scan((*text)(&c.SKU), &c.Location, &c.Category)
+		return c, err
+	}, `SELECT sku, location, category FROM items WHERE source = ? AND tier < 4 AND listed AND NOT absent ORDER BY id`, source)
+}
+
+// Places returns those of them that have these SKUs.
+func (r reader) Places(ctx context.Context, source schemas.SourceName, skus map[schemas.SKU]bool) ([]schemas.Item, error) {
+	items := make([]schemas.Item, 0, len(skus))
+	for sku := range skus {
+		items = append(items, schemas.Item{SKU: sku})
+	}
+	return forItems(ctx, r, scanItem, `SELECT i.sku, i.location FROM %s AS v CROSS JOIN items i
+		WHERE i.sku = v.column1 AND i.source = ? AND i.tier < 4 AND NOT i.absent`, source, items)
+}

@@ -20,6 +20,8 @@ type Fit struct {
 	Catalogue  schemas.Digest `json:"catalogue"`
 	Categories schemas.Digest `json:"categories"`
 	ByLocation bool           `json:"by_location"`
+	// Locations are those that the histories name.
+	Locations []string `json:"locations,omitempty"`
 	// Until is the day after the last whole period.
 	Period schemas.Period `json:"period"`
 	Until  schemas.Date   `json:"until,omitzero"`

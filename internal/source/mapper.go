@@ -11,7 +11,7 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-var variableNames = []string{"$sku", "$location", "$items", "$evidence_id", "$evidence_ids", "$cursor", "$limit"}
+var variableNames = []string{"$sku", "$location", "$items", "$evidence_id", "$evidence_ids", "$cursor", "$limit", "$since"}
 
 // mapper is a tool with its expressions compiled. One that is nil has its default, which needs no jq.
 type mapper struct {
@@ -107,7 +107,7 @@ func (m *mapper) input(q Question, now time.Time) (jq.Input, error) {
 	if m.args == nil && m.rows == nil && m.next == nil && m.failure == nil && m.truncated == nil {
 		return in, nil
 	}
-	var sku, location, id, cursor, limit any
+	var sku, location, id, cursor, limit, since any
 	items, ids := []any{}, []any{}
 	add := func(item schemas.Item) {
 		if sku, location = string(item.SKU), nil; item.Location != "" {
@@ -129,11 +129,14 @@ func (m *mapper) input(q Question, now time.Time) (jq.Input, error) {
 	if q.Limit > 0 {
 		limit = q.Limit
 	}
+	if q.Since.Given() {
+		since = q.Since.String()
+	}
 	var err error
 	if q.Cursor != nil {
 		cursor, err = schemas.Parse(q.Cursor)
 	}
-	in.Variables = []any{sku, location, items, id, ids, cursor, limit}
+	in.Variables = []any{sku, location, items, id, ids, cursor, limit, since}
 	return in, err
 }
 

@@ -86,4 +86,6 @@ type Question struct {
 	Cited  []Citation      `json:"cited,omitempty"`
 	Cursor json.RawMessage `json:"cursor,omitempty"`
 	Limit  int             `json:"limit,omitempty"`
+	// Since is the first day of sales that is wanted.
+	Since schemas.Date `json:"since,omitzero"`
 }

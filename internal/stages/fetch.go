@@ -10,6 +10,7 @@ import (
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stages/checkpoint"
+	"github.com/replenish/replenish/internal/stages/learn"
 	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/schemas"
@@ -26,15 +27,19 @@ type fetched struct {
 	// Policies are the distinct policies, and PolicyOf each observation's place among them.
 	Policies []schemas.Policy `json:"policies"`
 	PolicyOf []int            `json:"policy_of"`
-	// Received are the order lines that have lately closed, by item, for takes to be matched with.
-	Received map[string][]schemas.Line `json:"received,omitempty"`
+	// Shares are each observation's, for a source that has sales or purchase orders.
+	Shares []learn.Share `json:"shares,omitempty"`
 }
 
 // FetchSnapshot reads the batch's items over MCP and retains the replies. Attempts with the same
 // key continue one pass.
 func (p *Stages) FetchSnapshot(ctx context.Context, key string, batch schemas.Batch) (schemas.Fetched, error) {
-	if _, err := p.Settings(ctx, batch.Source, 0); err != nil {
+	settings, err := p.Settings(ctx, batch.Source, 0)
+	if err != nil {
 		return schemas.Fetched{}, err
+	}
+	if due, err := p.DueForBatch(ctx, settings, batch); err != nil || due {
+		return schemas.Fetched{Unfitted: due}, err
 	}
 	id, err := p.Ledger.BeginPass(ctx, key, batch.Source, batch.Run(), p.Now())
 	if err != nil {
@@ -99,6 +104,12 @@ func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 	if err != nil {
 		return nil, err
 	}
+	orders, ordersErr := p.ReadOrders(ctx, settings, read.Wanted(id, batch, settings))
+	if failure, _ := errors.AsType[source.RowsError](ordersErr); failure.Reason == schemas.SourceUnavailable {
+		if delay, ok := draft.Again(p.Now().Sub(started), 0, settings.RetryFor); ok {
+			return nil, checkpoint.Pause(ctx, p.Checkpoints, id, fetchedPart, &draft, replies, checkpoint.RetryError{After: delay, Detail: failure.Detail})
+		}
+	}
 	var got read.Reading
 	if draft.Pending != nil {
 		got, err = p.Again(ctx, settings, draft.Pending)
@@ -137,6 +148,11 @@ func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 	if err := p.joinPolicies(ctx, f, got.Table); err != nil {
 		return nil, err
 	}
+	if settings.Learns() {
+		if f.Shares, err = p.Join(ctx, settings, f.facts(), got.Table, orders, ordersErr); err != nil {
+			return nil, err
+		}
+	}
 	evidence, err := checkpoint.Retain(ledger.Evidence, replies)
 	if err != nil {
 		return nil, err
@@ -161,6 +177,9 @@ func (f *fetched) facts() []schemas.Facts {
 	facts := make([]schemas.Facts, len(f.Observations))
 	for i, o := range f.Observations {
 		facts[i] = schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Read: reads.of(o.Replies), Policy: f.Policies[f.PolicyOf[i]]}
+		if f.Shares != nil {
+			f.Shares[i].Into(&facts[i])
+		}
 	}
 	return facts
 }
@@ -171,11 +190,15 @@ func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	settings := f.Settings
+	if settings.Orders != nil {
+		settings.Policy.LeadTimeDays = "" // what closed lines show comes before the default
+	}
 	question := read.ScopeQuestion(f.Settings, stock, file)
 	places := map[schemas.Policy]int{}
 	f.PolicyOf = make([]int, len(f.Observations))
 	for i, o := range f.Observations {
-		item := read.PolicyFor(f.Settings, o, file, stock)
+		item := read.PolicyFor(settings, o, file, stock)
 		if fileErr != nil {
 			item.Problem = "The policy file cannot be read: " + fileErr.Error()
 		} else if question != "" && o.Location != "" {

@@ -40,7 +40,8 @@ type recording struct {
 type entry struct {
 	schemas.Facts
 	schemas.Verdict
-	prior ledger.Standing
+	prior    ledger.Standing
+	received []schemas.Line
 	// repeated marks a second row of the item in one run. Its conflict replaces the first row's decision.
 	repeated bool
 }
@@ -58,6 +59,9 @@ func (r *recording) decide(ctx context.Context, facts []schemas.Facts) (schemas.
 	var accepted, others []*entry
 	for i := range facts {
 		e := &entry{Facts: facts[i], prior: *cmp.Or(priors[facts[i].Item], &ledger.Standing{})}
+		if r.fetched.Shares != nil {
+			e.received = r.fetched.Shares[i].Received
+		}
 		switch {
 		case r.fetched.Observations[i].Expanded || regrouped[e.Item]:
 			r.drop(e.prior)
@@ -174,7 +178,7 @@ func (r *recording) record(e *entry) {
 		ReadOrder: max(r.fetched.ReadOrder, prior.ReadOrder), Run: r.fetched.Batch.Run(), NewestSeen: prior.NewestSeen,
 	}
 	standing.Copy(d)
-	r.followed = append(r.followed, worklist.Advance(&standing, &prior, d, r.takes[prior.ID], r.fetched.Received[d.Item.String()])...)
+	r.followed = append(r.followed, worklist.Advance(&standing, &prior, d, r.takes[prior.ID], e.received)...)
 	// A snapshot that comes with a fault of the source counts for nothing.
 	read := d.Snapshot != nil && !d.SourceFault.Found()
 	if s := d.Snapshot; read && (!s.Problem.Found() || standing.Last.Decision == d.ID) && s.AsOf.After(prior.NewestSeen) && gate.Fresh(s.AsOf, r.now, d.Policy) {

@@ -42,6 +42,8 @@ type rig struct {
 	config *config.Config
 	clock  atomic.Int64
 	keys   int
+	// fits counts the Fit workflows.
+	fits int
 	// once is what each run is told.
 	once schemas.Once
 	// retries are the delays that stages have asked for.
@@ -154,7 +156,22 @@ func (r *rig) fetch(batch schemas.Batch) schemas.Fetched {
 	r.t.Helper()
 	batch.Source = erp
 	key := r.key()
-	return retried(r, func() (schemas.Fetched, error) { return r.FetchSnapshot(r.ctx, key, batch) })
+	fetched := retried(r, func() (schemas.Fetched, error) { return r.FetchSnapshot(r.ctx, key, batch) })
+	if fetched.Unfitted {
+		_ = r.fit(schemas.Bookmark{})
+		batch.Fitted = true
+		return r.fetch(batch)
+	}
+	return fetched
+}
+
+func (r *rig) fit(at schemas.Bookmark) error {
+	r.fits++
+	_, err := r.ReadDemand(r.ctx, schemas.FitInput{Source: erp, At: at})
+	if err == nil {
+		_, err = r.FitForecasts(r.ctx, schemas.FitInput{Source: erp, At: at})
+	}
+	return err
 }
 
 // finish takes a fetched batch through the other four stages.
@@ -200,6 +217,9 @@ func (r *rig) sweep() schemas.Bookmark {
 	for at.Reading != "" {
 		plan := retried(r, func() (schemas.Plan, error) { return r.sweeps.PlanBatches(r.ctx, at) })
 		require.False(r.t, plan.Obsolete)
+		if plan.Unfitted {
+			require.NoError(r.t, r.fit(plan.Next))
+		}
 		for _, slice := range plan.Slices {
 			r.finish(r.fetch(schemas.Batch{Occasion: schemas.BySweep, Slice: &slice}), holder)
 		}

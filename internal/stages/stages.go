@@ -4,12 +4,12 @@ package stages
 
 import (
 	"github.com/replenish/replenish/internal/stages/checkpoint"
-	"github.com/replenish/replenish/internal/stages/read"
+	"github.com/replenish/replenish/internal/stages/learn"
 	"github.com/replenish/replenish/schemas"
 )
 
 // Stages does the work of the Replenish workflow. It is safe for concurrent use.
-type Stages struct{ *read.Reader }
+type Stages struct{ *learn.Learner }
 
 // What each stage leaves in the ledger for those after it.
 var (

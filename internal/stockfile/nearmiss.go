@@ -67,13 +67,16 @@ func (p *Policies) sortSpellings() []spelling {
 }
 
 func loosely(item schemas.Item) schemas.Item {
-	return schemas.Item{SKU: schemas.SKU(loose(string(item.SKU))), Location: loose(item.Location)}
+	return schemas.Item{SKU: schemas.SKU(Loose(string(item.SKU))), Location: Loose(item.Location)}
 }
 
 var caseless = cases.Fold()
 
-// loose drops case, spaces, the zeros that lead a number, and the apostrophe that guards those.
-func loose(text string) string {
+// Loose drops case, spaces, the zeros that lead a number, and the apostrophe that guards those.
+func Loose(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' || r == '\'' }) && !strings.Contains(text, "0") {
+		return strings.ToLower(text)
+	}
 	letters := []rune(caseless.String(norm.NFKC.String(strings.TrimPrefix(text, "'"))))
 	kept, inNumber := letters[:0], false
 	for i, r := range letters {

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/replenish/replenish/internal/config"
@@ -17,18 +16,6 @@ import (
 type listDraft struct {
 	checkpoint.Patience
 	read.Page
-}
-
-func pageKey(run schemas.RunID, n int) string { return fmt.Sprintf("%s%d/%d", read.RunKey, run, n) }
-
-// page returns one that has been read.
-func (p *Planner) page(ctx context.Context, run schemas.RunID, n int) (schemas.PassID, *read.Page, error) {
-	id, err := p.Ledger.PassOf(ctx, pageKey(run, n))
-	if err != nil {
-		return 0, nil, checkpoint.Lost(err)
-	}
-	page, err := read.PagePart.Load(ctx, p.Checkpoints, id)
-	return id, page, err
 }
 
 // readOn reads the next page and, after the last, weighs the listing.
@@ -46,12 +33,11 @@ func (p *Planner) readOn(ctx context.Context, s config.Settings, at schemas.Book
 	at.Cursor, at.Listed = "", true
 	c, err := p.Compare(ctx, s, func(c *gate.Comparison) error {
 		c.Partial = c.Partial || at.Failure.Found() || at.Truncated
-		for n := range at.Pages {
-			_, page, err := p.page(ctx, at.Run, n)
+		for o, err := range p.Listed(ctx, at) {
 			if err != nil {
 				return err
 			}
-			read.SeeAll(c, page.Observations)
+			c.See(o.Item, o.Snapshot, o.Fault)
 		}
 		return nil
 	})
@@ -64,7 +50,7 @@ func (p *Planner) readOn(ctx context.Context, s config.Settings, at schemas.Book
 
 // list reads the next page of about size rows.
 func (p *Planner) list(ctx context.Context, s config.Settings, at schemas.Bookmark, size int) (*read.Page, error) {
-	id, err := p.Ledger.BeginPass(ctx, pageKey(at.Run, at.Pages), s.Name, at.Run, p.Now())
+	id, err := p.Ledger.BeginPass(ctx, read.PageKey(at.Run, at.Pages), s.Name, at.Run, p.Now())
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/internal/table"
@@ -53,7 +52,7 @@ func (p *Planner) Preflight(ctx context.Context, s config.Settings) (survey Surv
 	}
 	var stock *stockfile.Table
 	if !s.IsFile() {
-		err = source.Check(s.Source)
+		err = read.CheckTools(s)
 	} else if survey.contents, err = table.Load(ctx, s.Source.File); err == nil {
 		stock, err = p.Sources.Parse(ctx, s, survey.contents)
 	}

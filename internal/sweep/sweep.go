@@ -11,6 +11,7 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/stages/checkpoint"
+	"github.com/replenish/replenish/internal/stages/learn"
 	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/schemas"
 )
@@ -23,7 +24,7 @@ const (
 )
 
 // Planner does the work of the Sweep workflow. It is safe for concurrent use.
-type Planner struct{ *read.Reader }
+type Planner struct{ *learn.Learner }
 
 // BeginRun checks the source and records a run, once for each key. A run over the whole source
 // supersedes any that is unfinished, since it will read everything again.
@@ -67,8 +68,18 @@ func (p *Planner) BeginRun(ctx context.Context, key string, name schemas.SourceN
 // has been decided.
 func (p *Planner) PlanBatches(ctx context.Context, at schemas.Bookmark) (plan schemas.Plan, err error) {
 	s, err := p.Settings(ctx, at.Source, at.Run)
+	if err == nil && at.Reading == schemas.OfListing && !at.Listed {
+		at, err = p.readOn(ctx, s, at)
+	}
+	unread := at.Reading == schemas.OfListing && !at.Listed
+	if err == nil && !unread && !at.Fitted && s.Learns() {
+		at.Fitted = true
+		plan.Unfitted, err = p.DueForRun(ctx, s, at)
+	}
 	switch {
 	case err != nil:
+	case unread || plan.Unfitted:
+		plan.Next = at
 	case at.Reading == schemas.OfListing:
 		plan, err = p.planListing(ctx, s, at)
 	case at.Reading == schemas.OfUnread:
@@ -128,14 +139,9 @@ func addSlice(plan *schemas.Plan, slice schemas.Slice, first schemas.Item) {
 	plan.Slices = append(plan.Slices, slice)
 }
 
-// planListing reads on in a listing and, once all of it has been read, slices a page of it.
+// planListing slices the next page of a listing that has been read.
 func (p *Planner) planListing(ctx context.Context, s config.Settings, at schemas.Bookmark) (plan schemas.Plan, err error) {
-	if !at.Listed {
-		if at, err = p.readOn(ctx, s, at); err != nil || !at.Listed {
-			return schemas.Plan{Next: at}, err
-		}
-	}
-	id, page, err := p.page(ctx, at.Run, at.Sliced)
+	id, page, err := p.Page(ctx, at.Run, at.Sliced)
 	if err != nil {
 		return schemas.Plan{}, err
 	}

@@ -21,6 +21,7 @@ import (
 type passAudit struct {
 	ledger *ledger.Ledger
 	pass   schemas.PassID
+	fits   fits
 	// current are the items whose current decision is in this pass.
 	current []*ledger.Standing
 
@@ -101,7 +102,7 @@ func (a *passAudit) recompute(ctx context.Context, d *schemas.Decision) error {
 	if d.Policy.RuleVersion != policy.RuleVersion {
 		return fmt.Errorf("it was made by version %d of the rule, which this program does not have", d.Policy.RuleVersion)
 	}
-	if err := a.derived(ctx, d.Source, ledger.Evidence, d.Read, d.Snapshot); err != nil {
+	if err := a.derived(ctx, d.Source, ledger.Evidence, d.Read, d.Given()); err != nil {
 		return fmt.Errorf("its snapshot %w", err)
 	}
 	if e := d.Evidence; e != nil && e.Via == schemas.ViaTool {
@@ -115,6 +116,9 @@ func (a *passAudit) recompute(ctx context.Context, d *schemas.Decision) error {
 		}
 	}
 
+	if err := a.fits.projected(d); err != nil {
+		return err
+	}
 	again := gate.Judge(&d.Facts)
 	if again.Outcome != d.Outcome || again.Reason != d.Reason || again.Quantity != d.Quantity {
 		return fmt.Errorf("it is stored as %s, and recomputes as %s", verdictOf(d.Verdict), verdictOf(again))

@@ -26,6 +26,10 @@ type Difference struct {
 // Verify checks every stored decision, reports each difference, and returns how many it checked.
 // It may run while others write.
 func Verify(ctx context.Context, l *ledger.Ledger, report func(Difference)) (checked int, err error) {
+	fits, err := refit(ctx, l, report)
+	if err != nil {
+		return 0, err
+	}
 	// The items are read first, so that each one's current decision is in a pass listed after.
 	nextItem, stop := iter.Pull2(l.AllStandings(ctx))
 	defer stop()
@@ -54,7 +58,7 @@ func Verify(ctx context.Context, l *ledger.Ledger, report func(Difference)) (che
 		})
 	}
 	for err == nil && (more || len(passes) > 0) {
-		a := &passAudit{ledger: l}
+		a := &passAudit{ledger: l, fits: fits}
 		if len(passes) > 0 && (!more || int64(passes[0]) <= item.Decision.Pass()) {
 			a.pass, passes = passes[0], passes[1:]
 		} else {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -82,9 +83,9 @@ func (w *Sources) Refresh(ctx context.Context) error {
 // ends when that client is replaced.
 func watchTheSame(a, b config.Settings) bool {
 	if a.IsFile() {
-		return a.Source.File == b.Source.File && a.Policy.File == b.Policy.File
+		return slices.Equal(a.Files(), b.Files())
 	}
-	return reflect.DeepEqual(a.Source, b.Source) && reflect.DeepEqual(a.Policy, b.Policy)
+	return reflect.DeepEqual(a.Source, b.Source) && reflect.DeepEqual(a.Policy, b.Policy) && slices.Equal(a.Files(), b.Files())
 }
 
 // Stop ends every watcher.
@@ -109,10 +110,8 @@ type watcher struct {
 func (w *Sources) watch(ctx context.Context, s config.Settings, last ledger.Run) *watcher {
 	watcher := &watcher{Sources: w, settings: s, changed: make(chan struct{}, 1)}
 	ctx, watcher.cancel = context.WithCancel(ctx)
-	for _, path := range []string{s.Source.File, s.Policy.File} {
-		if path != "" {
-			watcher.done.Go(func() { watcher.watchFile(ctx, path, last) })
-		}
+	for _, path := range s.Files() {
+		watcher.done.Go(func() { watcher.watchFile(ctx, path, last) })
 	}
 	if s.Source.Watch != "" {
 		watcher.done.Go(func() { watcher.watchResource(ctx) })

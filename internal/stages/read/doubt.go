@@ -14,7 +14,7 @@ import (
 // Compare sets a reading of the whole source against what its items were. See gives it the rows, and
 // is not called for a source that has nothing to compare them with.
 func (r *Reader) Compare(ctx context.Context, s config.Settings, see func(*gate.Comparison) error) (*gate.Comparison, error) {
-	c := &gate.Comparison{Partial: s.Source.Partial}
+	c := &gate.Comparison{Partial: s.Source.Partial, HasOrders: s.Orders != nil}
 	if s.Confirmed {
 		return c, nil
 	}
@@ -43,8 +43,8 @@ func (r *Reader) Compare(ctx context.Context, s config.Settings, see func(*gate.
 	return c, nil
 }
 
-// SeeAll gives a comparison what a source said.
-func SeeAll(c *gate.Comparison, observations []source.Observation) {
+// seeAll gives a comparison what a source said.
+func seeAll(c *gate.Comparison, observations []source.Observation) {
 	for _, o := range observations {
 		c.See(o.Item, o.Snapshot, o.Fault)
 	}
@@ -82,7 +82,7 @@ func itemsOf(observations []source.Observation) []schemas.Item {
 // doubtAbout weighs what a live source said of a few items. One item at zero may be news or a bad
 // day, so anything odd is set against a sample of the rest and, unless that clears it, against all.
 // A sweep takes the sample once even if nothing is odd, so that it holds either all or none.
-func (r *Reader) doubtAbout(ctx context.Context, s config.Settings, client *source.Client, got []source.Observation, wanted freshness) (schemas.Doubt, error) {
+func (r *Reader) doubtAbout(ctx context.Context, s config.Settings, client *source.Client, got []source.Observation, wanted Freshness) (schemas.Doubt, error) {
 	if s.Confirmed {
 		return schemas.Doubt{}, nil
 	}
@@ -90,8 +90,8 @@ func (r *Reader) doubtAbout(ctx context.Context, s config.Settings, client *sour
 	if err != nil {
 		return schemas.Doubt{}, err
 	}
-	own, unsure := &gate.Comparison{Partial: s.Source.Partial}, false
-	SeeAll(own, got)
+	own, unsure := &gate.Comparison{Partial: s.Source.Partial, HasOrders: s.Orders != nil}, false
+	seeAll(own, got)
 	for _, o := range got {
 		switch standing := standings[o.Item]; {
 		case standing == nil || !standing.Listed:
@@ -113,7 +113,7 @@ func (r *Reader) doubtAbout(ctx context.Context, s config.Settings, client *sour
 	if err != nil || len(sampled) == 0 || (len(sampled) < gate.LeastCatalogue && !unsure) {
 		return schemas.Doubt{}, err
 	}
-	sample, _, err := r.samples.get(ctx, r, s.Name, client, wanted, func() (*gate.Comparison, error) { return readSample(ctx, s, client, sampled) })
+	sample, _, err := r.samples.Get(ctx, r, s.Name, client, wanted, func() (*gate.Comparison, error) { return readSample(ctx, s, client, sampled) })
 	if err != nil || sample.Clears(own) {
 		return schemas.Doubt{}, err
 	}
@@ -130,8 +130,8 @@ func readSample(ctx context.Context, s config.Settings, client *source.Client, s
 		items[i] = before.Item
 	}
 	got, err := client.Get(ctx, items)
-	c := &gate.Comparison{Partial: s.Source.Partial}
-	SeeAll(c, got.Observations)
+	c := &gate.Comparison{Partial: s.Source.Partial, HasOrders: s.Orders != nil}
+	seeAll(c, got.Observations)
 	for _, before := range sampled {
 		c.Recall(before)
 	}
@@ -148,8 +148,8 @@ type whole struct {
 	unread bool
 }
 
-func (r *Reader) readWhole(ctx context.Context, s config.Settings, client *source.Client, wanted freshness) (whole, error) {
-	read, order, err := r.wholes.get(ctx, r, s.Name, client, wanted, func() (w whole, err error) {
+func (r *Reader) readWhole(ctx context.Context, s config.Settings, client *source.Client, wanted Freshness) (whole, error) {
+	read, order, err := r.wholes.Get(ctx, r, s.Name, client, wanted, func() (w whole, err error) {
 		var page source.Page
 		if s.Source.List == nil {
 			page.Reading, err = client.Get(ctx, s.Source.Items)
@@ -162,7 +162,7 @@ func (r *Reader) readWhole(ctx context.Context, s config.Settings, client *sourc
 		}
 		c, err := r.Compare(ctx, s, func(c *gate.Comparison) error {
 			c.Partial = c.Partial || page.Fault.Found() || page.Truncated
-			SeeAll(c, page.Observations)
+			seeAll(c, page.Observations)
 			return nil
 		})
 		w.doubt, w.unread = c.Doubt("The source"), c.Unread() && !s.Source.Partial && !page.Truncated

@@ -68,7 +68,7 @@ func (r *Reader) believe(ctx context.Context, s config.Settings, o Offered) erro
 }
 
 // readFromFile reads items from the file as it is now, which no sweep may have weighed yet.
-func (r *Reader) readFromFile(ctx context.Context, s config.Settings, items []schemas.Item, wanted freshness) (Reading, error) {
+func (r *Reader) readFromFile(ctx context.Context, s config.Settings, items []schemas.Item, wanted Freshness) (Reading, error) {
 	stock, err := r.Sources.Table(ctx, s)
 	if err != nil {
 		return failing(items, Unreadable(s, err), errors.Is(err, table.ErrUnsettled)), ctx.Err()
@@ -80,7 +80,7 @@ func (r *Reader) readFromFile(ctx context.Context, s config.Settings, items []sc
 	s.Source.Partial = s.Source.Partial || o.earlier.Partial
 	var doubt schemas.Doubt
 	if o.earlier.Fingerprint != string(o.Fingerprint) || o.oldCopy.Found() {
-		if doubt, _, err = r.doubts.get(ctx, r, s.Name, o.Fingerprint, wanted, func() (schemas.Doubt, error) {
+		if doubt, _, err = r.doubts.Get(ctx, r, s.Name, o.Fingerprint, wanted, func() (schemas.Doubt, error) {
 			doubt, err := r.DoubtFile(ctx, s, o)
 			if err == nil && !doubt.Found() {
 				err = r.believe(ctx, s, o)

@@ -3,6 +3,8 @@ package read
 import (
 	"context"
 	"errors"
+	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/replenish/replenish/internal/config"
@@ -52,7 +54,38 @@ func (r *Reader) readListingSlice(ctx context.Context, id schemas.PassID, slice 
 	// After a long listing, or behind a slow model, the rows would be stale before they were decided.
 	aged := len(replies) > 0 && r.Now().Sub(replies[0].At) > s.Source.MaxAge.Std()/2
 	if aged && s.Source.Get != nil && !slice.Doubt.Found() {
-		return r.items(ctx, s, itemsOf(observations), freshness{after: ledger.Sequence(id)})
+		return r.items(ctx, s, itemsOf(observations), Freshness{after: ledger.Sequence(id)})
 	}
 	return Reading{Reading: source.Reading{Replies: replies, Observations: observations}, Order: ledger.Sequence(slice.Listing)}, nil
+}
+
+// PageKey names the pass that holds a page of a run.
+func PageKey(run schemas.RunID, n int) string { return fmt.Sprintf("%s%d/%d", RunKey, run, n) }
+
+// Page returns one that has been read.
+func (r *Reader) Page(ctx context.Context, run schemas.RunID, n int) (schemas.PassID, *Page, error) {
+	id, err := r.Ledger.PassOf(ctx, PageKey(run, n))
+	if err != nil {
+		return 0, nil, checkpoint.Lost(err)
+	}
+	page, err := PagePart.Load(ctx, r.Checkpoints, id)
+	return id, page, err
+}
+
+// Listed yields every row that a run has read of a listing.
+func (r *Reader) Listed(ctx context.Context, at schemas.Bookmark) iter.Seq2[source.Observation, error] {
+	return func(yield func(source.Observation, error) bool) {
+		for n := range at.Pages {
+			_, page, err := r.Page(ctx, at.Run, n)
+			if err != nil {
+				yield(source.Observation{}, err)
+				return
+			}
+			for _, o := range page.Observations {
+				if !yield(o, nil) {
+					return
+				}
+			}
+		}
+	}
 }

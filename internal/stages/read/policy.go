@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 
@@ -60,4 +61,17 @@ func spelling(item schemas.Item, located bool) string {
 		return fmt.Sprintf("%q at %q", item.SKU, item.Location)
 	}
 	return fmt.Sprintf("%q", item.SKU)
+}
+
+// CategoryOf is the category that PolicyFor would give.
+func CategoryOf(s config.Settings, o source.Observation, file *stockfile.Policies) string {
+	category := s.Policy.Category
+	if o.Snapshot != nil {
+		category = cmp.Or(o.Snapshot.Category, category)
+	}
+	if file != nil {
+		row, _ := file.For(o.Item)
+		category = cmp.Or(row.Category, category)
+	}
+	return category
 }

@@ -44,11 +44,7 @@ func (r *Reader) Batch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 		}
 		items = ledger.Distinct(append(items, held...))
 	}
-	wanted := freshness{after: ledger.Sequence(id)}
-	if batch.Occasion == schemas.ByTimer {
-		wanted.within = min(sharedFor, s.Source.MaxAge.Std()/4)
-	}
-	return r.items(ctx, s, items, wanted)
+	return r.items(ctx, s, items, Wanted(id, batch, s))
 }
 
 func (r *Reader) readSlice(ctx context.Context, id schemas.PassID, slice schemas.Slice, s config.Settings) (Reading, error) {
@@ -59,14 +55,14 @@ func (r *Reader) readSlice(ctx context.Context, id schemas.PassID, slice schemas
 		return r.readListingSlice(ctx, id, slice, s)
 	case schemas.OfConfigured:
 		items := s.Source.Items[min(int(slice.Offset), len(s.Source.Items)):]
-		return r.items(ctx, s, items[:min(slice.Count, len(items))], freshness{after: ledger.Sequence(id), sweep: ledger.Sequence(slice.Run)})
+		return r.items(ctx, s, items[:min(slice.Count, len(items))], Freshness{after: ledger.Sequence(id), sweep: ledger.Sequence(slice.Run)})
 	default:
 		items, _, err := r.Ledger.Unread(ctx, s.Name, slice.Run, ledger.ItemID(slice.Offset), ledger.ItemID(slice.Through), slice.Count)
 		if err != nil {
 			return Reading{}, err
 		}
 		if !slice.Fault.Found() {
-			return r.items(ctx, s, items, freshness{after: ledger.Sequence(id)})
+			return r.items(ctx, s, items, Freshness{after: ledger.Sequence(id)})
 		}
 		unread := failing(items, slice.Fault, false)
 		unread.Order = ledger.Sequence(slice.Run)
@@ -96,12 +92,12 @@ func (r *Reader) readFileSlice(ctx context.Context, slice schemas.Slice, s confi
 
 // Again reads items after a failure, when nothing that was read before it is of any use.
 func (r *Reader) Again(ctx context.Context, s config.Settings, items []schemas.Item) (Reading, error) {
-	return r.items(ctx, s, items, freshness{})
+	return r.items(ctx, s, items, Freshness{})
 }
 
 // items reads particular items, by whichever tool the source has, and holds them if the source
 // is having a bad day.
-func (r *Reader) items(ctx context.Context, s config.Settings, items []schemas.Item, wanted freshness) (Reading, error) {
+func (r *Reader) items(ctx context.Context, s config.Settings, items []schemas.Item, wanted Freshness) (Reading, error) {
 	if len(items) == 0 {
 		return Reading{}, nil
 	}

@@ -22,9 +22,9 @@ type Reader struct {
 	Checkpoints *checkpoint.Store
 	Now         func() time.Time
 
-	wholes  shared[*source.Client, whole]
-	samples shared[*source.Client, *gate.Comparison]
-	doubts  shared[schemas.Fingerprint, schemas.Doubt]
+	wholes  Shared[*source.Client, whole]
+	samples Shared[*source.Client, *gate.Comparison]
+	doubts  Shared[schemas.Fingerprint, schemas.Doubt]
 }
 
 // ErrObsolete means that a slice's run, file or listing has been replaced.

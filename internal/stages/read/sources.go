@@ -121,3 +121,15 @@ func keyOf[A, B any](a A, b B) string {
 	second, _ := json.Marshal(b)
 	return string(first) + string(second)
 }
+
+// CheckTools reports what is wrong with the mappings of a live source.
+func CheckTools(s config.Settings) error {
+	problems := []error{source.Check(s.Source)}
+	for _, in := range s.Demand {
+		problems = append(problems, source.CheckRows("demand", in.Tool))
+	}
+	if s.Orders != nil {
+		problems = append(problems, source.CheckRows("orders", s.Orders.Tool))
+	}
+	return errors.Join(problems...)
+}

@@ -56,7 +56,7 @@ func Start(ctx context.Context, a *app.App, c client.Client, namespace string, k
 	}
 	host, _ := os.Hostname()
 	others := &others{client: c, ledger: a.Ledger}
-	acts := &activities.Activities{Stages: a.Stages, Sweeps: a.Sweeps, Workflows: others, Log: a.Log}
+	acts := &activities.Activities{Stages: a.Stages, Sweeps: a.Sweeps, Forecasts: a.Learner, Workflows: others, Log: a.Log}
 	if alerter := a.Alerter(); alerter != nil {
 		acts.Alerts = alerter
 	}

@@ -1,0 +1,166 @@
+package learn
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"iter"
+	"slices"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/internal/stages/read"
+	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/schemas"
+)
+
+// Catalogue is the items of a source's stock, with their categories.
+type Catalogue struct {
+	categories map[schemas.Item]string
+	// skus has the first category of each SKU, for sales that have no locations.
+	skus      map[schemas.SKU]string
+	locations map[string]bool
+}
+
+// CatalogueOf is that of a stock file, or of what the ledger knows if there is none.
+func (l *Learner) CatalogueOf(ctx context.Context, s config.Settings, stock *stockfile.Table) (*Catalogue, error) {
+	if stock != nil && !s.Source.Partial {
+		return l.catalogue(ctx, s, func(yield func(source.Observation, error) bool) {
+			for i := range stock.Len() {
+				if row := stock.Snapshot(i); !yield(source.Observation{Item: row.Item, Snapshot: &row}, nil) {
+					return
+				}
+			}
+		})
+	}
+	return l.catalogue(ctx, s, func(yield func(source.Observation, error) bool) {
+		for known, err := range l.Ledger.Categories(ctx, s.Name) {
+			if !yield(source.Observation{Item: known.Item, Snapshot: &schemas.Snapshot{Levels: schemas.Levels{Category: known.Category}}}, err) {
+				return
+			}
+		}
+		for i := 0; stock != nil && i < stock.Len(); i++ {
+			if row := stock.Snapshot(i); !yield(source.Observation{Item: row.Item, Snapshot: &row}, nil) {
+				return
+			}
+		}
+		for _, item := range s.Source.Items {
+			if !yield(source.Observation{Item: item}, nil) {
+				return
+			}
+		}
+	})
+}
+
+// catalogueAt is that of whatever a run has read or, outside a run, of the source as it is.
+func (l *Learner) catalogueAt(ctx context.Context, s config.Settings, at schemas.Bookmark) (*Catalogue, error) {
+	switch {
+	case at.Doubt.Found() || at.Failure.Found():
+	case at.Kept != 0:
+		export, err := l.Kept(ctx, s, at.Kept, at.Fingerprint)
+		if err != nil {
+			return nil, err
+		}
+		return l.CatalogueOf(ctx, s, export.Table)
+	case at.Listed && !s.Source.Partial:
+		return l.catalogue(ctx, s, l.Listed(ctx, at))
+	case s.IsFile() && at.Run == 0:
+		if stock, err := l.Sources.Table(ctx, s); err == nil {
+			return l.CatalogueOf(ctx, s, stock)
+		}
+	}
+	return l.CatalogueOf(ctx, s, nil)
+}
+
+func (l *Learner) catalogue(ctx context.Context, s config.Settings, items iter.Seq2[source.Observation, error]) (*Catalogue, error) {
+	policies, _ := l.Sources.Policies(ctx, s) // one that cannot be read holds the items itself
+	c := &Catalogue{categories: map[schemas.Item]string{}, skus: map[schemas.SKU]string{}, locations: map[string]bool{}}
+	for o, err := range items {
+		if err != nil {
+			return nil, err
+		}
+		if _, known := c.categories[o.Item]; known && o.Snapshot == nil {
+			continue
+		}
+		if s.Policy.Scope == config.ScopeTotal {
+			o.Location = ""
+		}
+		category := read.CategoryOf(s, o, policies)
+		c.categories[o.Item], c.locations[o.Location] = category, true
+		if c.skus[o.SKU] == "" {
+			c.skus[o.SKU] = category
+		}
+	}
+	return c, ctx.Err()
+}
+
+func (c *Catalogue) category(item schemas.Item) string {
+	if category, ok := c.categories[item]; ok {
+		return category
+	}
+	return c.skus[item.SKU]
+}
+
+// byLocation reports whether rows at these locations are to be kept apart. They are summed for stock
+// that has no locations, or has only the one that they name.
+func (c *Catalogue) byLocation(locations []string) bool {
+	if len(c.locations) == 1 && c.locations[""] {
+		return false
+	}
+	return slices.ContainsFunc(locations, func(name string) bool { return name != "" && (len(c.locations) != 1 || !c.locations[name]) })
+}
+
+// digest is the same for any order of the same categories.
+func (c *Catalogue) digest() schemas.Digest {
+	var all [sha256.Size]byte
+	for item, category := range c.categories {
+		if category != "" {
+			for i, b := range sha256.Sum256([]byte(string(item.SKU) + "\x00" + item.Location + "\x00" + category)) {
+				all[i] ^= b
+			}
+		}
+	}
+	return schemas.Digest(hex.EncodeToString(all[:8]))
+}
+
+// fewSKUs is too few to say that most match nothing, as long as one does.
+const fewSKUs = 10
+
+// fits says why a file's items cannot be this stock's. Old sales have many items that are no longer
+// stocked, and much stock may not have sold lately, so it takes both sides to match little.
+func (c *Catalogue) fits(name, columnFlag string, items []schemas.Item) error {
+	if len(c.categories) == 0 || len(items) == 0 {
+		return nil
+	}
+	locations := map[string]bool{}
+	skus, stocked := map[schemas.SKU]bool{}, 0
+	for _, item := range items {
+		if _, ok := c.skus[item.SKU]; ok && !skus[item.SKU] {
+			stocked++
+		}
+		skus[item.SKU], locations[item.Location] = true, true
+	}
+	if stocked*2 < len(skus) && stocked*2 < len(c.skus) && (stocked == 0 || len(skus) >= fewSKUs) {
+		stranger := items[slices.IndexFunc(items, func(item schemas.Item) bool { _, ok := c.skus[item.SKU]; return !ok })]
+		return mistakef("%s has %s, and only %s of them are in the stock; %q is not. If another column has the stock's codes, give %s sku=HEADER; if the file is right, use --confirm",
+			name, schemas.Count(len(skus), "SKU"), schemas.Grouped(stocked), schemas.Clip(string(stranger.SKU), 60), columnFlag)
+	}
+	delete(locations, "")
+	known, stranger := 0, ""
+	for location := range locations {
+		if c.locations[location] {
+			known++
+		} else if stranger == "" || location < stranger {
+			stranger = location
+		}
+	}
+	switch {
+	case c.locations[""] && len(c.locations) == 1:
+	case len(locations) == 0 && len(c.categories) > len(c.skus)*3/2:
+		return mistakef("%s has no locations, and the stock has several. Export it with them, or plan each SKU as a whole with --scope total", name)
+	case known*2 < len(locations) && known*2 < len(c.locations):
+		return mistakef("%s has %s, and only %s of them are the stock's; %q is not. Name them alike, or plan each SKU as a whole with --scope total",
+			name, schemas.Count(len(locations), "location"), schemas.Grouped(known), schemas.Clip(stranger, 60))
+	}
+	return nil
+}

@@ -1,0 +1,249 @@
+package learn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/demand"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/internal/table"
+	"github.com/replenish/replenish/schemas"
+)
+
+// overlapDays is how much of what it has already given a tool is asked for again, for late entries and returns.
+const overlapDays = 28
+
+func historyName(channel config.Channel) ledger.HistoryName {
+	return ledger.HistoryName("sales/" + channel)
+}
+
+// Update is a channel's history with new sales merged in, before it is stored.
+type Update struct {
+	Channel config.Channel
+	Sales   *demand.Sales
+	demand.Change
+	History *demand.History
+
+	was     schemas.Digest
+	version schemas.Fingerprint
+}
+
+// History returns a channel's history, which is nil if it is empty.
+func History(ctx context.Context, l *ledger.Ledger, name schemas.SourceName, channel config.Channel) (*demand.History, error) {
+	digest, body, err := l.StoredHistory(ctx, name, historyName(channel))
+	if err != nil || digest == "" {
+		return nil, err
+	}
+	return demand.DecodeHistory(body)
+}
+
+// Histories returns those of a source's channels, in the order of their names.
+func Histories(ctx context.Context, l *ledger.Ledger, s config.Settings) (all []*demand.History, err error) {
+	for _, channel := range slices.Sorted(maps.Keys(s.Demand)) {
+		history, err := History(ctx, l, s.Name, channel)
+		if err != nil {
+			return nil, err
+		}
+		if history != nil {
+			all = append(all, history)
+		}
+	}
+	return all, nil
+}
+
+// versionOf names a channel's file as it is now. It is empty if there is no file, as when an export
+// has been deleted once read: its history stands.
+func versionOf(ctx context.Context, s config.Settings, in config.Input) (schemas.Fingerprint, error) {
+	if in.File == "" {
+		return "", nil
+	}
+	version, err := table.Settle(ctx, in.File)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return fingerprint(version, []config.Input{in, {FileFormat: s.Flags.Fallback}}), err
+}
+
+// Prepare reads the sales files that have changed, and merges each into its history without storing it.
+func (l *Learner) Prepare(ctx context.Context, s config.Settings, stock *Catalogue) (updates []Update, err error) {
+	heads, err := l.Ledger.HistoryHeads(ctx, s.Name)
+	if err != nil {
+		return nil, err
+	}
+	for _, channel := range slices.Sorted(maps.Keys(s.Demand)) {
+		update, err := l.prepareFile(ctx, s, channel, heads[historyName(channel)], stock)
+		if err != nil {
+			return nil, err
+		}
+		if update.Sales != nil {
+			updates = append(updates, update)
+		}
+	}
+	return updates, nil
+}
+
+// prepareFile gives the file's version even if it is refused, and no Sales if it has not changed.
+func (l *Learner) prepareFile(ctx context.Context, s config.Settings, channel config.Channel, head ledger.HistoryHead, stock *Catalogue) (Update, error) {
+	in := s.Demand[channel]
+	version, err := versionOf(ctx, s, in)
+	if err == nil && version == "" && in.File != "" && head.Digest == "" {
+		err = fmt.Errorf("there is no file %s", in.File)
+	}
+	if err != nil || version == "" || version == head.Merged {
+		return Update{}, mistake(ctx, err)
+	}
+	sales, err := ReadSales(ctx, s, in)
+	if err != nil {
+		return Update{version: version}, mistake(ctx, err)
+	}
+	update, err := l.Merge(ctx, s, channel, sales, stock)
+	update.version = version
+	return update, err
+}
+
+// ReadSales reads a channel's file.
+func ReadSales(ctx context.Context, s config.Settings, in config.Input) (*demand.Sales, error) {
+	memory := s.Flags.DemandMemory
+	if len(s.Demand) > 1 { // a column that is named may be any one's
+		memory.Columns = slices.Collect(maps.Keys(s.Flags.DemandColumns))
+	}
+	return readFile(ctx, in, s.Flags.Fallback, memory, demand.ReadSales)
+}
+
+// Merge merges sales into a channel's history without storing it. It refuses sales that are not this
+// stock's, or that would wipe most of what they overlap.
+func (l *Learner) Merge(ctx context.Context, s config.Settings, channel config.Channel, sales *demand.Sales, stock *Catalogue) (Update, error) {
+	update := Update{Channel: channel, Sales: sales}
+	items := make([]schemas.Item, 0, sales.Len())
+	for read := range sales.Items() {
+		items = append(items, read.Item)
+	}
+	if err := stock.fits(filepath.Base(sales.Path), "--demand-column", items); err != nil && !s.Confirmed {
+		return update, err
+	}
+	history, err := History(ctx, l.Ledger, s.Name, channel)
+	if err != nil {
+		return update, err
+	}
+	if history != nil {
+		update.was = history.Digest()
+	}
+	update.History, update.Change, err = history.Merge(sales, demand.MergeOptions{Today: l.exportedOn(s, sales), Confirmed: s.Confirmed})
+	if _, wipes := errors.AsType[*demand.WipeError](err); wipes {
+		err = fmt.Errorf("%w. Nothing was changed. If it is another sales channel, name it with --demand NAME=FILE; if it is right, use --confirm", err)
+	}
+	return update, mistake(ctx, err)
+}
+
+// exportedOn is the day that was not yet over when sales were exported. A file that is dated before its
+// own last period has lost its time, as in a copy.
+func (l *Learner) exportedOn(s config.Settings, sales *demand.Sales) schemas.Date {
+	today, last := DayOf(l.Now(), s), sales.Until-1
+	if sales.Period.Valid() {
+		last = sales.Period.Add(sales.Until, -1)
+	}
+	if saved := sales.Version.Modified; !saved.IsZero() && DayOf(saved, s) >= last {
+		return min(today, DayOf(saved, s))
+	}
+	return today
+}
+
+// Commit stores histories that have been prepared.
+func (l *Learner) Commit(ctx context.Context, name schemas.SourceName, updates ...Update) error {
+	for _, u := range updates {
+		head, body := ledger.HistoryHead{Digest: u.was, Merged: u.version}, []byte(nil)
+		if u.Changed {
+			head.Digest, body = u.History.Digest(), u.History.Encode()
+		}
+		err := l.Ledger.Update(ctx, name, func(tx *ledger.Tx) error {
+			return tx.SaveHistory(ctx, name, historyName(u.Channel), u.was, head, body)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ReadDemand brings each channel's history up to date. A file that is refused is an InputError, and
+// loses nothing. A tool that fails is only remarked on: its history stands until it is stale.
+func (l *Learner) ReadDemand(ctx context.Context, in schemas.FitInput) (summary schemas.DemandRead, err error) {
+	s, stock, err := l.begin(ctx, in)
+	if err != nil || stock == nil {
+		return summary, err
+	}
+	heads, err := l.Ledger.HistoryHeads(ctx, s.Name)
+	if err != nil {
+		return summary, err
+	}
+	for _, channel := range slices.Sorted(maps.Keys(s.Demand)) {
+		var update Update
+		head := heads[historyName(channel)]
+		if s.Demand[channel].IsTool() {
+			update, err = l.prepareTool(ctx, s, channel, stock)
+		} else {
+			update, err = l.prepareFile(ctx, s, channel, head, stock)
+		}
+		_, refused := errors.AsType[config.InputError](err)
+		switch failure, failed := errors.AsType[source.RowsError](err); {
+		case failed:
+			summary.Remarks = append(summary.Remarks, "The sales could not be read, so their history is as it was: "+failure.Detail)
+		case refused && update.version != "":
+			head.Refused = update.version
+			_ = l.Ledger.Update(ctx, s.Name, func(tx *ledger.Tx) error { // it only spares signals from reading the file again
+				return tx.SaveHistory(ctx, s.Name, historyName(channel), head.Digest, head, nil)
+			})
+			return summary, err
+		case err != nil:
+			return summary, err
+		case update.Sales != nil:
+			summary.Rows, summary.Remarks = summary.Rows+update.Sales.Rows, append(summary.Remarks, update.Remarks...)
+			if err := l.Commit(ctx, s.Name, update); err != nil {
+				return summary, err
+			}
+		}
+	}
+	return summary, nil
+}
+
+func (l *Learner) prepareTool(ctx context.Context, s config.Settings, channel config.Channel, stock *Catalogue) (Update, error) {
+	in := s.Demand[channel]
+	history, err := History(ctx, l.Ledger, s.Name, channel)
+	if err != nil {
+		return Update{}, err
+	}
+	var since schemas.Date
+	if _, until := history.Span(); history.Period().Valid() && until.Given() {
+		since = history.Period().Add(until, -1-history.Period().Between(until-overlapDays, until))
+	}
+	sales, err := l.SalesFromTool(ctx, s, in, since)
+	if _, failed := errors.AsType[source.RowsError](err); err != nil && !failed {
+		return Update{}, mistake(ctx, err)
+	} else if err != nil {
+		return Update{}, err
+	}
+	return l.Merge(ctx, s, channel, sales, stock)
+}
+
+// SalesFromTool reads a channel's tool.
+func (l *Learner) SalesFromTool(ctx context.Context, s config.Settings, in config.Input, since schemas.Date) (*demand.Sales, error) {
+	client, err := l.Sources.Client(s)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := demand.NewSalesRows(in.Tool.Tool, in.FileFormat)
+	if err == nil {
+		err = client.Rows(ctx, "demand", in.Tool, since, rows.Add)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return rows.Sales()
+}

@@ -1,0 +1,115 @@
+package learn
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"hash/crc32"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/replenish/replenish/internal/demand"
+	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/schemas"
+)
+
+const (
+	// shardItems is about how many forecasts are stored together: one signal reads one shard.
+	shardItems = 250
+	// shardsFor is how long they stay in memory after their last use.
+	shardsFor = time.Minute
+)
+
+// Entry is what a fit has for one item of the sales.
+type Entry struct {
+	schemas.Item
+	Category string            `json:"category,omitempty"`
+	Forecast *schemas.Forecast `json:"forecast,omitempty"`
+	Problem  string            `json:"problem,omitempty"`
+}
+
+// shardOf goes by the SKU's loose form, so that its other spellings are found beside it.
+func shardOf(loose string, shards int) int { return int(crc32.ChecksumIEEE([]byte(loose))) % shards }
+
+func shardsOf(sold demand.Demand, forecasts []schemas.Forecast) ([][]byte, error) {
+	entries, problems := make([]Entry, len(forecasts)), maps.Clone(sold.Problems)
+	for i, series := range sold.Series {
+		entries[i] = Entry{series.Item, series.Category, &forecasts[i], problems[series.Item]}
+		delete(problems, series.Item)
+	}
+	for _, item := range slices.SortedFunc(maps.Keys(problems), schemas.Item.Compare) {
+		entries = append(entries, Entry{Item: item, Problem: problems[item]})
+	}
+	shards := make([][]byte, len(entries)/shardItems+1)
+	for _, entry := range entries {
+		line, err := json.Marshal(entry)
+		if err != nil {
+			return nil, err
+		}
+		shard := &shards[shardOf(stockfile.Loose(string(entry.SKU)), len(shards))]
+		*shard = append(append(*shard, line...), '\n')
+	}
+	return shards, nil
+}
+
+// Entries returns one shard of a fit.
+func Entries(ctx context.Context, l *ledger.Ledger, fit schemas.FitID, shard int) (entries []Entry, err error) {
+	body, err := l.Shard(ctx, fit, shard)
+	for line := range bytes.Lines(body) {
+		var entry Entry
+		if err := json.Unmarshal(line, &entry); err != nil {
+			return nil, err
+		}
+		entries = append(entries, entry)
+	}
+	return entries, err
+}
+
+// shards are those of one fit that have been read, each by loose SKU.
+type shards struct {
+	fit    schemas.FitID
+	read   map[int]map[string][]Entry
+	expiry *time.Timer
+}
+
+// entriesFor returns, for each item, the entries whose SKUs are spelled like its own.
+func (l *Learner) entriesFor(ctx context.Context, name schemas.SourceName, fit ledger.Fit, items []schemas.Item) ([][]Entry, error) {
+	found := make([][]Entry, len(items))
+	if fit.Shards == 0 {
+		return found, nil
+	}
+	k := l.kept(name)
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.shards.expiry != nil {
+		k.shards.expiry.Stop()
+	}
+	if k.shards.fit != fit.ID {
+		k.shards = shards{fit: fit.ID, read: map[int]map[string][]Entry{}}
+	}
+	k.shards.expiry = time.AfterFunc(shardsFor, func() {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.shards = shards{}
+	})
+	for i, item := range items {
+		loose := stockfile.Loose(string(item.SKU))
+		n := shardOf(loose, fit.Shards)
+		if k.shards.read[n] == nil {
+			entries, err := Entries(ctx, l.Ledger, fit.ID, n)
+			if err != nil {
+				return nil, err
+			}
+			bySKU := make(map[string][]Entry, len(entries))
+			for _, entry := range entries {
+				key := stockfile.Loose(string(entry.SKU))
+				bySKU[key] = append(bySKU[key], entry)
+			}
+			k.shards.read[n] = bySKU
+		}
+		found[i] = k.shards.read[n][loose]
+	}
+	return found, nil
+}
