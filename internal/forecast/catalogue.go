@@ -116,6 +116,7 @@ func (it *item) fill(end schemas.Date, closed map[schemas.Date]bool) {
 	f.Peak = significant(f.Peak, 4)
 	it.sold, it.seen = sold[start:], seen[start:]
 	it.first = f.Step().Between(end, f.Start+3) - len(it.sold)
+	it.tame(f.Year())
 }
 
 // groups parts items by a key, in order of first appearance. Those with an empty key are left out.

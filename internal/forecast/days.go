@@ -12,10 +12,13 @@ import (
 const weekdayDays = 364
 
 // A week tallies demand by weekday, in units that vary about as counts do.
-type week struct{ sales, days [7]float64 }
+type week struct {
+	// sales is what each weekday sold, and days what it would have in an even week.
+	sales, days [7]float64
+}
 
 func newWeek(it *item) (w week) {
-	var sum, squares, steps, last, pairs float64
+	var sum, squares, steps, changes, pairs float64
 	for i := max(0, len(it.Values)-weekdayDays); i < len(it.Values); i++ {
 		if IsUnknown(it.Values[i]) {
 			continue
@@ -28,14 +31,14 @@ func newWeek(it *item) (w week) {
 		sum, squares, steps = sum+units, squares+units*units, steps+1
 		if i >= 7 && !IsUnknown(it.Values[i-7]) {
 			change := units - float64(max(0, min(maxValue, it.Values[i-7])))
-			last, pairs = last+change*change/2, pairs+1
+			changes, pairs = changes+change*change/2, pairs+1
 		}
 	}
 	if sum == 0 {
 		return week{}
 	}
 	// The variance from one week to the next, over the mean. With few weeks, a sale is as large as a day's.
-	noise := (last + squares/steps) / (pairs + 1) / (sum / steps)
+	noise := (changes + squares/steps/(1+pairs)) / (pairs + 1/(1+pairs)) / (sum / steps)
 	rate := 0.0
 	for day := range 7 {
 		w.sales[day] /= noise
@@ -46,7 +49,7 @@ func newWeek(it *item) (w week) {
 		days += n
 	}
 	for day := range 7 {
-		w.days[day] *= rate / days // now the sales that an even week would give
+		w.days[day] *= rate / days
 	}
 	return w
 }
@@ -65,8 +68,7 @@ func (w *week) refine(pattern [7]float64) [7]float64 {
 		misfit += (w.sales[day] - due) * (w.sales[day] - due) / (due + 0.1)
 	}
 	const chance = 10 // the misfit that six degrees of freedom pass one time in eight
-	trust := max(0, 1-chance/misfit)
-	trust = max(trust, 1-(1-trust)*(1-trust)*4)
+	trust := max(0, 1-chance*chance/(misfit*misfit))
 	for day := range 7 {
 		if w.days[day] > 0 {
 			pattern[day] += trust * (w.sales[day]/w.days[day]*expected/sales - pattern[day])

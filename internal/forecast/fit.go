@@ -69,13 +69,16 @@ func (v *view) predict(i int, n *network) {
 		next := v.target(i, last, &o, ahead)
 		f.Means[ahead] = significant(min(o.mean(&next, &p.out), (schemas.MaxOverPeak-1)*f.Peak), 3)
 	}
+	for n := len(f.Means); n > 1 && f.Means[n-1] == f.Means[n-2]; n-- {
+		f.Means = f.Means[:n-1]
+	}
 	noise, doubt, drift := o.variances(&p.out)
-	f.Noise, f.Doubt, f.Drift = significant(min(o.grain+noise, 10*f.Peak), 3), significant(doubt, 2), significant(drift, 2)
+	f.Noise, f.Doubt, f.Drift = significant(min(o.grain+noise, schemas.MaxOverPeak*f.Peak), 3), significant(doubt, 2), significant(drift, 2)
 }
 
-// A Replay forecasts one history from many of its days, as a backtest does. It is several times
-// cheaper than a Fit for each, because it learns afresh only as the history grows by a quarter of a
-// year, or by a quarter. It is not safe for concurrent use.
+// A Replay forecasts one history from many of its days, as a backtest does. It is cheaper than a Fit
+// for each, because it trains afresh only when the history has grown by 13 weeks or by a quarter.
+// It is not safe for concurrent use.
 type Replay struct {
 	history History
 	first   schemas.Date

@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/mathext"
+	"github.com/replenish/replenish/schemas"
 )
 
 // aheads are the steps that a lesson forecasts. The first few are in a row, and are also judged as a
@@ -26,10 +26,10 @@ type lesson struct {
 }
 
 // Bounds on what a fit learns from.
-var (
+const (
 	maxTeachers = 1500
-	maxLessons  = int(float64(30000))
-	rounds      = int(float64(4))
+	maxLessons  = 30_000
+	halfYears   = 4
 )
 
 // teachers is the catalogue, or a sample of a large one that keeps a SKU's locations together.
@@ -61,11 +61,15 @@ func (c *catalogue) teachers() *catalogue {
 // seasons estimated before it, so no lesson has seen its own answer.
 func (c *catalogue) lessons(ctx context.Context, halves, limit int) ([]lesson, error) {
 	half, available := c.year/2, 0
+	// Items with the same history, such as the parts of a kit, teach once between them.
+	twins := map[schemas.Digest]float64{}
 	for _, it := range c.items {
-		available += max(0, min(it.end(), 0)-max(it.first+1, -halves*half))
+		if twins[it.forecast.History]++; twins[it.forecast.History] == 1 {
+			available += max(0, min(it.end(), 0)-max(it.first+1, -halves*half))
+		}
 	}
-	share := float64(limit) / float64(available)
-	var all []lesson
+	share := min(1, float64(limit)/float64(available))
+	all := make([]lesson, 0, min(limit, available)*21/20)
 	for cut := -half; cut >= -halves*half; cut -= half {
 		if !slices.ContainsFunc(c.items, func(it *item) bool { return it.first+1 < cut+half }) {
 			break
@@ -80,7 +84,7 @@ func (c *catalogue) lessons(ctx context.Context, halves, limit int) ([]lesson, e
 			var k tracker
 			for t := 0; t+1 < min(len(it.sold), cut+half-it.first); t++ {
 				k.observe(float64(it.sold[t]), float64(it.seen[t]), v.seasons[i].at(it, it.first+t))
-				if it.first+t+1 >= cut && lots.Float64() < share {
+				if it.first+t+1 >= cut && lots.Float64()*twins[it.forecast.History] < share {
 					found[i] = append(found[i], v.lesson(i, t, &k))
 				}
 			}
@@ -88,7 +92,6 @@ func (c *catalogue) lessons(ctx context.Context, halves, limit int) ([]lesson, e
 		if err != nil {
 			return nil, err
 		}
-		all = slices.Grow(all, min(limit, available)*21/20-len(all)*int(flag(len(all) < min(limit, available))))
 		for _, lessons := range found {
 			all = append(all, lessons...)
 		}
@@ -96,65 +99,23 @@ func (c *catalogue) lessons(ctx context.Context, halves, limit int) ([]lesson, e
 	return all, nil
 }
 
+// unseasoned is the weight of a lesson from before there was a season, when it looked like a trend.
+const unseasoned = 0.2
+
+// lesson is item i's step t. Its weight halves with each year of its age.
 func (v *view) lesson(i, t int, k *tracker) lesson {
 	it := v.items[i]
-	l := lesson{origin: v.origin(i, t, k), weight: math.Exp2(float64(it.first+t) / float64(v.year) * recency)}
+	l := lesson{origin: v.origin(i, t, k), weight: math.Exp2(float64(it.first+t) / float64(v.year))}
+	if v.seasons[i].year == nil {
+		l.weight *= unseasoned
+	}
 	for j, ahead := range aheads {
 		if at := t + 1 + ahead; at < len(it.sold) && ahead < v.year {
 			l.targets[j], l.sold[j], l.seen[j] = v.target(i, t, &l.origin, ahead), it.sold[at], it.seen[at]
+			// What nothing in the past hinted at should not lift every other forecast.
+			limit := 1.5 * max(k.top, l.level+l.spread+k.slope*float64(ahead)) * max(1, math.Exp(float64(l.targets[j].base)))
+			l.sold[j] = min(l.sold[j], float32(max(limit, 2*l.grain)))
 		}
 	}
 	return l
-}
-
-var recency, clipAt, farFade = float64(1), float64(5), float64(0.15)
-
-// slopes returns the slope of the lesson's loss at each output. The mean answers to its errors over
-// their variance, which leaves it unbiased, and the variances to a negative binomial likelihood.
-func (l *lesson) slopes(out *[outputs]float64) (slopes [outputs]float64) {
-	noise, doubt, drift := l.variances(out)
-	// judge takes a mean, the variance that each of the three gives it, and what was sold.
-	judge := func(mean float64, parts [3]float64, sold, weight float64) {
-		extra := parts[0] + parts[1] + parts[2]
-		size, m, y := mean*mean/extra, mean/l.grain, math.Round(sold/l.grain)
-		score := (m-y)/(size+m) - math.Log1p(m/size)
-		if y > 0 {
-			score += mathext.Digamma(y+size) - mathext.Digamma(size)
-		}
-		score = weight * max(-clipAt*2, min(clipAt*2, size*score)) / extra
-		for j, part := range parts {
-			slopes[terms+j] += score * part
-		}
-	}
-	var means [inRow]float64
-	var total, sold float64
-	for j, ahead := range aheads {
-		if l.seen[j] == 0 {
-			continue
-		}
-		mean, y := l.mean(&l.targets[j], out)*float64(l.seen[j]), float64(l.sold[j])
-		parts := [3]float64{noise * mean, doubt * mean * mean, drift * (float64(ahead) + 0.5) * mean * mean}
-		weight := 1 / (1 + farFade*float64(ahead))
-		variance := l.grain*mean + parts[0] + parts[1] + parts[2]
-		miss := max(mean-y, -clipAt*max(math.Sqrt(variance), variance/mean))
-		slope := weight * miss * mean / variance
-		for k, term := range l.targets[j].terms {
-			slopes[k] += max(-20, min(20, slope*float64(term)))
-		}
-		if j%2 == 0 {
-			judge(mean, parts, y, weight)
-		}
-		if j < inRow {
-			means[j], total, sold = mean, total+mean, sold+y
-		}
-	}
-	if total > means[0] {
-		parts, later := [3]float64{noise * total, doubt * total * total}, total
-		for j, mean := range means {
-			later -= mean
-			parts[2] += drift * (float64(j) + 0.5) * mean * (mean + 2*later)
-		}
-		judge(total, parts, sold, 1.5)
-	}
-	return slopes
 }

@@ -36,13 +36,11 @@ func (n *network) forward(o *origin, p *pass) {
 		p.units[1+inputs+j] = max(0, floats.Dot(n.hiddenRow(j), p.units[:1+inputs]))
 	}
 	for j := range outputs {
-		p.out[j] = floats.Dot(n.outputRow(j), p.units[:]) * outputScale
+		p.out[j] = floats.Dot(n.outputRow(j), p.units[:]) / 2
 	}
 }
 
-const outputScale = 0.5
-
-// backward adds to a gradient, given the loss's slope at each output.
+// backward adds to a gradient, up to a constant factor, given the loss's slope at each output.
 func (n *network) backward(p *pass, slopes *[outputs]float64, gradient *network) {
 	var back [hidden]float64
 	for j, slope := range slopes {
@@ -63,7 +61,7 @@ func (n *network) backward(p *pass, slopes *[outputs]float64, gradient *network)
 var priorBytes []byte
 
 var prior = sync.OnceValue(func() (n network) {
-	for i := range min(len(n), len(priorBytes)/4) {
+	for i := range min(len(n), len(priorBytes)/4) { // short only while a new shape is being trained
 		n[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(priorBytes[4*i:])))
 	}
 	return n

@@ -10,13 +10,12 @@ type origin struct {
 	level, spread, swing float64
 	// slopes are the blend's and the slowest line's, as shares of the level.
 	slopes [2]float64
-	// factor is the logarithm of the recent season.
-	factor float64
+	cycle  cycle
 	// grain is the unit in which demand is taken to be counted.
 	grain float64
 }
 
-const inputs = 48
+const inputs = 56
 
 // origin describes item i when the tracker has seen its step t.
 func (v *view) origin(i, t int, k *tracker) (o origin) {
@@ -24,12 +23,12 @@ func (v *view) origin(i, t int, k *tracker) (o origin) {
 	whole, n := it.forecast.Whole, k.known
 	o.level = k.level + 0.01*(k.says[averages-1]-k.level) + 1e-12
 	// A short history's errors say little, so it starts from an error of a third, and of counting.
-	variance := k.squared.mean() + o.level*o.level*(1e-6+0.1/(n*n*n)) + flag(whole)*o.level/(n*n)
+	variance := k.squared.mean() + o.level*o.level*(1e-6+0.1/(n*n*n)) + flag(whole)*o.level/(n*n*n)
 	o.spread = math.Sqrt(variance)
 	o.swing = o.spread / math.Sqrt(variance+o.level*o.level)
 	_, slow := k.lines[len(k.lines)-1].fit()
 	o.slopes = [2]float64{k.slope / o.level, slow / o.level}
-	o.factor = math.Log(k.factor.mean())
+	factor := math.Log(k.factor.mean())
 	counted := whole && (o.level < 0.9 || (o.level < 20 && variance > 0.4*o.level))
 	if o.grain = min(variance/o.level, 4*k.top) / 8; counted {
 		o.grain = 1
@@ -56,7 +55,11 @@ func (v *view) origin(i, t int, k *tracker) (o origin) {
 	add(2*(1-k.selling[0].mean()), 2*(1-k.selling[1].mean()), math.Log1p(k.quiet*k.selling[1].mean()), math.Log1p(k.unseen))
 	add(math.Log(n)-3, 3/n, 2/k.sales, math.Log1p(float64(it.idle))*3/(3+k.sales), flag(v.year == 12))
 	add(flag(v.seasons[i].year != nil) * min(2, float64(len(v.seasons[i].past))/float64(v.year)+0.5) / 2)
-	add(2 * (math.Log(v.seasons[i].at(it, it.first+t)) - o.factor))
+	add(2 * (math.Log(v.seasons[i].at(it, it.first+t)) - factor))
+	o.cycle = k.cycles.strongest()
+	add(o.cycle.power/2-1.5, math.Log(float64(o.cycle.turn+2))-2.5, 2*o.cycle.at(0)/o.swing)
+	soon, later, rough := v.seasons[i].ahead(it.first+t+1, factor)
+	add(soon/o.swing, later/o.swing, 2*soon, math.Log1p(4*rough/o.swing), factor)
 	for level := range 3 {
 		latest, lately := v.others(i, level, t)
 		add(2*latest, 3*lately)
@@ -67,7 +70,7 @@ func (v *view) origin(i, t int, k *tracker) (o origin) {
 
 // The network's outputs are a weight for each term of the mean, and then the three variances.
 const (
-	terms   = 9
+	terms   = 7
 	outputs = terms + 3
 )
 
@@ -91,12 +94,9 @@ var fading = func() (curves [52]struct{ quick, medium, slow, damped, lasting flo
 // target describes the step that is ahead steps after the one that follows item i's step t.
 func (v *view) target(i, t int, o *origin, ahead int) target {
 	it, s, c := v.items[i], &v.seasons[i], &fading[ahead]
-	var factor, own, peak float64
+	factor := 0.0
 	if s.year != nil {
-		p := phase(it.first+t+1+ahead, v.year)
-		around := (s.year[(p+1)%v.year] + s.year[(p+v.year-1)%v.year] + s.year[p]) / 3
-		factor, own = math.Log(float64(s.year[p])), math.Log(float64(s.year[p]/s.pooled[p]))
-		peak = math.Log(float64(s.year[p] / around))
+		factor = math.Log(float64(s.year[phase(it.first+t+1+ahead, v.year)]))
 	}
 	trend := func(growth float64) float64 {
 		if growth < 0 {
@@ -108,7 +108,7 @@ func (v *view) target(i, t int, o *origin, ahead int) target {
 	for j, term := range [terms]float64{
 		o.swing / 2, o.swing * c.quick / 2, o.swing * c.medium / 2, o.swing * c.slow,
 		trend(o.slopes[0] * c.damped), trend(o.slopes[1] * c.lasting),
-		(factor - o.factor) / 2, own / 2, peak / 2,
+		o.cycle.at(ahead),
 	} {
 		next.terms[j] = float32(term)
 	}
@@ -121,7 +121,7 @@ func (o *origin) mean(t *target, out *[outputs]float64) float64 {
 	for j, term := range t.terms {
 		sum += out[j] * float64(term)
 	}
-	return o.level * math.Exp(max(-8, min(8, sum)))
+	return o.level * math.Exp(max(-8, min(3, sum)))
 }
 
 // variances returns the forecast's Noise beyond the grain, its Doubt and its Drift.

@@ -19,8 +19,8 @@ func TestPrior(t *testing.T) {
 	if *priorFile == "" {
 		t.Skip("no -prior file was given")
 	}
-	d := newDice(int(float64(1)))
-	lessons := make([]lesson, 0, int(float64(600000))+1000)
+	d := newDice(1)
+	lessons := make([]lesson, 0, 1_201_000)
 	for len(lessons) < cap(lessons)-1000 {
 		period, steps := schemas.Weekly, d.between(20, 220)
 		if d.Float64() < 0.35 {
@@ -30,8 +30,19 @@ func TestPrior(t *testing.T) {
 		require.NoError(t, err)
 		more, err := c.lessons(t.Context(), 3, 30+6*len(c.items))
 		require.NoError(t, err)
+		if len(more) == 0 {
+			continue
+		}
+		total := 0.0
+		for i := range more {
+			more[i].weight = 1
+		}
+		favourLarge(more)
 		for _, l := range more {
-			l.weight = 1
+			total += l.weight
+		}
+		for _, l := range more {
+			l.weight *= float64(len(more)) / total
 			lessons = append(lessons, l)
 		}
 	}
@@ -41,7 +52,7 @@ func TestPrior(t *testing.T) {
 			n.hiddenRow(j)[i] = d.NormFloat64() / math.Sqrt(inputs)
 		}
 	}
-	require.NoError(t, n.train(t.Context(), lessons, course{batches: int(float64(16000)), batch: 256, rate: 0.004, pull: 0.01}))
+	require.NoError(t, n.train(t.Context(), lessons, course{batches: 30_000, batch: 256, rate: 0.004, pull: 0.01}))
 	var data []byte
 	for _, weight := range n {
 		data = binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(weight)))

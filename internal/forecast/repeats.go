@@ -7,28 +7,44 @@ import "math"
 type residue struct {
 	year, first int
 	phases      []uint8
-	bands       [2][maxSteps]float64
+	bands       [bands][maxSteps]float64
 	// weight is the inverse of the variance that chance alone would give each step.
 	weight [maxSteps]float64
 	sales  float64
 	alone  bool
 }
 
-// reach is the half width of the window that parts the bands.
-func (r *residue) reach() int { return 2 + r.year/20 }
+const bands = 2
+
+// reach is the half width of the window that holds a band and the slower ones.
+func (r *residue) reach(band int) int {
+	return [bands]int{1 + r.year/10, 1}[band]
+}
+
+// freedom is the share of a series' degrees of freedom that are in a band and the slower ones.
+func (r *residue) freedom(band int) float64 {
+	if band < 0 {
+		return 0
+	}
+	return 1 / float64(r.reach(band))
+}
 
 func (r *residue) split(sold *[maxSteps]float64) {
-	n, reach := len(r.phases), r.reach()
+	n := len(r.phases)
 	for t := range n {
 		if r.weight[t] == 0 {
 			continue
 		}
-		var near, weight float64
-		for u := max(0, t-reach+1); u < min(n, t+reach); u++ {
-			k := float64(reach - max(t-u, u-t))
-			near, weight = near+k*sold[u], weight+k*r.weight[u]
+		slower := 1.0
+		for band := range bands {
+			reach := r.reach(band)
+			var near, weight float64
+			for u := max(0, t-reach+1); u < min(n, t+reach); u++ {
+				k := float64(reach - max(t-u, u-t))
+				near, weight = near+k*sold[u], weight+k*r.weight[u]
+			}
+			r.bands[band][t], slower = near/weight-slower, near/weight
 		}
-		r.bands[0][t], r.bands[1][t] = near/weight-1, sold[t]/r.weight[t]-near/weight
 	}
 }
 
@@ -65,12 +81,9 @@ func (r *residue) repeats(band int) (e repeats) {
 			phases, years = phases+1, years+count[p]
 		}
 	}
-	freedom := 0.7 / float64(r.reach())
-	if band == 1 {
-		freedom = 1 - freedom
-	}
+	freedom := r.freedom(band) - r.freedom(band-1)
 	if !r.alone && variance > 0 {
-		e.common = max(0, 1-steps*(0.5+0.25*float64(band))/variance)
+		e.common = max(0, 1-steps*[bands]float64{0.5, 0.75}[band]/variance)
 	}
 	for i := range e.likelihood {
 		e.likelihood[i] = 1
@@ -97,9 +110,9 @@ func (r *residue) repeats(band int) (e repeats) {
 var sceptical = shares{0.55, 0.1, 0.08, 0.07, 0.06, 0.05, 0.04, 0.03, 0.02}
 
 // commonShares finds how seasonal such pools are in this catalogue, by expectation-maximisation.
-func commonShares(evidence [][2]repeats, band int) shares {
+func commonShares(evidence [][bands]repeats, band int) (prior shares, compared bool) {
 	const worth, rounds = 3, 12
-	prior := sceptical
+	prior = sceptical
 	for range rounds {
 		var next shares
 		pools := float64(worth)
@@ -108,14 +121,14 @@ func commonShares(evidence [][2]repeats, band int) shares {
 				for i, chance := range e.posterior(&prior) {
 					next[i] += chance
 				}
-				pools++
+				pools, compared = pools+1, true
 			}
 		}
 		for i := range prior {
 			prior[i] = (next[i] + worth*sceptical[i]) / pools
 		}
 	}
-	return prior
+	return prior, compared
 }
 
 func (e *repeats) posterior(prior *shares) (chances shares) {
@@ -130,45 +143,54 @@ func (e *repeats) posterior(prior *shares) (chances shares) {
 	return chances
 }
 
+const commonRepeats = 0.6
+
 // share is how much of the band is expected to repeat. Until years can be compared, that is a good
 // part of what a pool's members did together, and none of what an item did alone.
-func (e *repeats) share(prior *shares) (share float64) {
+func (e *repeats) share(prior *shares, compared bool) (share float64) {
 	for i, chance := range e.posterior(prior) {
-		share += chance * levels[i]
+		share += chance * levels[i] * flag(compared)
 	}
 	unknown := 1 / (1 + e.pairs/2)
-	return (1-unknown*unknown)*share + unknown*max(0, float64(0.7)*e.common-share*(1-unknown))
+	return share + unknown*max(0, commonRepeats*e.common-share)
 }
 
 // yearlyFade is what a year counts for beside the one after it.
-var yearlyFade = float64(0.8)
+const yearlyFade = 0.8
 
 // factors averages each phase over the years, shrunk by the share of each band that repeats.
-func (r *residue) factors(share [2]float64) (year [52]float32, past [maxSteps]float32) {
+func (r *residue) factors(share [bands]float64) (year [52]float32, past [maxSteps]float32) {
 	n := len(r.phases)
 	var weight [maxSteps]float64
 	var usual, steps float64
 	for t := range n {
 		usual, steps = usual+r.weight[t], steps+flag(r.weight[t] > 0)
 	}
-	var sums [2][52]float64
+	var sums [52][bands]float64
 	var years [52]float64
 	fade, rate := 1/yearlyFade, math.Pow(yearlyFade, 1/float64(r.year))
 	for t := n - 1; t >= 0; t-- {
 		p := r.phases[t]
 		weight[t], fade = min(1, 2*r.weight[t]*steps/usual)*fade, fade*rate
-		sums[0][p], sums[1][p], years[p] = sums[0][p]+weight[t]*r.bands[0][t], sums[1][p]+weight[t]*r.bands[1][t], years[p]+weight[t]
+		years[p] += weight[t]
+		for band := range bands {
+			sums[p][band] += weight[t] * r.bands[band][t]
+		}
 	}
-	factor := func(swell, peaks, years float64) float32 {
-		return float32(max(minFactor, 1+swell*share[0]/(1+(years-1)*share[0])+peaks*share[1]/(1+(years-1)*share[1])))
+	// factor is a phase's, leaving out some weight of a step.
+	factor := func(p uint8, t int, out float64) float32 {
+		total := 1.0
+		for band, share := range share {
+			total += (sums[p][band] - out*r.bands[band][t]) * share / (1 + (years[p]-out-1)*share)
+		}
+		return float32(max(minFactor, total))
 	}
-	for p := range r.year {
-		year[p] = factor(sums[0][p], sums[1][p], years[p])
+	for p := range uint8(r.year) {
+		year[p] = factor(p, 0, 0)
 	}
 	for t, p := range r.phases {
-		past[t] = year[p]
-		if others := years[p] - weight[t]; others > 0.1 {
-			past[t] = factor(sums[0][p]-weight[t]*r.bands[0][t], sums[1][p]-weight[t]*r.bands[1][t], others)
+		if past[t] = year[p]; years[p]-weight[t] > 0.1 {
+			past[t] = factor(p, t, weight[t])
 		}
 	}
 	return year, past

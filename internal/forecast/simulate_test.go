@@ -36,26 +36,30 @@ func (d dice) wander(steps int, spread, keep float64) []float64 {
 // season is the logarithm of a yearly pattern: a few waves, and perhaps a few peaks.
 func (d dice) season(year int, size float64) []float64 {
 	pattern := make([]float64, year)
-	for wave := 1.0; wave <= 4; wave++ {
-		height, shift := size*d.NormFloat64()/wave, 2*math.Pi*d.Float64()
+	smooth := d.between(0.7, 3)
+	for wave := 1.0; wave <= 5; wave++ {
+		height, shift := size*d.NormFloat64()/math.Pow(wave, smooth), 2*math.Pi*d.Float64()
 		for p := range pattern {
 			pattern[p] += height * math.Sin(shift+2*math.Pi*wave*float64(p)/float64(year))
 		}
 	}
-	for range d.IntN(6) {
-		pattern[d.IntN(year)] += min(1.5, size*(0.7+1.2*d.NormFloat64()))
+	for range d.IntN(6) * d.IntN(2) {
+		at, height := d.IntN(year), min(1.5, size*(1+1.5*d.NormFloat64()))
+		for n := range 1 + d.IntN(1+year/13) {
+			pattern[(at+n)%year] += height * d.between(0.5, 1)
+		}
 	}
 	return pattern
 }
 
 // traits say how a kind of item behaves. Most are spreads in the logarithm of its level.
 type traits struct {
-	level, noise, lump         float64
-	walk, swell, keep          float64
-	growth, bend               float64
-	shifts, spikes, dies, life float64
-	ownSeason                  float64
-	counted                    bool
+	level, noise, lump             float64
+	walk, swell, keep              float64
+	growth, bend                   float64
+	shifts, spikes, dies, life     float64
+	ownSeason, cycle, bursts, fade float64
+	whole, counted                 bool
 }
 
 func (d dice) traits() traits {
@@ -63,11 +67,17 @@ func (d dice) traits() traits {
 	if d.Float64() < 0.5 {
 		k.level, k.noise, k.lump, k.counted = d.between(30, 3000), d.between(0.02, 0.5), 1, d.Float64() < 0.5
 	}
-	rough := min(0.3, k.noise+0.1*flag(k.level < 30))
-	k.walk, k.swell, k.keep = rough*d.maybe(0.55, 0.04, 1), rough*d.maybe(0.5, 0.4, 3), 1-d.between(0.04, 0.6)
-	k.growth, k.bend = d.maybe(0.45, 0.002, 0.03), rough*d.maybe(0.2, 0.02, 0.2)
+	if d.Float64() < 0.08 { // a standing order
+		k.level, k.noise, k.lump, k.counted = d.between(1, 300), d.between(0.002, 0.08), 1, false
+	}
+	k.whole = k.counted || d.Float64() < 0.7
+	rough := min(0.3, k.noise+0.1*flag(k.level < 30 && k.counted))
+	k.walk, k.swell, k.keep = rough*d.maybe(0.55, 0.04, 1.5), rough*d.maybe(0.4, 0.4, 3), 1-d.between(0.04, 0.6)
+	k.growth, k.bend = d.maybe(0.45, 0.002, 0.04), rough*d.maybe(0.2, 0.02, 0.2)
 	k.shifts, k.spikes = d.maybe(0.35, 0.005, 0.06), d.maybe(0.35, 0.005, 0.08)
-	k.dies, k.life, k.ownSeason = d.maybe(0.2, 0.002, 0.02), d.maybe(0.15, 0.2, 1), rough*d.maybe(0.4, 0.3, 4)
+	k.dies, k.life, k.ownSeason = d.maybe(0.2, 0.002, 0.02), d.maybe(0.15, 0.2, 1), rough*d.maybe(0.4, 0.3, 6)
+	k.bursts, k.fade = d.maybe(0.15, 0.02, 0.12), d.maybe(0.3, 0.003, 0.03)
+	k.cycle = min(0.7, k.noise*d.maybe(0.1, 0.7, 4))
 	return k
 }
 
@@ -75,25 +85,35 @@ func (d dice) traits() traits {
 func (d dice) path(k traits, steps int) []float64 {
 	vary := func(x float64) float64 { return x * d.between(0.5, 2) }
 	path, bend := d.wander(steps, vary(k.swell), k.keep), d.wander(steps, vary(k.bend), 0.9)
-	walk, growth, straight := vary(k.walk), k.growth*(0.3+d.NormFloat64()), d.Float64() < 0.6
+	walk, growth, straight := vary(k.walk), k.growth*(0.2+d.NormFloat64()), d.Float64() < 0.6
 	if straight && growth > 0 {
 		growth *= 1 + d.maybe(0.3, 1, 40)
 	}
+	if !straight {
+		growth *= 1 + d.maybe(0.3, 0.5, 3)
+	}
 	rise, fall, cycle := d.between(0.5, 8), d.between(8, 100), d.Float64() < k.life
-	level, shifted, alive := 0.0, 0.0, 1.0
+	level, shifted, burst, alive := 0.0, 0.0, 0.0, 1.0
+	turn, start := 2*math.Pi/d.between(2, 26), 2*math.Pi*d.Float64()
+	rough := k.noise + 0.1*flag(k.level < 30 && k.counted)
+	jump := max(min(0.6, 3*rough), d.maybe(0.4, 0.3, 0.8))
+	fade, lasts := vary(k.fade), 1-d.between(0.05, 0.6)
 	for t := range path {
-		level += walk*d.NormFloat64() + bend[t] - 0.01*level
+		level += walk*d.NormFloat64() - walk*walk/2 + bend[t] - fade - 0.003*level
+		if burst *= lasts; d.Float64() < k.bursts {
+			burst += d.between(0.3, 2.5)
+		}
 		if d.Float64() < k.shifts {
-			shifted = shifted*flag(d.Float64() < 0.6) + min(0.6, 3*k.noise+0.3*flag(k.level < 30))*d.NormFloat64()
+			shifted = shifted*flag(d.Float64() < 0.7) + jump*(d.NormFloat64()-0.2)
 		}
-		if d.Float64() < k.dies+0.02*(1-alive) {
-			alive = 1.01 - alive
+		if d.Float64() < k.dies*alive+0.002*(1-alive) {
+			alive = 1.001 - alive
 		}
-		trend := math.Exp(max(-3, min(3, growth*float64(t))))
+		trend := math.Exp(max(-4, min(5, growth*float64(t))))
 		if straight {
 			trend = max(0.1, 1+growth*float64(t))
 		}
-		path[t] = math.Exp(path[t]+max(-4, min(4, level+shifted))) * trend * alive
+		path[t] = math.Exp(path[t]+max(-6, min(4, level+shifted))) * trend * alive * (1 + burst) * (1 + k.cycle*math.Sin(start+turn*float64(t)))
 		if cycle {
 			path[t] *= (1 - math.Exp(-float64(t+1)/rise)) * 2 * math.Exp(-float64(t)/fall)
 		}
@@ -111,8 +131,11 @@ func (d dice) sell(k traits, mean float64, normal bool) float64 {
 	} else {
 		mean *= math.Exp(k.noise*d.NormFloat64() - k.noise*k.noise/2)
 	}
-	if !k.counted || mean < 1e-9 {
-		return mean * flag(!k.counted)
+	switch {
+	case !k.whole:
+		return mean
+	case !k.counted || mean < 1e-9:
+		return math.Round(mean)
 	}
 	sales := distuv.Poisson{Lambda: mean, Src: d}.Rand()
 	if k.lump == 1 || sales == 0 {
@@ -149,7 +172,7 @@ func (d dice) simulate(period schemas.Period, items, steps int) History {
 		}
 		k.level, k.noise = k.level*d.between(0.3, 3), k.noise*d.between(0.7, 1.4)
 		first := d.IntN(steps) * int(flag(d.Float64() < late))
-		path, own, follows := d.path(k, steps-first), d.season(year, min(0.8, k.ownSeason*d.between(0.3, 2))), max(0, 1+0.4*d.NormFloat64())
+		path, own, follows := d.path(k, steps-first), d.season(year, min(1.3, k.ownSeason*d.between(0.3, 2))), max(0, 1+0.4*d.NormFloat64())
 		s := Series{
 			Item:     schemas.Item{SKU: schemas.SKU(fmt.Sprint("S", i/locations)), Location: fmt.Sprint(i % locations)},
 			Category: fmt.Sprint(category), First: period.Add(monday, first),

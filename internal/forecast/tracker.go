@@ -20,6 +20,7 @@ type tracker struct {
 	lines [len(lineKeeps)]line
 	// says is each expert's forecast for the next step, and loss its discounted squared errors.
 	says, loss [experts]float64
+	cycles     cycles
 	// level and slope are the blend's.
 	level, slope float64
 	// The blend's errors: squared over a short and a long memory, absolute, signed, and times the one before.
@@ -64,6 +65,7 @@ func (l *line) fit() (level, slope float64) {
 func (k *tracker) observe(sold, seen, factor float64) {
 	if seen == 0 {
 		k.unseen++
+		k.cycles.add(0, 0)
 		for i := range k.lines {
 			k.lines[i].add(1, 0, 0)
 		}
@@ -74,7 +76,7 @@ func (k *tracker) observe(sold, seen, factor float64) {
 	k.last = [3]float64{rate, k.last[0], k.last[1]}
 	// A lone spike is cut down. A second in a row is believed.
 	limit := max(k.level+4*math.Sqrt(k.squared.mean()/min(1, weight)), 1.2*k.top, 1.5*k.last[1]*flag(k.cut > 0))
-	if k.cut = 0; k.sales >= 5 && rate > limit {
+	if k.cut = 0; k.sales >= minSales && rate > limit {
 		k.cut, rate = rate-limit, limit
 	}
 	k.top = max(0.98*k.top, rate*min(1, weight))
@@ -83,6 +85,8 @@ func (k *tracker) observe(sold, seen, factor float64) {
 		for i, said := range k.says {
 			k.loss[i] = 0.93*k.loss[i] + trust*(rate-said)*(rate-said)
 		}
+		slow := (k.says[experts-1] + k.says[averages-2]) / 2
+		k.cycles.add(trust*(rate-slow)/(rate+3*slow+1e-30)*4, trust)
 		miss := rate - k.level
 		k.recent.add(0.75, trust*miss*miss, 1)
 		k.squared.add(0.95, trust*miss*miss, 1)

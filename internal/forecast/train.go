@@ -48,23 +48,42 @@ func (n *network) train(ctx context.Context, lessons []lesson, c course) error {
 	return nil
 }
 
+// With this many steps of history, a fit goes half the way from the prior to what it learned.
+const halfTrustSteps = 20
+
 // learn adapts the prior to a catalogue's own past. The less past there is, the less it moves.
 func (c *catalogue) learn(ctx context.Context) (*network, error) {
 	n := prior()
-	lessons, err := c.teachers().lessons(ctx, rounds, maxLessons)
+	lessons, err := c.teachers().lessons(ctx, halfYears, maxLessons)
 	if err != nil || len(lessons) == 0 {
 		return &n, err
 	}
-	// Larger items cost more when they are wrong, so they teach more, within bounds.
+	favourLarge(lessons)
+	const passes, batch = 2, 64
+	err = n.train(ctx, lessons, course{batches: passes * len(lessons) / batch, batch: batch, rate: 0.0015, pull: 1})
+	// However many items there are, a few steps show only one state of the market.
+	steps := 0.0
+	for _, it := range c.items {
+		steps = max(steps, float64(len(it.sold)))
+	}
+	if year := float64(c.year); steps >= year {
+		steps -= (1 - unseasoned) * year
+	}
+	trust := steps / (steps + halfTrustSteps)
+	for i, start := range prior() {
+		n[i] = start + trust*(n[i]-start)
+	}
+	return &n, err
+}
+
+// favourLarge lets larger items teach more, within bounds, because they cost more when they are wrong.
+func favourLarge(lessons []lesson) {
 	spreads := make([]float64, len(lessons))
 	for i := range lessons {
 		spreads[i] = lessons[i].spread
 	}
 	slices.Sort(spreads)
-	power := float64(0.5)
 	for i := range lessons {
-		lessons[i].weight *= math.Pow(max(0.1, min(20, lessons[i].spread/spreads[len(spreads)/2])), power)
+		lessons[i].weight *= math.Sqrt(max(0.1, min(20, lessons[i].spread/spreads[len(spreads)/2])))
 	}
-	const batch = 64
-	return &n, n.train(ctx, lessons, course{int(float64(2) * float64(len(lessons)) / batch), batch, float64(0.001), float64(1)})
 }

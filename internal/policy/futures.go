@@ -25,51 +25,53 @@ type gap struct{ units, weight float64 }
 // maxChecks bounds the review periods that one watch is cut into.
 const maxChecks = 8
 
-// need is the least order whose shortages, over all futures, weigh no more than the goal allows.
-func (f *futures) need(w *watch, receipts []receipt, review int) float64 {
-	points := latticeFor(f.goal.risk)
-	// The first coordinates are the most evenly spread, so the demand nearest the watch's end gets them.
-	stretches := len(receipts) + 1 + maxChecks
-	coordinates := points.coordinates(2*stretches + 2 + len(receipts))
-	uncertain := len(w.begins) > 1 || w.waiting[w.end()-1] < 1
-	var supply []coordinate
-	if uncertain {
-		supply, coordinates = coordinates[:2+len(receipts)], coordinates[2+len(receipts):]
-	} else {
-		supply = coordinates[2*stretches:]
+// A delivery is units that come on a day of the plan.
+type delivery struct {
+	day   int
+	units float64
+}
+
+// insert keeps deliveries in order of day. They come nearly in order.
+func insert(all []delivery, next delivery) []delivery {
+	all = append(all, next)
+	for i := len(all) - 1; i > 0 && all[i].day < all[i-1].day; i-- {
+		all[i], all[i-1] = all[i-1], all[i]
 	}
-	level := f.levels(2 * w.end())
-	gaps, allowed := make([]gap, 0, len(points.draws)), 0.0
-	coming := make([]outcome, 0, len(receipts)+1)
-	for range points.draws {
-		begin, end := w.pick(supply[0].draw().chance, supply[1].draw().chance)
-		coming = coming[:0]
-		for i, r := range receipts {
-			coming = append(coming, outcome{r.odds.pick(supply[2+i].draw().chance), r.units})
-			for j := i; j > 0 && coming[j].day < coming[j-1].day; j-- {
-				coming[j], coming[j-1] = coming[j-1], coming[j]
-			}
+	return all
+}
+
+// need is the least order whose shortages, over all futures, weigh no more than the goal allows.
+// An order that comes as the watch begins prevents every shortage in it up to its own size, so the
+// futures are played once, without it.
+func (f *futures) need(w *watch, receipts []receipt, review int) float64 {
+	l, doubts := latticeFor(f.goal.risk), f.doubts(w.end())
+	gaps, allowed := make([]gap, 0, len(l.points)), 0.0
+	room := make([]delivery, 0, len(receipts)+1)
+	for point := range l.points {
+		luck := dealer{l.draws, l.points[point][:]}
+		begin, end := w.pick(luck.deal().chance, luck.deal().chance)
+		coming := room
+		for _, r := range receipts {
+			coming = insert(coming, delivery{r.odds.pick(luck.deal().chance), r.units})
 		}
-		coming = append(coming, outcome{day: never})
+		coming = append(coming, delivery{day: never})
 
 		every := max(review, (end-begin+maxChecks-1)/maxChecks)
-		stock, lacking, walk, spread := f.stock, 0.0, 0.0, 0.0
-		checked, next, used := begin, coming, 0
-		for day := 0; day < end; used += 2 {
-			for ; next[0].day <= day; next = next[1:] {
-				stock += next[0].chance
+		stock, lacking, checked := f.stock, 0.0, begin
+		var level, doubt float64 // the level's logarithm takes a random walk
+		for day := 0; day < end; {
+			for ; coming[0].day <= day; coming = coming[1:] {
+				stock += coming[0].units
 			}
 			check := min(end, checked+every)
-			until := min(check, next[0].day)
+			until := min(check, coming[0].day)
 			if day < begin {
 				until = min(until, begin)
 			}
-			now := level[day+until]
-			walk += float64(math.Sqrt(max(0, now-spread)) * coordinates[used+1].draw().normal)
-			spread = now
-			mean := float64((f.demand[until] - f.demand[day]) * exp(walk-float64(spread/2)))
-			sold := f.noise.draw(mean, coordinates[used].draw())
-			if day < begin {
+			level += float64(math.Sqrt(math.Abs(doubts[day+until]-doubt)) * luck.deal().normal)
+			doubt = doubts[day+until]
+			mean := float64((f.demand[until] - f.demand[day]) * exp(level-float64(doubt/2)))
+			if sold := f.noise.draw(mean, luck.deal()); day < begin {
 				stock = f.after(stock, sold)
 			} else {
 				stock -= sold
@@ -83,21 +85,14 @@ func (f *futures) need(w *watch, receipts []receipt, review int) float64 {
 				checked = check
 			}
 		}
-		for i := range coordinates {
-			coordinates[i].advance()
-		}
-		if uncertain {
-			for i := range supply {
-				supply[i].advance()
-			}
-		}
 	}
 	return cover(gaps, allowed)
 }
 
-// levels is the variance of the level's logarithm at each half day of the plan.
-func (f *futures) levels(halfDays int) []float64 {
-	all := make([]float64, halfDays+1)
+// doubts is the variance of the level's logarithm at each half day, so that the sum of a run's two
+// ends finds its middle.
+func (f *futures) doubts(days int) []float64 {
+	all := make([]float64, 2*days+1)
 	for i := range all {
 		all[i] = log(1 + f.forecast.DoubtAt(float64(f.age)+float64(float64(i)/2)))
 	}

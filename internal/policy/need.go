@@ -91,7 +91,7 @@ func Assess(s *Situation) (Need, error) {
 	order, receipts := s.orderOdds(), s.receipts()
 	w, arrival := newWatch(order, s.ReviewDays), order.usual()
 	next := arrival + s.ReviewDays
-	f := s.futures(max(365, next, w.end()))
+	f := s.futures(&w, max(365, next, w.end()))
 	need := Need{
 		Quantity:     s.quantity(f, &w, receipts),
 		ServiceLevel: 1 - f.goal.risk,
@@ -117,7 +117,7 @@ func Assess(s *Situation) (Need, error) {
 // dust is the share of a quantity that may be only an error of rounding.
 const dust = 1e-9
 
-func (s *Situation) futures(days int) *futures {
+func (s *Situation) futures(w *watch, days int) *futures {
 	demand := make([]float64, days+1)
 	s.Forecast.ByDay(s.Start, demand[1:])
 	for day := range days {
@@ -125,7 +125,7 @@ func (s *Situation) futures(days int) *futures {
 	}
 	return &futures{
 		forecast: &s.Forecast, noise: newNoise(&s.Forecast), demand: demand, age: int(s.Start - s.Forecast.Start),
-		stock: approximate(s.Stock), lost: s.Unmet != schemas.Backorder, goal: s.goal(),
+		stock: approximate(s.Stock), lost: s.Unmet != schemas.Backorder, goal: s.goal(w),
 	}
 }
 
@@ -156,7 +156,7 @@ func (s *Situation) tooLate(f *futures, w *watch, arrival int, units float64) *s
 	first := -1
 	for i, line := range s.Lines {
 		if line.Due.Given() && s.due(line) > max(arrival, s.LeadDays) && float(line.Quantity) >= units &&
-			(first < 0 || cmp.Or(cmp.Compare(line.Due, s.Lines[first].Due), cmp.Compare(line.Ref, s.Lines[first].Ref)) < 0) {
+			(first < 0 || sooner(line, s.Lines[first])) {
 			first = i
 		}
 	}
@@ -172,36 +172,6 @@ func (s *Situation) tooLate(f *futures, w *watch, arrival int, units float64) *s
 	return &s.Lines[first]
 }
 
-// A goal is what an order aims for.
-type goal struct {
-	// risk is the chance of running out in a review period.
-	risk float64
-	// costed is set when the risk is the share of holding in the costs of a unit left and a unit short.
-	costed bool
-	// once counts a whole watch as one review period.
-	once bool
-}
-
-func (s *Situation) goal() goal {
-	holding, shortage := float(s.HoldingCost)*float64(s.ReviewDays)/365, float(s.ShortageCost)
-	if s.HoldingCost.Given() && s.ShortageCost.Given() && holding+shortage > 0 {
-		return goal{risk: max(minRisk, holding/(holding+shortage)), costed: true}
-	}
-	return goal{risk: max(minRisk, 1-cmp.Or(float(s.ServiceLevel), DefaultServiceLevel))}
-}
-
-// weigh says what a shortage weighs at the end of some review periods of a watch, and how much
-// weight those periods allow. With costs, one more unit saves a shortage once and is paid for in
-// every period that it is left over.
-func (g goal) weigh(periods float64, last bool) (weight, allowance float64) {
-	allowance = float64(g.risk * periods)
-	switch {
-	case g.once:
-		return 1, g.risk
-	case !g.costed:
-		return max(1, periods), allowance
-	case last:
-		return allowance + (1 - g.risk), allowance
-	}
-	return allowance, allowance
+func sooner(a, b schemas.Line) bool {
+	return cmp.Or(cmp.Compare(a.Due, b.Due), cmp.Compare(a.Ref, b.Ref), cmp.Compare(a.Quantity, b.Quantity), cmp.Compare(a.Ordered, b.Ordered)) < 0
 }

@@ -7,9 +7,11 @@ import "math"
 // added to something is wrapped in float64(), which forbids fusing the two. math.Exp and math.Log
 // differ between processors; these do not.
 
-// exp is e to the x, within a part in ten million.
+// exp is e to the x, within a part in ten million. It is for an x below 700.
 func exp(x float64) float64 {
-	x = max(-700, min(700, x))
+	if x < -700 {
+		return 0
+	}
 	twos := int64(float64(x*math.Log2E)+1024.5) - 1024
 	r := x - float64(float64(twos)*math.Ln2)
 	square := float64(r * r)
@@ -21,11 +23,14 @@ func exp(x float64) float64 {
 // log is the natural logarithm of a positive x, within a ten-millionth.
 func log(x float64) float64 {
 	fraction, twos := math.Frexp(x)
-	s := (fraction - math.Sqrt2/2) / (fraction + math.Sqrt2/2)
+	if fraction < math.Sqrt2/2 {
+		fraction, twos = fraction+fraction, twos-1
+	}
+	s := (fraction - 1) / (fraction + 1)
 	square := float64(s * s)
 	series := 2.0/5 + float64(square*(2.0/7))
 	series = 2 + float64(square*(2.0/3+float64(square*series)))
-	return float64(s*series) + float64((float64(twos)-0.5)*math.Ln2)
+	return float64(s*series) + float64(float64(twos)*math.Ln2)
 }
 
 // normal is the standard normal quantile, within 0.0005 (Abramowitz and Stegun, 26.2.23).

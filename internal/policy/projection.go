@@ -12,16 +12,16 @@ import (
 // expect walks through the days with demand as expected, and each line on its usual day, counted
 // by the chance that it comes. The opening stock includes the day's receipts.
 func (f *futures) expect(receipts []receipt, days int, visit func(day int, opening, received, demand float64) bool) {
-	coming := make([]outcome, len(receipts))
+	coming := make([]delivery, len(receipts))
 	for i, r := range receipts {
-		coming[i] = outcome{r.odds.usual(), r.units * r.odds.total()}
+		coming[i] = delivery{r.odds.usual(), r.units * r.odds.total()}
 	}
-	slices.SortStableFunc(coming, func(a, b outcome) int { return cmp.Compare(a.day, b.day) })
+	slices.SortStableFunc(coming, func(a, b delivery) int { return cmp.Compare(a.day, b.day) })
 	stock := f.stock
 	for day := range days {
 		received := 0.0
 		for ; len(coming) > 0 && coming[0].day == day; coming = coming[1:] {
-			received += coming[0].chance
+			received += coming[0].units
 		}
 		stock += received
 		demand := f.demand[day+1] - f.demand[day]
@@ -59,7 +59,7 @@ func Project(s *Situation, quantity decimal.Decimal, days int) ([]ProjectedDay, 
 		return nil, err
 	}
 	days = max(0, min(days, 3*MaxDays))
-	f, arrival, units := s.futures(days), s.orderOdds().usual(), approximate(quantity)
+	f, arrival, units := s.futures(&watch{}, days), s.orderOdds().usual(), approximate(quantity)
 	plan := make([]ProjectedDay, 0, days)
 	receipts := append(s.receipts(), receipt{units: units, odds: odds{{arrival, 1}}})
 	f.expect(receipts, days, func(day int, opening, received, demand float64) bool {
@@ -88,7 +88,8 @@ func MinMax(s *Situation) (low, high decimal.Decimal, err error) {
 			w.waiting[day] += o.chance
 		}
 	}
-	f := s.futures(w.end())
+	today := newWatch(s.orderOdds(), s.ReviewDays)
+	f := s.futures(&today, w.end())
 	f.stock, f.goal.once = 0, true
 	units, arrival := f.need(&w, nil, w.end()), order.usual()
 	if units == 0 {
