@@ -11,7 +11,8 @@ const (
 	clipAt = 4
 	// farFade lowers the weight of steps further ahead, on which fewer orders depend.
 	farFade = 0.15
-	tether  = 0.005
+	// tether holds the variances near where they start.
+	tether = 0.005
 )
 
 // slopes returns the slope of the lesson's loss at each output. The mean answers to its errors over

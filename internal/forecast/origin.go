@@ -15,6 +15,7 @@ type origin struct {
 	grain float64
 }
 
+// inputs counts what origin adds. A change to any of them needs a new prior, and a new Method.
 const inputs = 56
 
 // origin describes item i when the tracker has seen its step t.
@@ -29,18 +30,21 @@ func (v *view) origin(i, t int, k *tracker) (o origin) {
 	_, slow := k.lines[len(k.lines)-1].fit()
 	o.slopes = [2]float64{k.slope / o.level, slow / o.level}
 	factor := math.Log(k.factor.mean())
+	// Small whole quantities are counts, unless they are too steady to be. Others get a grain that is fine beside their noise.
 	counted := whole && (o.level < 0.9 || (o.level < 20 && variance > 0.4*o.level))
 	if o.grain = min(variance/o.level, 4*k.top) / 8; counted {
 		o.grain = 1
 	}
 
 	in := o.inputs[:0]
+	// Each input is scaled to about 1, and squashed so that none can pass 4.
 	add := func(values ...float64) {
 		for _, x := range values {
 			in = append(in, float32(x/math.Sqrt(1+x*x/16)))
 		}
 	}
 	against := func(rate float64) float64 { return math.Log((rate/o.level+0.25)/1.25) / o.swing }
+	// Where the experts and the latest steps stand, and how well some of the experts have done.
 	for _, said := range k.says {
 		add(1.5 * against(said))
 	}
@@ -49,10 +53,12 @@ func (v *view) origin(i, t int, k *tracker) (o origin) {
 	for _, e := range [...]int{0, 2, 4, 6, 7, 9} {
 		add(2 * math.Log((k.loss[e]+0.01*variance)/blend))
 	}
+	// The trend, the shape of the errors, and how large and how sparse the sales are.
 	add(8*k.slope/o.spread, 12*slow/o.spread, 2*k.bias.mean()/o.spread, 3*k.echo.mean()/variance)
 	add(math.Log(k.recent.mean()/variance+0.05), 3*(k.absolute.mean()/o.spread-0.7), math.Log1p(k.cut/o.spread))
 	add(math.Log(o.spread/o.level)+1, flag(counted), flag(counted)*math.Log(o.level)/2, flag(whole)*min(3, math.Log(variance/o.level))/2)
 	add(2*(1-k.selling[0].mean()), 2*(1-k.selling[1].mean()), math.Log1p(k.quiet*k.selling[1].mean()), math.Log1p(k.unseen))
+	// How much history there is, and what the season and any cycle are about to do.
 	add(math.Log(n)-3, 3/n, 2/k.sales, math.Log1p(float64(it.idle))*3/(3+k.sales), flag(v.year == 12))
 	add(flag(v.seasons[i].year != nil) * min(2, float64(len(v.seasons[i].past))/float64(v.year)+0.5) / 2)
 	add(2 * (math.Log(v.seasons[i].at(it, it.first+t)) - factor))
@@ -60,11 +66,11 @@ func (v *view) origin(i, t int, k *tracker) (o origin) {
 	add(o.cycle.power/2-1.5, math.Log(float64(o.cycle.turn+2))-2.5, 2*o.cycle.at(0)/o.swing)
 	soon, later, rough := v.seasons[i].ahead(it.first+t+1, factor)
 	add(soon/o.swing, later/o.swing, 2*soon, math.Log1p(4*rough/o.swing), factor)
+	// How the catalogue, the category and the SKU's other locations have just sold.
 	for level := range 3 {
 		latest, lately := v.others(i, level, t)
 		add(2*latest, 3*lately)
 	}
-	_ = in[inputs-1]
 	return o
 }
 
@@ -98,6 +104,7 @@ func (v *view) target(i, t int, o *origin, ahead int) target {
 	if s.year != nil {
 		factor = math.Log(float64(s.year[phase(it.first+t+1+ahead, v.year)]))
 	}
+	// A fall flattens as it nears zero.
 	trend := func(growth float64) float64 {
 		if growth < 0 {
 			return -math.Log1p(-growth * (1 - growth))

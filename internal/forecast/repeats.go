@@ -82,7 +82,7 @@ func (r *residue) repeats(band int) (e repeats) {
 		}
 	}
 	freedom := r.freedom(band) - r.freedom(band-1)
-	if !r.alone && variance > 0 {
+	if !r.alone && variance > 0 { // chance would give each band about this share of a step's noise
 		e.common = max(0, 1-steps*[bands]float64{0.5, 0.75}[band]/variance)
 	}
 	for i := range e.likelihood {
@@ -143,6 +143,7 @@ func (e *repeats) posterior(prior *shares) (chances shares) {
 	return chances
 }
 
+// commonRepeats is how much of what a pool did together in its only year is taken to be a season.
 const commonRepeats = 0.6
 
 // share is how much of the band is expected to repeat. Until years can be compared, that is a good
