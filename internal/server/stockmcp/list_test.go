@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/replenish/replenish/internal/server/mcptool"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -98,7 +99,7 @@ func TestLongRowsMakeShorterPages(t *testing.T) {
 		}
 		encoded, err := listStock(stockOf(t, text.String()), arguments{"items": []any{map[string]any{"sku": "A"}}})
 		require.NoError(t, err)
-		reply, err := json.Marshal(result(encoded))
+		reply, err := json.Marshal(mcptool.Result(encoded))
 		require.NoError(t, err)
 		assert.Less(t, len(reply), schemas.MaxJSONBytes, "%q", filler)
 		var p page

@@ -5,15 +5,12 @@ package stockmcp
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"log/slog"
 	"net/http"
-	"runtime/debug"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/replenish/replenish/internal/server/mcptool"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -55,7 +52,7 @@ func NewServer(version string, current func(context.Context) (*Stock, error)) *S
 		},
 		UnsubscribeHandler: func(context.Context, *mcp.UnsubscribeRequest) error { return nil },
 	})
-	s.AddReceivingMiddleware(recovering)
+	s.AddReceivingMiddleware(mcptool.Recovering)
 	s.addTools()
 	s.AddResource(&mcp.Resource{
 		URI: ChangesURI, Name: "changes", Title: "Stock changes", MIMEType: "application/json",
@@ -70,14 +67,8 @@ func (s *Server) Changed(ctx context.Context) {
 	_ = s.ResourceUpdated(ctx, &mcp.ResourceUpdatedNotificationParams{URI: ChangesURI})
 }
 
-// Handler serves streamable HTTP. It keeps no sessions, which edition 2026-07-28 requires; the older
-// editions can then call tools but have no stream on which to hear of changes.
-func (s *Server) Handler() http.Handler {
-	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.Server }, &mcp.StreamableHTTPOptions{
-		Stateless: true, MaxRequestBodyBytes: MaxRequestBytes, PropagateRequestCancellation: true,
-	})
-	return http.NewCrossOriginProtection().Handler(handler)
-}
+// Handler serves streamable HTTP, with no sessions.
+func (s *Server) Handler() http.Handler { return mcptool.Handler(s.Server, MaxRequestBytes) }
 
 func (s *Server) readChanges(ctx context.Context, _ *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
 	stock, err := s.current(ctx)
@@ -90,18 +81,4 @@ func (s *Server) readChanges(ctx context.Context, _ *mcp.ReadResourceRequest) (*
 		Items    int            `json:"items"`
 	}{stock.Table.Digest, stock.Table.Version.Modified, stock.Table.Len()})
 	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: ChangesURI, MIMEType: "application/json", Text: string(text)}}}, err
-}
-
-// recovering keeps a panic to its own request. The SDK runs handlers on goroutines of its own, where
-// a panic would end the process whatever the HTTP server does.
-func recovering(next mcp.MethodHandler) mcp.MethodHandler {
-	return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				slog.ErrorContext(ctx, "the inventory server panicked", "method", method, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
-				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "the inventory server failed; its log says why"}
-			}
-		}()
-		return next(ctx, method, request)
-	}
 }

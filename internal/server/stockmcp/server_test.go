@@ -209,7 +209,7 @@ func TestFailuresStayInTheirCall(t *testing.T) {
 	}
 	f.inProcess("")
 	_, err := f.session.CallTool(t.Context(), &mcp.CallToolParams{Name: ListStock})
-	assert.ErrorContains(t, err, "the inventory server failed")
+	assert.ErrorContains(t, err, "the server failed")
 	_, err = f.call(ListStock, `{}`)
 	assert.ErrorContains(t, err, "still being written")
 	assert.EqualValues(t, "5", f.record(GetStock, `{"sku": "C"}`).StockUnits)

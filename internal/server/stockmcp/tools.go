@@ -7,8 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
+	"github.com/replenish/replenish/internal/server/mcptool"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -39,46 +38,18 @@ func (s *Server) addTools() {
 		getEvidenceInput, schemas.InventoryV2.Text, s.evidence.get)
 }
 
-// addTool uses the SDK's raw form, because its typed one passes numbers through float64.
 func (s *Server) addTool(name, title, description, input string, output json.RawMessage, answer answer) {
-	schema, err := schemas.Compile("the input schema of "+name, []byte(input))
-	must(err)
-	tool := &mcp.Tool{
-		Name: name, Title: title, Description: description, InputSchema: json.RawMessage(input), OutputSchema: output,
-		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)},
-	}
-	s.AddTool(tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		encoded, err := s.call(ctx, schema, request.Params.Arguments, answer)
-		if err != nil {
-			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}, nil //nolint:nilerr // a tool's error is a result
-		}
-		return result(encoded), nil
+	mcptool.Add(s.Server, mcptool.Tool{
+		Name: name, Title: title, Description: description, Input: json.RawMessage(input), Output: output,
+		Answer: func(ctx context.Context, values map[string]any) ([]byte, error) {
+			stock, err := s.current(ctx)
+			if err != nil {
+				return nil, err
+			}
+			s.evidence.serving(stock)
+			return answer(stock, values)
+		},
 	})
-}
-
-// result adds the text copy, for clients that read no structured content.
-func result(encoded json.RawMessage) *mcp.CallToolResult {
-	return &mcp.CallToolResult{StructuredContent: encoded, Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}}}
-}
-
-func (s *Server) call(ctx context.Context, input *schemas.Schema, raw json.RawMessage, answer answer) ([]byte, error) {
-	if len(raw) == 0 || string(raw) == "null" {
-		raw = json.RawMessage("{}")
-	}
-	value, err := schemas.Parse(raw)
-	if err == nil {
-		err = input.Validate(value)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("change the arguments: %w", err)
-	}
-	stock, err := s.current(ctx)
-	if err != nil {
-		return nil, err
-	}
-	s.evidence.serving(stock)
-	values, _ := value.(map[string]any)
-	return answer(stock, values)
 }
 
 func getStock(stock *Stock, args arguments) ([]byte, error) {
