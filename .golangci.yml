@@ -49,13 +49,13 @@ linters:
           files:
             - "**/internal/{app,config,demand,forecast,gate,ledger,policy,present,recommend}/**"
             - "**/internal/{source,stages,stockfile,sweep,table,worklist}/**"
-            - "**/internal/server/{web,stockmcp,decisionmcp,listen}/**"
+            - "**/internal/server/{api,decisionmcp,exchange,listen,mcptool,stockmcp,web}/**"
             - "**/schemas/**"
             - "!$test"
           deny: [{pkg: go.temporal.io, desc: this layer runs without Temporal}]
         light-client:
           list-mode: lax
-          files: ["**/starter/*.go", "!$test"]
+          files: ["**/{client,starter}/*.go", "!$test"]
           deny: [&ours {pkg: github.com/replenish/replenish, desc: that is a higher layer}]
           allow: [github.com/replenish/replenish/schemas]
         workflows:
@@ -94,6 +94,7 @@ linters:
             - github.com/replenish/replenish/internal/gate
             - github.com/replenish/replenish/internal/policy
             - github.com/replenish/replenish/internal/recommend
+            - github.com/replenish/replenish/internal/server/mcptool
             - github.com/replenish/replenish/internal/source
             - github.com/replenish/replenish/internal/stockfile
             - github.com/replenish/replenish/internal/table

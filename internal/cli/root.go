@@ -106,7 +106,7 @@ It never places an order.`,
 		commands []*cobra.Command
 	}{
 		{"Planning:", []*cobra.Command{c.demo(), c.run(), c.list(), c.explain(), c.take(), c.snooze(), c.forget(), c.notify()}},
-		{"Running it:", []*cobra.Command{c.init(), c.doctor(), c.serve(), c.worker(), c.inventory(), c.status(), c.verify(), c.prune()}},
+		{"Running it:", []*cobra.Command{c.init(), c.doctor(), c.serve(), c.worker(), c.mcp(), c.inventory(), c.status(), c.verify(), c.prune()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {

@@ -15,6 +15,7 @@ type Config struct {
 	Model     *Model                        `json:"model"`
 	Schedules []schemas.Schedule            `json:"schedules"`
 	Alerts    *Alerts                       `json:"alerts"`
+	MCP       MCP                           `json:"mcp"`
 	// Ledger is a PostgreSQL URL, or empty for SQLite in the data folder.
 	Ledger   string           `json:"ledger"`
 	RetryFor schemas.Duration `json:"retry_for"`
@@ -170,6 +171,11 @@ type Model struct {
 	MaxOutputTokens int              `json:"max_output_tokens,omitempty"`
 	Temperature     schemas.Number   `json:"temperature,omitempty"`
 	Timeout         schemas.Duration `json:"timeout,omitempty"`
+}
+
+// MCP says what assistants may do besides read.
+type MCP struct {
+	Takes bool `json:"takes"`
 }
 
 // Alerts says where the digest goes, and when a hold or a quiet source is worth telling.

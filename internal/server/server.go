@@ -1,4 +1,4 @@
-// Package server is what stays up: the page and webhook, health and metrics, schedules, and the
+// Package server is what stays up: the page, the API and MCP, health and metrics, schedules, and the
 // watching of files and MCP resources.
 package server
 
@@ -12,10 +12,14 @@ import (
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/server/api"
+	"github.com/replenish/replenish/internal/server/decisionmcp"
+	"github.com/replenish/replenish/internal/server/exchange"
 	"github.com/replenish/replenish/internal/server/listen"
 	"github.com/replenish/replenish/internal/server/watch"
 	"github.com/replenish/replenish/internal/server/web"
 	"github.com/replenish/replenish/internal/temporal/metrics"
+	"github.com/replenish/replenish/internal/version"
 	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/starter"
 )
@@ -47,10 +51,13 @@ func (s *Server) Serve(ctx context.Context, ready func()) error {
 		return err
 	}
 
-	routes := s.routes()
+	routes, notify := s.routes(), (&merger{send: client.Notify}).notify
+	x := exchange.New(s.App.Worklist, s.App.Config, s.App.Log)
+	api.Register(routes, x, notify)
+	routes.Handle("/mcp", decisionmcp.NewServer(version.String(), x).Handler())
 	routes.Handle("/", web.New(web.Options{
 		Worklist: s.App.Worklist, Config: s.App.Config, Links: s.Links, Who: "the web page", Log: s.App.Log,
-		Notify: (&merger{send: client.Notify}).notify,
+		Notify: notify,
 		Paused: func(ctx context.Context) map[schemas.SourceName]bool {
 			if len(s.App.Config.Schedules) == 0 {
 				return nil

@@ -33,8 +33,16 @@ func TestTheStarterBringsNothingOfOursButSchemas(t *testing.T) {
 	assert.ElementsMatch(t, []string{"schemas", "starter"}, ours)
 }
 
+func TestTheClientImportsOnlyTheStandardLibraryAndSchemas(t *testing.T) {
+	for name := range strings.FieldsSeq(run(t, "list", "-f", `{{join .Imports " "}}`, "./client")) {
+		if name != module+"schemas" {
+			assert.NotContains(t, name, ".")
+		}
+	}
+}
+
 func TestNoPublicDeclarationShowsAnInternalType(t *testing.T) {
-	for _, public := range []string{"schemas", "starter", "worker", "workflows", "activities"} {
+	for _, public := range []string{"schemas", "client", "starter", "worker", "workflows", "activities"} {
 		var declarations []string
 		for line := range strings.Lines(run(t, "doc", "-all", "./"+public)) {
 			if code, _, _ := strings.Cut(line, "//"); !strings.HasPrefix(line, "    ") {

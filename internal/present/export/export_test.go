@@ -120,5 +120,5 @@ func TestAListThatBreaksOffIsAnError(t *testing.T) {
 	broken := func(yield func(worklist.Entry, error) bool) { yield(worklist.Entry{}, io.ErrUnexpectedEOF) }
 	assert.ErrorIs(t, export.CSV(io.Discard, broken), io.ErrUnexpectedEOF)
 	assert.ErrorIs(t, export.XLSX(io.Discard, broken), io.ErrUnexpectedEOF)
-	assert.ErrorIs(t, export.JSON(t.Context(), io.Discard, nil, broken), io.ErrUnexpectedEOF)
+	assert.ErrorIs(t, export.JSON(t.Context(), io.Discard, worklisttest.New(t).Worklist, broken), io.ErrUnexpectedEOF)
 }

@@ -20,7 +20,12 @@ import (
 // may have to unpack most of the ledger's records.
 const recordsAtOnce = 50_000
 
-// onWorklist is the member that a listed decision gains.
+// gained is the members that a listed decision gains.
+type gained struct {
+	Recommendation schemas.RecommendationID `json:"recommendation_id"`
+	Worklist       onWorklist               `json:"worklist"`
+}
+
 type onWorklist struct {
 	State      worklist.State `json:"state"`
 	ToOrder    schemas.Number `json:"to_order"`
@@ -70,8 +75,11 @@ func memberOf(e worklist.Entry) onWorklist {
 	return member
 }
 
-// JSON writes JSON Lines: each entry's DECISION-v1 record as stored, with a "worklist" member.
+// JSON writes JSON Lines: each entry's DECISION-v1 record as stored, with "recommendation_id" and "worklist" members.
 func JSON(ctx context.Context, out io.Writer, w *worklist.Worklist, entries iter.Seq2[worklist.Entry, error]) error {
+	if err := w.Announce(ctx); err != nil {
+		return err
+	}
 	buffered := bufio.NewWriterSize(out, 64<<10)
 	var ids []schemas.DecisionID
 	var members [][]byte
@@ -81,7 +89,7 @@ func JSON(ctx context.Context, out io.Writer, w *worklist.Worklist, entries iter
 			return err
 		}
 		for i, record := range records {
-			for _, part := range [][]byte{bytes.TrimSuffix(record, []byte("}")), []byte(`,"worklist":`), members[i], []byte("}\n")} {
+			for _, part := range [][]byte{bytes.TrimSuffix(record, []byte("}")), []byte(","), members[i][1:], []byte("\n")} {
 				_, _ = buffered.Write(part) // Flush returns the first error
 			}
 		}
@@ -92,7 +100,7 @@ func JSON(ctx context.Context, out io.Writer, w *worklist.Worklist, entries iter
 		if err != nil {
 			return err
 		}
-		encoded, err := json.Marshal(memberOf(e))
+		encoded, err := json.Marshal(gained{e.Recommendation(), memberOf(e)})
 		if err != nil {
 			return err
 		}

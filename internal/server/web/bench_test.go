@@ -46,7 +46,7 @@ func BenchmarkViews(b *testing.B) {
 				{"held", "/held"}, {"taken", "/taken"}, {"snoozed", "/snoozed"},
 				{"items", "/items"}, {"items-middle", from(50_000, false)}, {"items-previous", from(99_950, true)},
 				{"items-search", "/items?search=sku-0771"}, {"items-search-many", "/items?search=supplier+1"}, {"items-cause", "/items?source=default&reason=evidence_stale"},
-				{"item", "/item?source=default&sku=SKU-050000"}, {"api", "/v1/decisions"},
+				{"item", "/item?source=default&sku=SKU-050000"},
 			} {
 				b.Run(view[0], func(b *testing.B) {
 					for b.Loop() {

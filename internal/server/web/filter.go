@@ -4,46 +4,18 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/schemas"
+	"github.com/replenish/replenish/internal/server/exchange"
 )
 
 // filterParameters are those that filterOf reads.
-var filterParameters = []string{"source", "outcome", "reason", "sku", "location", "supplier", "search", "open", "chase", "urgent", "taken", "snoozed"}
+var filterParameters = exchange.FilterParameters
 
-// filterOf reads the filters that the page, its downloads and the API share. An empty value is no
-// filter, which is what a form sends for a field left alone.
 func filterOf(query url.Values) (ledger.Filter, error) {
-	f := ledger.Filter{
-		Source: schemas.SourceName(query.Get("source")), Outcome: schemas.Outcome(query.Get("outcome")), Reason: schemas.Reason(query.Get("reason")),
-		SKU: schemas.SKU(query.Get("sku")), Search: strings.TrimSpace(query.Get("search")),
-	}
-	for _, name := range filterParameters {
-		if values := query[name]; len(values) > 1 || len([]rune(query.Get(name))) > 1000 {
-			return f, refuse(http.StatusBadRequest, "Give %s once, with at most 1,000 characters.", name)
-		}
-	}
-	for name, field := range map[string]**string{"location": &f.Location, "supplier": &f.Supplier} {
-		if value := query.Get(name); value != "" {
-			*field = &value
-		}
-	}
-	for name, field := range map[string]*bool{"open": &f.Open, "chase": &f.Chase, "urgent": &f.Urgent, "taken": &f.Taken, "snoozed": &f.Snoozed} {
-		var err error
-		if value := query.Get(name); value != "" {
-			if *field, err = strconv.ParseBool(value); err != nil {
-				return f, refuse(http.StatusBadRequest, "%s is true or false.", name)
-			}
-		}
-	}
-	if f.Outcome != "" && !slices.Contains(schemas.Outcomes, f.Outcome) {
-		return f, refuse(http.StatusBadRequest, "outcome is one of %v.", schemas.Outcomes)
-	}
-	if f.Reason != "" && f.Reason.Outcome() == "" {
-		return f, refuse(http.StatusBadRequest, "%q is not a reason, such as %s.", schemas.Clip(string(f.Reason), 40), schemas.EvidenceStale)
+	f, err := exchange.Filter(query)
+	if err != nil {
+		return f, refuse(http.StatusBadRequest, "%v", err)
 	}
 	return f, nil
 }

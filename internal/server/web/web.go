@@ -1,4 +1,4 @@
-// Package web serves the planner's page and the HTTP API. It expects to stand behind guard.Protect.
+// Package web serves the planner's page. It expects to stand behind listen.Protect.
 package web
 
 import (
@@ -45,7 +45,7 @@ type server struct {
 	notices   notices
 }
 
-// New returns the handler of the page and of /v1.
+// New returns the handler of the page.
 func New(o Options) http.Handler {
 	o.Log, o.Zone = cmp.Or(o.Log, slog.Default()), cmp.Or(o.Zone, time.Local)
 	s := &server{Options: o}
@@ -71,8 +71,6 @@ func New(o Options) http.Handler {
 	mux.Handle("POST /forget", s.action(s.forget))
 	mux.Handle("POST /check", s.action(s.checkAgain))
 	mux.Handle("GET /static/{file}", http.FileServerFS(files))
-	mux.Handle("GET /v1/decisions", s.api(s.decisions))
-	mux.Handle("POST /v1/sources/{source}/stock-changed", s.api(s.stockChanged))
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", contentPolicy)

@@ -1,8 +1,7 @@
-package web_test
+package api
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -10,14 +9,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/replenish/replenish/internal/server/listen"
 	"github.com/replenish/replenish/schemas"
 )
 
 func (s *site) hook(source, body string) *httptest.ResponseRecorder {
-	return s.do(httptest.NewRequest(http.MethodPost, "/v1/sources/"+source+"/stock-changed", strings.NewReader(body)))
+	return s.do(http.MethodPost, "/v1/sources/"+source+"/stock-changed", body)
 }
 
 func TestTheWebhookSendsTheSignal(t *testing.T) {
@@ -55,41 +53,4 @@ func TestABadWebhookSendsNothing(t *testing.T) {
 		assert.Contains(t, w.Body.String(), `{"error":`)
 	}
 	assert.Empty(t, s.signals)
-}
-
-// skus follows a query through all its pages.
-func (s *site) skus(query string) (skus []schemas.SKU) {
-	for next := "/v1/decisions?" + query; next != ""; {
-		var page struct {
-			Decisions []schemas.Decision
-			Total     int
-			Next      string
-		}
-		require.NoError(s.t, json.Unmarshal([]byte(s.html(next)), &page))
-		for _, d := range page.Decisions {
-			skus = append(skus, d.SKU)
-		}
-		if next = page.Next; next == "" {
-			assert.Len(s.t, skus, page.Total)
-		}
-	}
-	return skus
-}
-
-func TestDecisionsAreFilteredAndPaged(t *testing.T) {
-	s := stocked(t)
-	s.MustTake("NUT", "")
-	for query, want := range map[string][]schemas.SKU{
-		"": {"BOLT", "NUT", "GAP", "PIN"}, "limit=1": {"BOLT", "NUT", "GAP", "PIN"}, "supplier=Acme&limit=2": {"BOLT", "GAP", "PIN"},
-		"open=true": {"BOLT"}, "taken=true": {"NUT"}, "outcome=hold": {"GAP"}, "reason=stock_sufficient&source=default": {"PIN"},
-		"sku=NUT": {"NUT"}, "search=WING": {"NUT"}, "search=%25": nil, "location=North": nil,
-	} {
-		assert.Equal(t, want, s.skus(query), query)
-	}
-	for query, want := range map[string]int{
-		"outcom=hold": 400, "outcome=held": 400, "reason=old": 400, "open=perhaps": 400, "limit=0": 400, "limit=1001": 400, "limit=1000": 200,
-		"cursor=x": 400, "sku=A&sku=B": 400, "sku=%zz": 400, "search=" + strings.Repeat("x", 1001): 400, "source=nope": 404,
-	} {
-		assert.Equal(t, want, s.get("/v1/decisions?"+query).Code, query)
-	}
 }
