@@ -65,7 +65,9 @@ type body struct {
 	span
 	// dates are the starts of the periods that have rows, and strays the dates that are left out.
 	dates, strays []schemas.Date
-	lines         bool
+	// partial is the date, if any, that stands for the end of a week before the span.
+	partial schemas.Date
+	lines   bool
 }
 
 func (c *calendar) settle() (b body, _ error) {
@@ -83,7 +85,7 @@ func (c *calendar) settle() (b body, _ error) {
 	b.span = spanOf(period, anchor, days[0], days[len(days)-1])
 	// A report by week may open with the few days before its first whole one, under the first of those.
 	if period == schemas.Weekly && b.from != days[0] && len(days) > 1 {
-		b.from += 7
+		b.from, b.partial = b.from+7, days[0]
 	}
 	for i, day := range days {
 		if start, within := b.startOf(day); within {

@@ -3,6 +3,7 @@ package demand
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -163,5 +164,42 @@ func TestRollingExportsLoseNothing(t *testing.T) {
 		}
 		h = merged(t, h, long+strings.Join(lines[len(lines)-length:], ""))
 		require.Equal(r, merged(t, nil, long+strings.Join(lines, "")).Digest(), h.Digest())
+	})
+}
+
+// Whatever files have gone before, merging one a second time changes nothing, and the history opens and adds up.
+func TestAnyRunOfFilesLeavesASoundHistory(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		var h *History
+		for range rapid.IntRange(1, 6).Draw(r, "files") {
+			period := rapid.SampledFrom([]schemas.Period{schemas.Daily, schemas.Weekly, schemas.Monthly}).Draw(r, "period")
+			first := period.Add(monday+schemas.Date(rapid.IntRange(0, 90).Draw(r, "first")), 0)
+			text := located
+			for range rapid.IntRange(1, 25).Draw(r, "rows") {
+				key, units := rapid.SampledFrom([]string{"A,N", "A,S", "B,N"}).Draw(r, "item"), rapid.SampledFrom([]any{1, 4, 9, 2.5, 0, -3, "x"}).Draw(r, "units")
+				text += rows(key, period.Add(first, rapid.IntRange(0, 9).Draw(r, "date")), 0, units)
+			}
+			s, err := ParseSales(t.Context(), contents(text), Options{})
+			if err != nil {
+				continue
+			}
+			o := MergeOptions{Today: monday + schemas.Date(rapid.IntRange(40, 300).Draw(r, "today")), Confirmed: rapid.Bool().Draw(r, "confirmed")}
+			next, _, err := h.Merge(s, o)
+			if err != nil {
+				continue
+			}
+			h, err = DecodeHistory(next.Encode())
+			require.NoError(r, err)
+			_, change, err := h.Merge(s, MergeOptions{Today: o.Today})
+			require.NoError(r, err)
+			require.False(r, change.Changed, text)
+
+			d, err := Sum([]*History{h}, SumOptions{Today: o.Today - 9, ByLocation: rapid.Bool().Draw(r, "by location")})
+			require.NoError(r, err)
+			for _, s := range d.Series {
+				require.False(r, slices.ContainsFunc(s.Values, func(v float32) bool { return v < 0 }))
+				require.True(r, len(s.Values) == 0 || d.Period.Add(s.First, len(s.Values)) <= o.Today-9)
+			}
+		}
 	})
 }

@@ -170,10 +170,10 @@ func (r *orderRow) rest() decimal.Decimal {
 	if cancelled.Given() && quantity.Given() {
 		quantity = schemas.NumberOf(quantity.Decimal().Sub(cancelled.Decimal().Abs()))
 	}
+	r.Quantity, r.ReceivedQuantity = inUnits(cmp.Or(quantity, open)), inUnits(received)
 	if !open.Given() {
 		open = schemas.NumberOf(quantity.Decimal().Sub(received.Decimal()))
 	}
-	r.Quantity, r.ReceivedQuantity = inUnits(cmp.Or(quantity, open)), inUnits(received)
 	return inUnits(open).Decimal()
 }
 

@@ -78,6 +78,7 @@ A,S,P4,10,2025-01-03,Feb 2025,,
 	{"plain", "PO,Item,Qty,Received\n1,A,10,no\n2,B,10,yes\n", "A 10 1"},
 	{"plain", "PO,Item,Qty,Qty received,Date received,Status\n1,A,10,4,2025-01-20,Partially received\n", "A 6 1"},
 	{"plain", "sku,quantity,due\n", ""},
+	{"QuickBooks Open Purchase Orders Detail", ",Date,Num,Name,Deliv Date,Qty,Rcv'd,Backordered\n", ""},
 }
 
 func TestOrderExports(t *testing.T) {

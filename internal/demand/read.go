@@ -53,6 +53,7 @@ const (
 	Refunded   Why = "refunded in full"
 	NotSold    Why = "not a sale of goods"
 	Stray      Why = "dated far from all the others"
+	PartWeek   Why = "only part of a first week"
 	NotOpen    Why = "received or closed, with no date of receipt"
 )
 

@@ -87,7 +87,7 @@ Total Pat Doe,,,,,,5,,10.00,10.00
 C2,A,-800,3/14/2025 9:10,1.5
 3,POST,1,3/15/2025 9:20,9
 3,A,4,3/15/2025 9:20,1.5
-4,A,-30,3/16/2025 9:30,0
+4,A,-30,3/16/2025 9:30,£0.00
 `, "A 03-14=0 03-15=4"},
 	{"series", "unique_id,ds,y\nA,2025-01-31,3\nA,2025-02-28,4.5\n", "A 01-01=3 02-01=4.5"},
 }
@@ -114,6 +114,7 @@ func TestDatesNameTheirPeriods(t *testing.T) {
 		"Item,Year,Month,Units sold\nA,2025,1,1\nA,2025,Feb,2\nA,2025,March,3":                months,
 		"SKU,Name,Jan 2025,Feb 2025,Mar 2025,Apr 2025,Total\nA,Pan,1,2,3,,6\nTotal,,1,2,3,,6": months,
 		"SKU,Jan-25,Feb-25,Mar-25,Qty\nA,1,2,3,6":                                             months,
+		",2025-01,2025-02,2025-03\nA,1,2,3":                                                   months,
 		"SKU,2025-03,2025-02,2025-01\nA,3,2,1":                                                months,
 		"SKU,Qty 202501,Qty 202502,Qty 202503\nA,1,2,3":                                       months,
 		"SKU,Year,Jan,Feb,Mar\nA,2025,1,2,3":                                                  months,
@@ -228,6 +229,8 @@ func TestABadRowHoldsItsItemAndNamesNoCustomer(t *testing.T) {
 		assert.Equal(t, []any{monday, monday + 15, 30}, []any{s.From, s.Until, s.Rows}, row)
 		assert.NotContains(t, fmt.Sprintf("%+v", *s), "Doe")
 	}
+	assert.Equal(t, "A 01-06=1; B !", figuresOf(sales(t, long+"A,2025-01-06,1\nB,2025-01-06,1,250\n")), "there is no cell for a customer")
+	assert.Equal(t, "A 01-01=1 02-01=2; B !", figuresOf(sales(t, "SKU,Jan 2025,Feb 2025\nA,1,2\nB,1\n")))
 	for _, text := range []string{
 		"Pat Doe,A,2025-01-06,1\nPat Doe,A,2025-01-07,1\n", "Pat Doe,Product,2025-01-06,1\n", "Pat Doe,Leeds\n", "Pat Doe,item,pat@example.com\n",
 		long + strings.Repeat("Pat Doe,Pat Doe,Pat Doe\n", 20),

@@ -49,8 +49,7 @@ func (r *salesReader) add(record *table.Record) error {
 	case record.Role == table.Skipped || record.Role == table.Remark:
 		r.leaveOut(NotALine, 1, record.Line)
 	case record.Ragged:
-		item, _, _ := r.table.ItemOf(record, 0)
-		r.doubt(record.Line, r.table.RaggedFault(record), item, schemas.Item{SKU: r.table.Shifted(record), Location: item.Location})
+		r.addRagged(record)
 	case r.periods != nil:
 		if err := r.addWide(record); err != nil {
 			return err
@@ -59,6 +58,19 @@ func (r *salesReader) add(record *table.Record) error {
 		r.addLong(record)
 	}
 	return r.withinLimits()
+}
+
+// addRagged holds the item of a row whose cells may have shifted. Its SKU is believed only where no
+// cell could be a customer's.
+func (r *salesReader) addRagged(record *table.Record) {
+	item, _, _ := r.table.ItemOf(record, 0)
+	fault := r.table.RaggedFault(record)
+	when, _ := r.date.Of(record)
+	if believed := r.periods != nil || r.Unread == nil && notation.IsDate(when.Text); believed && item.SKU != "" && (!r.located || r.places[item.Location]) {
+		r.fail(item, 0, record.Line, fault)
+		return
+	}
+	r.doubt(record.Line, fault, item, schemas.Item{SKU: r.table.Shifted(record), Location: item.Location})
 }
 
 // addLong reads a row that has its own date.
@@ -170,7 +182,7 @@ func (r *salesReader) whyNot(record *table.Record, item schemas.Item, units floa
 		return NotSold
 	}
 	// Stock that was found, lost or thrown away has no price.
-	if price, _ := r.price.Of(record); price.Text != "" && strings.Trim(price.Text, "0.,") == "" {
+	if price, _ := r.price.Of(record); strings.Contains(price.Text, "0") && !strings.ContainsAny(price.Text, "123456789") {
 		return NotSold
 	}
 	return ""

@@ -69,11 +69,11 @@ func (c cover) at(day schemas.Date) (span, bool) {
 	return span{}, false
 }
 
-// all reports whether every day of a span is covered.
+// all reports whether a span is covered, by periods that lie wholly within it.
 func (c cover) all(s span) bool {
 	for day := s.from; day < s.until; {
 		found, ok := c.at(day)
-		if !ok {
+		if !ok || found.floor(day) != day || found.has(s.until) && found.floor(s.until) != s.until {
 			return false
 		}
 		day = found.until

@@ -221,9 +221,15 @@ func (t *tally) finish() (*Sales, error) {
 	s.Period, s.From, s.Until, s.dates, s.lines = body.period, body.from, body.until, body.dates, body.lines
 	s.locations = slices.Sorted(maps.Keys(t.places))
 	s.HasLocations = slices.ContainsFunc(s.locations, func(name string) bool { return name != "" })
+	leaveOut := func(why Why, day schemas.Date) {
+		if on := t.calendar.days[day]; on != nil && !t.calendar.wide {
+			s.Rows -= min(s.Rows, on.rows)
+			s.leaveOut(why, on.rows, on.line)
+		}
+	}
+	leaveOut(PartWeek, body.partial)
 	for _, day := range body.strays {
-		s.Rows -= min(s.Rows, t.calendar.days[day].rows)
-		s.leaveOut(Stray, t.calendar.days[day].rows, t.calendar.days[day].line)
+		leaveOut(Stray, day)
 	}
 	items := slices.SortedFunc(maps.Values(t.items), func(a, b *itemTally) int { return a.item.Compare(b.item) })
 	s.series, s.millionths = make([]series, len(items)), make([]float64, len(items))

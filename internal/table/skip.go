@@ -87,7 +87,7 @@ func (r *Reader) heads(record *Record) bool {
 		return false
 	}
 	r.heading = Record{}
-	if filled(record.Cells) == 1 && !strings.HasPrefix(record.sku, "Total ") {
+	if !r.fills(record.Row, layout.Field.Quantity) && !strings.HasPrefix(record.sku, "Total ") {
 		// A parent's own lines follow those of its variants.
 		r.heading = Record{sku: strings.TrimSuffix(record.sku, " - Other"), from: record.from}
 	}

@@ -16,7 +16,8 @@ type headerRow struct {
 	sample []grid.Row
 }
 
-func newHeaderRow(headers []string, sample []grid.Row) *headerRow {
+// newHeaderRow takes whether the table may rightly have no rows.
+func newHeaderRow(headers []string, sample []grid.Row, mayBeEmpty bool) *headerRow {
 	h := &headerRow{headers: slices.Clone(headers), taken: make([]bool, len(headers)), sample: sample}
 	for _, header := range headers {
 		h.folded = append(h.folded, Fold(header))
@@ -24,7 +25,7 @@ func newHeaderRow(headers []string, sample []grid.Row) *headerRow {
 	// A column with no header can be taken for the SKU only when nothing else could.
 	if !h.has(itemCode + "|" + itemName) {
 		for i, header := range headers {
-			if header == "" && h.shows(i, isFilled) {
+			if header == "" && (h.shows(i, isFilled) || mayBeEmpty && len(sample) == 0) {
 				h.headers[i], h.folded[i] = unnamed, Fold(unnamed)
 			}
 		}

@@ -107,7 +107,7 @@ type matching struct {
 // Match reads a row as headers, given some of the rows under it. They match exactly once folded,
 // never loosely.
 func (m *Matcher) Match(headers []string, sample []grid.Row) *Match {
-	s := &matching{Matcher: m, headerRow: newHeaderRow(headers, sample), settled: map[Field]bool{}, displaced: map[int]Field{}}
+	s := &matching{Matcher: m, headerRow: newHeaderRow(headers, sample, m.subject != nil), settled: map[Field]bool{}, displaced: map[int]Field{}}
 	s.Match = &Match{Places: []string{""}, state: s}
 	for i := range m.layouts {
 		if s.Layout = &m.layouts[i]; s.fits() {

@@ -48,6 +48,10 @@ func (m *matching) spread() {
 	for _, period := range m.Periods {
 		m.take(period.At)
 	}
+	// A pivot table leaves its corner empty.
+	if !m.Has(SKU) && m.headers[0] == unnamed && len(m.Periods) == len(m.headers)-1 {
+		m.claim(Rule{Field: SKU}, []int{0})
+	}
 }
 
 // isValue reports whether a text is a number or an address, which no header is. A year may head its total.

@@ -20,7 +20,6 @@ var (
 	stock     = looksLike("stock",
 		`re ?order (point|level|pt|qty|quantity)( min)?|(min|max|minimum|maximum)( qty| quantity| stock| level)?|order up to|safety stock|low stock amount|`+
 			`(available|reserved|committed|allocated|incoming|projected|forecasted|inventoried)( qty| quantity| stock)?|(stock|inventory) value|as (of|at)|bin|lot serial number`, `-`)
-	// stockCounts are signs of stock only where no other column is the quantity.
 	stockCounts = listOf(onHand + "|" + inventory + "|Variant Inventory Qty|Actual Qty|Balance Qty|Unrestricted|afn-fulfillable-quantity|Current Quantity *|inventory_*")
 
 	salesSubject  = subject{"sales", "Export what was sold, by item and date, instead", sales, []report{stock, purchases, movements}}
@@ -32,13 +31,18 @@ func (m *matching) signsOf(r report) (signs, hints []int) {
 	for i, header := range m.headers {
 		switch said := words(header); {
 		case m.spokenFor[i]:
-		case r.signs.MatchString(said), r.name == stock.name && !m.Complete() && stockCounts.has(m.folded[i]) && !listOf(vague).has(m.folded[i]):
+		case r.signs.MatchString(said), r.name == stock.name && m.countsStock(i):
 			signs = append(signs, i)
 		case r.hints.MatchString(said):
 			hints = append(hints, i)
 		}
 	}
 	return signs, hints
+}
+
+// countsStock reports whether a header is what is on hand, in a table that has no other quantity.
+func (m *matching) countsStock(i int) bool {
+	return !m.Complete() && stockCounts.has(m.folded[i]) && !listOf(vague).has(m.folded[i]) && !m.mostly(i, isAnswer)
 }
 
 func weight(signs, hints []int) int { return len(signs) + min(len(signs), len(hints)) }
@@ -107,7 +111,7 @@ func (m *matching) summary() error {
 // headless refuses a row that is more likely data than headers, without a word of it: sales have
 // customers' names in theirs.
 func (m *matching) headless() error {
-	known := len(m.Match.Columns) > 0 || m.guess(SKU, surely) != nil || m.guess(Quantity, surely) != nil
+	known := len(m.Match.Columns) > 0 || len(m.Periods) > 2 || m.guess(SKU, surely) != nil || m.guess(Quantity, surely) != nil
 	if m.Complete() || known && !slices.ContainsFunc(m.headers, isValue) {
 		return nil
 	}
