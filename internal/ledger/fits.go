@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -22,11 +23,23 @@ type Fit struct {
 	ByLocation bool           `json:"by_location"`
 	// Locations are those that the histories name.
 	Locations []string `json:"locations,omitempty"`
+	// Channels says how far each history runs.
+	Channels map[config.Channel]Extent `json:"channels,omitempty"`
+	// Day is set when the stock is from a past day, and the sales since were left out.
+	Day schemas.Date `json:"day,omitzero"`
 	// Until is the day after the last whole period.
 	Period schemas.Period `json:"period"`
 	Until  schemas.Date   `json:"until,omitzero"`
 	Items  int            `json:"items"`
 	Shards int            `json:"shards"`
+}
+
+// Extent is how far a history runs. Until is the day after its last whole period.
+type Extent struct {
+	From   schemas.Date   `json:"from,omitzero"`
+	Until  schemas.Date   `json:"until,omitzero"`
+	Period schemas.Period `json:"period,omitempty"`
+	Items  int            `json:"items,omitempty"`
 }
 
 // Fit returns a source's current fit, or the zero Fit.
@@ -77,7 +90,7 @@ func (l *Ledger) SaveFit(ctx context.Context, source schemas.SourceName, fit Fit
 	})
 }
 
-// Shard returns one share of a fit's forecasts.
+// Shard returns one share of a fit's forecasts or, numbered on from those, of the sales that it was made from.
 func (r reader) Shard(ctx context.Context, fit schemas.FitID, shard int) ([]byte, error) {
 	body, err := scanOne[[]byte](r.row(ctx, `SELECT body FROM forecasts WHERE fit = ? AND shard = ?`, fit, shard))
 	if err != nil {

@@ -59,3 +59,8 @@ func (tx *Tx) SaveHistory(ctx context.Context, source schemas.SourceName, name H
 	}
 	return tx.exec(ctx, `UPDATE histories SET body = ? WHERE source = ? AND name = ?`, body, source, name)
 }
+
+// DropHistory deletes a history, and what is known of the files that were merged into it.
+func (tx *Tx) DropHistory(ctx context.Context, source schemas.SourceName, name HistoryName) error {
+	return tx.exec(ctx, `DELETE FROM histories WHERE source = ? AND name = ?`, source, name)
+}

@@ -15,6 +15,7 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/source/sourcetest"
+	"github.com/replenish/replenish/internal/stages/learn"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -234,5 +235,27 @@ func TestSalesAndOrdersComeFromTools(t *testing.T) {
 	r.wait(time.Minute)
 	r.timer()
 	assert.Equal(t, schemas.BelowReorderPoint, r.decision("A").Reason)
+	r.verified()
+}
+
+func TestAPlanForAPastDaySeesOnlyTheSalesKnownThen(t *testing.T) {
+	r := newRig(t)
+	// The stock was counted on the third day of the last week, whose sales so far look like a collapse.
+	counted := noon.Add(-5 * schemas.Day).Format(time.RFC3339)
+	flags := r.shop("sku,stock_units\nA,140\n", salesHead+weeks(1, "A")+fmt.Sprintf("A,%s,9\n", today-7), "")
+	flags.MaxAge = schemas.Duration(30 * schemas.Day)
+	r.export("sku,stock_units,as_of\nA,140,"+counted+"\n", flags)
+	r.sweep()
+	assert.Equal(t, today-7, r.decision("A").Demand.Forecast.Start)
+	r.verified()
+
+	r.wait(time.Second)
+	r.export("sku,stock_units,as_of\nA,140,"+noon.Format(time.RFC3339)+"\n", flags)
+	r.signal("A")
+	assert.Equal(t, today, r.decision("A").Demand.Forecast.Start)
+	past, err := learn.PastOf(r.ctx, r.Ledger, r.decision("A").Source, schemas.Item{SKU: "A"})
+	require.NoError(t, err)
+	assert.Equal(t, today-31*7, past.First)
+	assert.Equal(t, []float32{72, 9}, past.Sold[29:])
 	r.verified()
 }

@@ -1,16 +1,19 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/internal/stockfile"
+	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -20,18 +23,16 @@ type Catalogue struct {
 	// skus has the first category of each SKU, for sales that have no locations.
 	skus      map[schemas.SKU]string
 	locations map[string]bool
+	// counted is when the newest of a file's stock was.
+	counted time.Time
+	// digest is the same for any order of the same categories.
+	digest schemas.Digest
 }
 
 // CatalogueOf is that of a stock file, or of what the ledger knows if there is none.
 func (l *Learner) CatalogueOf(ctx context.Context, s config.Settings, stock *stockfile.Table) (*Catalogue, error) {
 	if stock != nil && !s.Source.Partial {
-		return l.catalogue(ctx, s, func(yield func(source.Observation, error) bool) {
-			for i := range stock.Len() {
-				if row := stock.Snapshot(i); !yield(source.Observation{Item: row.Item, Snapshot: &row}, nil) {
-					return
-				}
-			}
-		})
+		return l.catalogueOfFile(ctx, s, stock)
 	}
 	return l.catalogue(ctx, s, func(yield func(source.Observation, error) bool) {
 		for known, err := range l.Ledger.Categories(ctx, s.Name) {
@@ -50,6 +51,42 @@ func (l *Learner) CatalogueOf(ctx context.Context, s config.Settings, stock *sto
 			}
 		}
 	})
+}
+
+// catalogueOfFile keeps its last answer, since each step of a run asks.
+func (l *Learner) catalogueOfFile(ctx context.Context, s config.Settings, stock *stockfile.Table) (*Catalogue, error) {
+	files := []table.File{stock.File}
+	if policies, _ := l.Sources.Policies(ctx, s); policies != nil {
+		files = append(files, policies.File)
+	}
+	stamp := read.StampOf(s.Source.AsOf, s.Flags.AsOfDigest, stock).AsOf
+	reading := config.Settings{Source: s.Source, Policy: s.Policy, Flags: config.Flags{FileFormat: s.PolicyFormat()}}
+	key, k := fingerprint(fingerprint(files, stamp), reading), l.kept(s.Name)
+	if last := k.catalogue.Load(); last != nil && last.key == key {
+		return last.Catalogue, nil
+	}
+	var counted time.Time
+	c, err := l.catalogue(ctx, s, func(yield func(source.Observation, error) bool) {
+		for i := range stock.Len() {
+			row := stock.Snapshot(i)
+			if at := cmp.Or(row.AsOf, stamp); at.After(counted) {
+				counted = at
+			}
+			if !yield(source.Observation{Item: row.Item, Snapshot: &row}, nil) {
+				return
+			}
+		}
+	})
+	if err == nil {
+		c.counted = counted
+		k.catalogue.Store(&keptCatalogue{c, key})
+	}
+	return c, err
+}
+
+type keptCatalogue struct {
+	*Catalogue
+	key schemas.Fingerprint
 }
 
 // catalogueAt is that of whatever a run has read or, outside a run, of the source as it is.
@@ -91,6 +128,7 @@ func (l *Learner) catalogue(ctx context.Context, s config.Settings, items iter.S
 			c.skus[o.SKU] = category
 		}
 	}
+	c.digest = digestOf(c.categories)
 	return c, ctx.Err()
 }
 
@@ -110,10 +148,9 @@ func (c *Catalogue) byLocation(locations []string) bool {
 	return slices.ContainsFunc(locations, func(name string) bool { return name != "" && (len(c.locations) != 1 || !c.locations[name]) })
 }
 
-// digest is the same for any order of the same categories.
-func (c *Catalogue) digest() schemas.Digest {
+func digestOf(categories map[schemas.Item]string) schemas.Digest {
 	var all [sha256.Size]byte
-	for item, category := range c.categories {
+	for item, category := range categories {
 		if category != "" {
 			for i, b := range sha256.Sum256([]byte(string(item.SKU) + "\x00" + item.Location + "\x00" + category)) {
 				all[i] ^= b

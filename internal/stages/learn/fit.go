@@ -54,7 +54,30 @@ func (l *Learner) DueForRun(ctx context.Context, s config.Settings, at schemas.B
 		return false, err
 	}
 	fit, stale, err := l.stale(ctx, s, true)
-	return stale || hasTool(s) || fit.Catalogue != stock.digest() || fit.ByLocation != stock.byLocation(fit.Locations), err
+	return stale || hasTool(s) || fit.Catalogue != stock.digest || !l.countedAlike(s, stock, fit), err
+}
+
+// recentDays is how old stock may be, as over a weekend, and still be planned from all the sales there are.
+const recentDays = 3
+
+// pastDay is the day of stock that is planned from long after its count, if the histories run on beyond it.
+// Such a plan sees only the periods that were over by then.
+func (l *Learner) pastDay(s config.Settings, stock *Catalogue, channels map[config.Channel]ledger.Extent) schemas.Date {
+	if age := l.Now().Sub(stock.counted); stock.counted.IsZero() || age <= recentDays*schemas.Day || age > s.Source.MaxAge.Std() {
+		return 0
+	}
+	day := DayOf(stock.counted, s)
+	for _, extent := range channels {
+		if extent.Until > day {
+			return day
+		}
+	}
+	return 0
+}
+
+// countedAlike reports whether the stock would have the histories added up as a fit did.
+func (l *Learner) countedAlike(s config.Settings, stock *Catalogue, fit ledger.Fit) bool {
+	return fit.ByLocation == stock.byLocation(fit.Locations) && fit.Day == l.pastDay(s, stock, fit.Channels)
 }
 
 // DueForBatch reports whether the Fit workflow must run before a signal's or a timer's batch. Only
@@ -63,7 +86,13 @@ func (l *Learner) DueForBatch(ctx context.Context, s config.Settings, batch sche
 	if len(s.Demand) == 0 || batch.Slice != nil || batch.Fitted {
 		return false, nil
 	}
-	if _, stale, err := l.stale(ctx, s, false); err != nil || stale || !hasTool(s) {
+	fit, stale, err := l.stale(ctx, s, false)
+	if err == nil && !stale && fit.Day.Given() { // the stock may have moved on
+		var stock *Catalogue
+		stock, err = l.catalogueAt(ctx, s, schemas.Bookmark{})
+		stale = err == nil && !l.countedAlike(s, stock, fit)
+	}
+	if err != nil || stale || !hasTool(s) {
 		return stale, err
 	}
 	waits := func(reason schemas.Reason) bool {
@@ -99,13 +128,13 @@ func (l *Learner) FitForecasts(ctx context.Context, in schemas.FitInput) (schema
 	if err = errors.Join(fitErr, err); err != nil {
 		return schemas.Fitted{}, err
 	}
-	fit := ledger.Fit{Method: forecast.Method, Processor: runtime.GOARCH, Histories: historiesOf(s, heads), Catalogue: stock.digest()}
-	same := fit.Method == last.Method && fit.Histories == last.Histories && last.ByLocation == stock.byLocation(last.Locations)
+	fit := ledger.Fit{Method: forecast.Method, Processor: runtime.GOARCH, Histories: historiesOf(s, heads), Catalogue: stock.digest}
+	same := fit.Method == last.Method && fit.Histories == last.Histories && l.countedAlike(s, stock, last)
 	if same && fit.Catalogue == last.Catalogue {
 		return summaryOf(last, false), nil
 	}
 
-	sold, err := l.sum(ctx, s, stock, &fit)
+	sold, err := l.sum(ctx, s, stock, &fit, "")
 	if err != nil {
 		return schemas.Fitted{}, err
 	}
@@ -113,39 +142,39 @@ func (l *Learner) FitForecasts(ctx context.Context, in schemas.FitInput) (schema
 		last.Catalogue = fit.Catalogue
 		return summaryOf(last, false), l.Ledger.SaveFit(ctx, s.Name, last, nil)
 	}
-	forecasts, err := fitAll(ctx, sold)
+	entries, err := sold.Fit(ctx)
 	if err != nil {
 		return schemas.Fitted{}, err
 	}
-	for i := range forecasts {
-		fit.Until = max(fit.Until, forecasts[i].Start)
+	fit.Period, fit.Items, fit.Shards = sold.Period, len(sold.Series), len(entries)/shardItems+1
+	for _, entry := range entries {
+		if entry.Forecast != nil {
+			fit.Until = max(fit.Until, entry.Forecast.Start)
+		}
 	}
-	shards, err := shardsOf(sold, forecasts)
-	if err != nil {
+	shards, shardsErr := shardsOf(entries, fit.Shards)
+	pasts, err := pastsOf(sold.History, fit.Shards)
+	if err = errors.Join(shardsErr, err); err != nil {
 		return schemas.Fitted{}, err
 	}
-	fit.Period, fit.Items, fit.Shards = sold.Period, len(forecasts), len(shards)
-	return summaryOf(fit, true), l.Ledger.SaveFit(ctx, s.Name, fit, shards)
-}
-
-func fitAll(ctx context.Context, sold demand.Demand) ([]schemas.Forecast, error) {
-	if len(sold.Series) == 0 {
-		return nil, nil
-	}
-	return forecast.Fit(ctx, sold.History, nil)
+	return summaryOf(fit, true), l.Ledger.SaveFit(ctx, s.Name, fit, append(shards, pasts...))
 }
 
 // sum adds the channels up as the stock counts its items, and notes in the fit how.
-func (l *Learner) sum(ctx context.Context, s config.Settings, stock *Catalogue, fit *ledger.Fit) (demand.Demand, error) {
-	histories, err := Histories(ctx, l.Ledger, s)
+func (l *Learner) sum(ctx context.Context, s config.Settings, stock *Catalogue, fit *ledger.Fit, period schemas.Period) (Sold, error) {
+	channels, err := Histories(ctx, l.Ledger, s)
 	if err != nil {
-		return demand.Demand{}, err
+		return Sold{}, err
 	}
-	for _, history := range histories {
+	fit.Channels = map[config.Channel]ledger.Extent{}
+	for channel, history := range channels {
+		from, until := history.Span()
+		fit.Channels[channel] = ledger.Extent{From: from, Until: until, Period: history.Period(), Items: history.Len()}
 		fit.Locations = append(fit.Locations, history.Locations()...)
 	}
-	fit.ByLocation = stock.byLocation(fit.Locations)
-	sold, err := demand.Sum(histories, demand.SumOptions{ByLocation: fit.ByLocation})
+	slices.Sort(fit.Locations)
+	fit.ByLocation, fit.Day = stock.byLocation(fit.Locations), l.pastDay(s, stock, fit.Channels)
+	sold, err := Sum(channels, demand.SumOptions{ByLocation: fit.ByLocation, Today: fit.Day, Period: period})
 	categories := make([]string, len(sold.Series))
 	for i := range sold.Series {
 		categories[i] = stock.category(sold.Series[i].Item)
@@ -155,13 +184,23 @@ func (l *Learner) sum(ctx context.Context, s config.Settings, stock *Catalogue, 
 	return sold, mistake(ctx, err)
 }
 
-// Sold returns a source's sales as its current forecasts were fitted to them.
-func (l *Learner) Sold(ctx context.Context, s config.Settings) (demand.Demand, error) {
+// Sold returns all of a source's stored sales, as its items count them, in periods no finer than the one given.
+func (l *Learner) Sold(ctx context.Context, s config.Settings, period schemas.Period) (Sold, error) {
 	stock, err := l.CatalogueOf(ctx, s, nil)
 	if err != nil {
-		return demand.Demand{}, err
+		return Sold{}, err
 	}
-	return l.sum(ctx, s, stock, &ledger.Fit{})
+	return l.sum(ctx, s, stock, &ledger.Fit{}, period)
+}
+
+// Current returns a source's fit, or the zero Fit if its histories or the method have changed since.
+func Current(ctx context.Context, l *ledger.Ledger, s config.Settings) (ledger.Fit, error) {
+	fit, fitErr := l.Fit(ctx, s.Name)
+	heads, err := l.HistoryHeads(ctx, s.Name)
+	if err = errors.Join(fitErr, err); err != nil || fit.Method != forecast.Method || fit.Histories != historiesOf(s, heads) {
+		return ledger.Fit{}, err
+	}
+	return fit, nil
 }
 
 func summaryOf(fit ledger.Fit, fitted bool) schemas.Fitted {

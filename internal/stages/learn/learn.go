@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
@@ -28,6 +29,8 @@ type kept struct {
 	mu     sync.Mutex
 	orders *Orders
 	shards shards
+
+	catalogue atomic.Pointer[keptCatalogue]
 }
 
 func (l *Learner) kept(name schemas.SourceName) *kept {

@@ -24,14 +24,13 @@ func Refit(ctx context.Context, l *ledger.Ledger, s config.Settings) (fit ledger
 	if fit, err = l.Fit(ctx, s.Name); err != nil || fit.ID == 0 {
 		return fit, nil, nil, err
 	}
-	histories, err := Histories(ctx, l, s)
-	byItem := map[schemas.Item]Entry{}
-	for shard := 0; shard < fit.Shards && err == nil; shard++ {
-		var some []Entry
-		some, err = Entries(ctx, l, fit.ID, shard)
-		for _, entry := range some {
-			entries, byItem[entry.Item] = append(entries, entry), entry
-		}
+	channels, err := Histories(ctx, l, s)
+	if err == nil {
+		entries, err = EntriesOf(ctx, l, fit)
+	}
+	byItem := make(map[schemas.Item]Entry, len(entries))
+	for _, entry := range entries {
+		byItem[entry.Item] = entry
 	}
 	// The heads are read last: if they are the fit's, so are the histories that were read before them.
 	heads, headsErr := l.HistoryHeads(ctx, s.Name)
@@ -42,13 +41,13 @@ func Refit(ctx context.Context, l *ledger.Ledger, s config.Settings) (fit ledger
 		return fit, nil, nil, fmt.Errorf("%w: %w", ErrUnreadable, err)
 	}
 
-	sold, err := demand.Sum(histories, demand.SumOptions{ByLocation: fit.ByLocation})
+	sold, err := Sum(channels, demand.SumOptions{ByLocation: fit.ByLocation, Today: fit.Day})
 	for i := range sold.Series {
 		sold.Series[i].Category = byItem[sold.Series[i].Item].Category
 	}
 	var again []schemas.Forecast
 	if err == nil && fit.Method == forecast.Method && fit.Processor == runtime.GOARCH {
-		again, err = fitAll(ctx, sold)
+		again, err = sold.forecasts(ctx)
 	}
 	for i, series := range sold.Series {
 		stored := byItem[series.Item].Forecast

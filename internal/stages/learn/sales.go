@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,15 +45,16 @@ func History(ctx context.Context, l *ledger.Ledger, name schemas.SourceName, cha
 	return demand.DecodeHistory(body)
 }
 
-// Histories returns those of a source's channels, in the order of their names.
-func Histories(ctx context.Context, l *ledger.Ledger, s config.Settings) (all []*demand.History, err error) {
-	for _, channel := range slices.Sorted(maps.Keys(s.Demand)) {
+// Histories returns those of a source's channels that are not empty.
+func Histories(ctx context.Context, l *ledger.Ledger, s config.Settings) (map[config.Channel]*demand.History, error) {
+	all := map[config.Channel]*demand.History{}
+	for channel := range s.Demand {
 		history, err := History(ctx, l, s.Name, channel)
 		if err != nil {
 			return nil, err
 		}
 		if history != nil {
-			all = append(all, history)
+			all[channel] = history
 		}
 	}
 	return all, nil
@@ -114,6 +116,7 @@ func ReadSales(ctx context.Context, s config.Settings, in config.Input) (*demand
 	if len(s.Demand) > 1 { // a column that is named may be any one's
 		memory.Columns = slices.Collect(maps.Keys(s.Flags.DemandColumns))
 	}
+	in.TimeZone = cmp.Or(in.TimeZone, s.Source.TimeZone) // for the day on which it was saved
 	return readFile(ctx, in, s.Flags.Fallback, memory, demand.ReadSales)
 }
 
@@ -135,24 +138,11 @@ func (l *Learner) Merge(ctx context.Context, s config.Settings, channel config.C
 	if history != nil {
 		update.was = history.Digest()
 	}
-	update.History, update.Change, err = history.Merge(sales, demand.MergeOptions{Today: l.exportedOn(s, sales), Confirmed: s.Confirmed})
+	update.History, update.Change, err = history.Merge(sales, demand.MergeOptions{Today: DayOf(l.Now(), s), Confirmed: s.Confirmed})
 	if _, wipes := errors.AsType[*demand.WipeError](err); wipes {
 		err = fmt.Errorf("%w. Nothing was changed. If it is another sales channel, name it with --demand NAME=FILE; if it is right, use --confirm", err)
 	}
 	return update, mistake(ctx, err)
-}
-
-// exportedOn is the day that was not yet over when sales were exported. A file that is dated before its
-// own last period has lost its time, as in a copy.
-func (l *Learner) exportedOn(s config.Settings, sales *demand.Sales) schemas.Date {
-	today, last := DayOf(l.Now(), s), sales.Until-1
-	if sales.Period.Valid() {
-		last = sales.Period.Add(sales.Until, -1)
-	}
-	if saved := sales.Version.Modified; !saved.IsZero() && DayOf(saved, s) >= last {
-		return min(today, DayOf(saved, s))
-	}
-	return today
 }
 
 // Commit stores histories that have been prepared.

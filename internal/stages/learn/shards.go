@@ -5,11 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"hash/crc32"
-	"maps"
 	"slices"
 	"time"
 
-	"github.com/replenish/replenish/internal/demand"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/schemas"
@@ -22,40 +20,44 @@ const (
 	shardsFor = time.Minute
 )
 
-// Entry is what a fit has for one item of the sales.
-type Entry struct {
-	schemas.Item
-	Category string            `json:"category,omitempty"`
-	Forecast *schemas.Forecast `json:"forecast,omitempty"`
-	Problem  string            `json:"problem,omitempty"`
+// shardOf goes by the SKU's loose form, so that its other spellings are found beside it.
+func shardOf(loose string, shards int) int {
+	return int(crc32.ChecksumIEEE([]byte(loose)) % uint32(shards))
 }
 
-// shardOf goes by the SKU's loose form, so that its other spellings are found beside it.
-func shardOf(loose string, shards int) int { return int(crc32.ChecksumIEEE([]byte(loose))) % shards }
-
-func shardsOf(sold demand.Demand, forecasts []schemas.Forecast) ([][]byte, error) {
-	entries, problems := make([]Entry, len(forecasts)), maps.Clone(sold.Problems)
-	for i, series := range sold.Series {
-		entries[i] = Entry{series.Item, series.Category, &forecasts[i], problems[series.Item]}
-		delete(problems, series.Item)
-	}
-	for _, item := range slices.SortedFunc(maps.Keys(problems), schemas.Item.Compare) {
-		entries = append(entries, Entry{Item: item, Problem: problems[item]})
-	}
-	shards := make([][]byte, len(entries)/shardItems+1)
+func shardsOf(entries []Entry, count int) ([][]byte, error) {
+	shards := make([][]byte, count)
 	for _, entry := range entries {
 		line, err := json.Marshal(entry)
 		if err != nil {
 			return nil, err
 		}
-		shard := &shards[shardOf(stockfile.Loose(string(entry.SKU)), len(shards))]
+		shard := &shards[shardOf(stockfile.Loose(string(entry.SKU)), count)]
 		*shard = append(append(*shard, line...), '\n')
 	}
 	return shards, nil
 }
 
-// Entries returns one shard of a fit.
-func Entries(ctx context.Context, l *ledger.Ledger, fit schemas.FitID, shard int) (entries []Entry, err error) {
+// EntriesOf returns a fit's entries in order of item: all of them, or at least those of some SKUs.
+func EntriesOf(ctx context.Context, l *ledger.Ledger, fit ledger.Fit, skus ...schemas.SKU) (entries []Entry, err error) {
+	wanted := map[int]bool{}
+	for _, sku := range skus {
+		wanted[shardOf(stockfile.Loose(string(sku)), fit.Shards)] = true
+	}
+	for shard := range fit.Shards {
+		if wanted[shard] || len(skus) == 0 {
+			some, err := readShard(ctx, l, fit.ID, shard)
+			if err != nil {
+				return nil, err
+			}
+			entries = append(entries, some...)
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return a.Compare(b.Item) })
+	return entries, nil
+}
+
+func readShard(ctx context.Context, l *ledger.Ledger, fit schemas.FitID, shard int) (entries []Entry, err error) {
 	body, err := l.Shard(ctx, fit, shard)
 	for line := range bytes.Lines(body) {
 		var entry Entry
@@ -98,7 +100,7 @@ func (l *Learner) entriesFor(ctx context.Context, name schemas.SourceName, fit l
 		loose := stockfile.Loose(string(item.SKU))
 		n := shardOf(loose, fit.Shards)
 		if k.shards.read[n] == nil {
-			entries, err := Entries(ctx, l.Ledger, fit.ID, n)
+			entries, err := readShard(ctx, l.Ledger, fit.ID, n)
 			if err != nil {
 				return nil, err
 			}
