@@ -1,7 +1,7 @@
 // Package examples holds the sample files that replenish demo and replenish init use.
 package examples
 
-import _ "embed"
+import "embed"
 
 // Stock and Levels are an invented coffee-equipment shop's export and its min/max sheet.
 var (
@@ -15,3 +15,8 @@ var (
 //
 //go:embed replenish.yaml
 var Configuration []byte
+
+// Sources has, under sources/, a folder for each system: its replenish.yaml, and the files that go beside it.
+//
+//go:embed sources
+var Sources embed.FS

@@ -5,36 +5,96 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/replenish/replenish/examples"
 	"github.com/replenish/replenish/internal/cli/doctor"
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/schemas"
 )
 
 func (c *cli) init() *cobra.Command {
-	return &cobra.Command{
-		Use:     "init",
-		Short:   "Write a commented configuration",
-		Example: "  replenish init",
-		Args:    cobra.NoArgs,
+	var example string
+	command := &cobra.Command{
+		Use:   "init",
+		Short: "Write a commented configuration",
+		Long:  "Writes a configuration to edit. With --example, it has a source for one of:\n  " + strings.Join(exampleNames(), ", "),
+		Example: `  replenish init
+  replenish init --example sql-dbhub`,
+		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			file, err := os.OpenFile(c.configFile, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-			if errors.Is(err, fs.ErrExist) {
-				return usagef("%s exists already, and was left as it is; name another with --config", c.configFile)
-			}
+			files, err := c.initialFiles(example)
 			if err != nil {
-				return usage(err)
+				return err
 			}
-			_, err = file.Write(examples.Configuration)
-			if err = cmp.Or(err, file.Close()); err == nil {
-				c.print("Wrote %s. Describe your source in it, then try: replenish doctor", c.configFile)
+			paths := slices.Sorted(maps.Keys(files))
+			if err := createAll(paths, files); err != nil {
+				return err
 			}
-			return err
+			c.print("Wrote %s. Describe your source there, then try: replenish doctor", strings.Join(paths, " and "))
+			return nil
 		},
 	}
+	command.Flags().Var(choice(&example, exampleNames()...), "example", "start from the source for this system")
+	return command
+}
+
+func exampleNames() (names []string) {
+	folders, _ := examples.Sources.ReadDir("sources") // It is built in.
+	for _, folder := range folders {
+		names = append(names, folder.Name())
+	}
+	return names
+}
+
+// initialFiles gives the text of each file that init writes, by its path.
+func (c *cli) initialFiles(example string) (map[string][]byte, error) {
+	if example == "" {
+		return map[string][]byte{c.configFile: examples.Configuration}, nil
+	}
+	folder, files := path.Join("sources", example), map[string][]byte{}
+	entries, err := examples.Sources.ReadDir(folder)
+	for _, entry := range entries {
+		target := filepath.Join(filepath.Dir(c.configFile), entry.Name())
+		if entry.Name() == config.DefaultFile {
+			target = c.configFile
+		}
+		if files[target], err = examples.Sources.ReadFile(path.Join(folder, entry.Name())); err != nil {
+			break
+		}
+	}
+	return files, err
+}
+
+// createAll writes every file or none, and replaces nothing.
+func createAll(paths []string, texts map[string][]byte) error {
+	var created []string
+	for _, name := range paths {
+		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+		if err == nil {
+			created = append(created, name)
+			_, err = file.Write(texts[name])
+			err = cmp.Or(err, file.Close())
+		}
+		if err == nil {
+			continue
+		}
+		for _, ours := range created {
+			_ = os.Remove(ours)
+		}
+		if errors.Is(err, fs.ErrExist) {
+			return usagef("%s exists already, and was left as it is; move it, or name another place with --config", name)
+		}
+		return usage(err)
+	}
+	return nil
 }
 
 func (c *cli) doctor() *cobra.Command {
@@ -42,7 +102,8 @@ func (c *cli) doctor() *cobra.Command {
 		Use:   "doctor",
 		Short: "Try each connection, and say what to fix",
 		Long: `Connects to each source, names its edition and tools, shows five mapped rows, looks one up as
-evidence and makes one model call. It decides nothing and stores nothing.`,
+evidence, reads any sales and purchase orders, and makes one model call.
+It decides nothing and stores nothing.`,
 		Example: "  replenish doctor --source erp",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

@@ -29,6 +29,27 @@ sources:
                WHERE sku IN (\([$items[].sku] | sql)) AND id > \($cursor // 0 | sql) ORDER BY id LIMIT 1000"}
       rows: *rows
       next: *next
+    # Demand and orders are optional. With them, an item needs no reorder point.
+    demand:
+      tool: execute_sql
+      text: json
+      # Dates go as text: the server's driver would move them to another time zone, and so to another day.
+      args: |
+        {sql: "SELECT id, sku, warehouse, CAST(sold_on AS CHAR(10)) AS sold, quantity FROM sales
+               WHERE sold_on >= \($since // "1900-01-01" | sql) AND id > \($cursor // 0 | sql) ORDER BY id LIMIT 1000"}
+      rows: '.data.statements[0].rows[] | {sku, location: .warehouse, date: .sold, quantity: (.quantity | tonumber? // .)}'
+      next: *next
+    orders:                                  # open lines, and closed ones to learn lead times from
+      tool: execute_sql
+      text: json
+      args: |
+        {sql: "SELECT id, sku, warehouse, po, supplier, quantity, CAST(ordered_on AS CHAR(10)) AS ordered,
+                      CAST(due_on AS CHAR(10)) AS due, CAST(received_on AS CHAR(10)) AS received
+               FROM order_lines WHERE id > \($cursor // 0 | sql) ORDER BY id LIMIT 1000"}
+      rows: |
+        .data.statements[0].rows[]
+        | {sku, location: .warehouse, ref: .po, supplier, quantity: (.quantity | tonumber? // .), ordered, due, received}
+      next: *next
 
 policy:
   scope: location                            # or total, to sum the warehouses

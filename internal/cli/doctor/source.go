@@ -44,6 +44,9 @@ func (e *exam) source(ctx context.Context, s config.Settings) {
 			first = cmp.Or(first, o.Snapshot)
 			e.note("%s: %s; reorder point %s; as of %s", o.Item, policy.Sum(o.Snapshot), cmp.Or(facts.Policy.ReorderPoint, "not set"), o.Snapshot.AsOf.Local().Format("2006-01-02 15:04 MST"))
 		}
+		if o.Snapshot != nil && !o.Snapshot.Problem.Found() && len(s.Demand) > 0 && facts.Policy.FromForecast() {
+			continue // Only a run fits the forecast that it would be judged by.
+		}
 		if gate.Plannable(facts) {
 			e.sample = cmp.Or(e.sample, facts)
 			answer := recommend.Rules(facts)
@@ -58,6 +61,7 @@ func (e *exam) source(ctx context.Context, s config.Settings) {
 	if first != nil && !s.IsFile() {
 		e.otherTools(ctx, s, client, first)
 	}
+	e.demand(ctx, s)
 }
 
 // connect returns nil if the source cannot be read at all.

@@ -67,7 +67,7 @@ func (l *Learner) ReadOrders(ctx context.Context, s config.Settings, wanted read
 		return nil, nil
 	}
 	if in.IsTool() {
-		orders, _, err := l.orders.Get(ctx, l.Reader, s.Name, fingerprint(in, s.Source.URL), wanted, func() (*Orders, error) { return l.ordersFromTool(ctx, s) })
+		orders, _, err := l.orders.Get(ctx, l.Reader, s.Name, fingerprint(in, s.Source.URL), wanted, func() (*Orders, error) { return l.OrdersFromTool(ctx, s) })
 		return orders, err
 	}
 	k := l.kept(s.Name)
@@ -88,7 +88,8 @@ func (l *Learner) ReadOrders(ctx context.Context, s config.Settings, wanted read
 	return k.orders, nil
 }
 
-func (l *Learner) ordersFromTool(ctx context.Context, s config.Settings) (*Orders, error) {
+// OrdersFromTool reads the tool now, and needs no ledger.
+func (l *Learner) OrdersFromTool(ctx context.Context, s config.Settings) (*Orders, error) {
 	asOf := l.Now()
 	client, err := l.Sources.Client(s)
 	if err != nil {
