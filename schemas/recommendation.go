@@ -19,6 +19,16 @@ type Recommendation struct {
 	Reason     string     `json:"reason"`
 }
 
+// Question is what a program's own recommender is asked about one item.
+type Question struct {
+	// Facts has the item's snapshot and policy and, if its source has them, its order lines and forecast.
+	Facts Facts
+	// Baseline is the rule's own recommendation, which passes the gate as it is.
+	Baseline Recommendation
+	// If the rule orders, another quantity must lie from Low to High, and be a multiple of Step if that is given.
+	Low, High, Step Number
+}
+
 // ReadRecommendation validates a reply against RECOMMENDATION-v2. It never repairs one.
 func ReadRecommendation(reply string) (Recommendation, error) {
 	value, err := Parse([]byte(reply))

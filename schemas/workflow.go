@@ -2,16 +2,23 @@ package schemas
 
 import "time"
 
-// The task queues. Model calls have their own because a rate limit on a queue slows all of it.
+// The default task queues. Model calls have their own because a rate limit on a queue slows all of it.
 const (
 	TaskQueue      = "replenish"
-	ModelTaskQueue = "replenish-model"
+	ModelTaskQueue = TaskQueue + modelQueueSuffix
+
+	modelQueueSuffix = "-model"
 )
+
+// ModelQueueOf names the model calls' queue that goes with a task queue.
+func ModelQueueOf(taskQueue string) string { return taskQueue + modelQueueSuffix }
 
 // The workflows' types.
 const (
 	SweepWorkflow  = "Sweep"
 	IntakeWorkflow = "Intake"
+	// CheckSourceWorkflow takes a SourceName, and returns whether the workers know it.
+	CheckSourceWorkflow = "CheckSource"
 )
 
 // FreshSnapshotSignal takes a FreshSnapshot. Both Intake and a parked Replenish accept it.

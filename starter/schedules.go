@@ -75,7 +75,7 @@ func (c *Client) SyncSchedules(ctx context.Context, schedules []Schedule) error 
 
 func (c *Client) putSchedule(ctx context.Context, id string, s Schedule) error {
 	spec := client.ScheduleSpec{CronExpressions: []string{s.Cron}, TimeZoneName: s.TimeZone}
-	start := startOptions(schemas.SweepID(s.Source, "scheduled"+strings.ReplaceAll(strings.TrimPrefix(id, schedulePrefix+string(s.Source)), "/", "-")), s.Source, "Scheduled run over every item")
+	start := c.startOptions(schemas.SweepID(s.Source, "scheduled"+strings.ReplaceAll(strings.TrimPrefix(id, schedulePrefix+string(s.Source)), "/", "-")), s.Source, "Scheduled run over every item")
 	action := &client.ScheduleWorkflowAction{
 		ID: start.ID, TaskQueue: start.TaskQueue, TypedSearchAttributes: start.TypedSearchAttributes, StaticSummary: start.StaticSummary,
 		Workflow: schemas.SweepWorkflow, Args: []any{schemas.SweepInput{Source: s.Source}},

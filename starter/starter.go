@@ -4,12 +4,14 @@
 package starter
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -22,10 +24,20 @@ import (
 )
 
 // Client starts and signals replenish's workflows. It is safe for concurrent use.
-type Client struct{ temporal client.Client }
+type Client struct {
+	temporal client.Client
+	queue    string
+	// known has the sources that need no more checking. A ledger never forgets one.
+	known sync.Map
+}
 
 // New wraps a Temporal client for the namespace that the workers use.
-func New(c client.Client) *Client { return &Client{temporal: c} }
+func New(c client.Client) *Client { return &Client{temporal: c, queue: schemas.TaskQueue} }
+
+// OnQueue returns a client for workers that serve another task queue than "replenish".
+func (c *Client) OnQueue(taskQueue string) *Client {
+	return &Client{temporal: c.temporal, queue: cmp.Or(taskQueue, schemas.TaskQueue)}
+}
 
 // Run sweeps a source and waits until every item has had its first decision. Holds stay parked.
 func (c *Client) Run(ctx context.Context, source schemas.SourceName) (schemas.SweepResult, error) {
@@ -47,7 +59,7 @@ func (c *Client) StartWith(ctx context.Context, source schemas.SourceName, once 
 		return "", err
 	}
 	label := time.Now().UTC().Format("2006-01-02T15:04:05Z") + "-" + strings.ToLower(rand.Text()[:4])
-	options := startOptions(schemas.SweepID(source, label), source, "Run over every item")
+	options := c.startOptions(schemas.SweepID(source, label), source, "Run over every item")
 	options.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE
 	return schemas.WorkflowID(options.ID), persist(ctx, func() error {
 		_, err := c.temporal.ExecuteWorkflow(ctx, options, schemas.SweepWorkflow, schemas.SweepInput{Source: source, Once: once})
@@ -71,17 +83,19 @@ func (c *Client) Wait(ctx context.Context, id schemas.WorkflowID) (result schema
 const signalItems = 500
 
 // Notify says that a source has new stock for these items or, with none, for every held item. An
-// item with no location means every location of its SKU. It returns once Temporal has the signal.
+// item with no location means every location of its SKU. It returns once Temporal has the signal,
+// or with ErrUnknownSource. Only a worker knows the sources: if none says within 10 seconds, the
+// signal is sent anyway, and waits for one.
 func (c *Client) Notify(ctx context.Context, source schemas.SourceName, items ...schemas.Item) error {
 	if i := slices.IndexFunc(items, func(item schemas.Item) bool { return !item.Valid() }); i >= 0 {
 		return fmt.Errorf("%q is not an item: a SKU has 1 to %d characters", schemas.Clip(items[i].String(), 60), schemas.MaxKeyLength)
 	}
-	if err := source.Check(); err != nil {
+	if err := c.checkSource(ctx, source); err != nil {
 		return err
 	}
 	for first := 0; first == 0 || first < len(items); first += signalItems {
 		signal := schemas.FreshSnapshot{Items: items[first:min(first+signalItems, len(items))]}
-		options := intakeOptions(source)
+		options := c.intakeOptions(source)
 		if err := persist(ctx, func() error {
 			_, err := c.temporal.SignalWithStartWorkflow(ctx, options.ID, schemas.FreshSnapshotSignal, signal, options, schemas.IntakeWorkflow, schemas.IntakeInput{Source: source})
 			return err
@@ -105,20 +119,20 @@ func (c *Client) Holding(ctx context.Context, holder schemas.WorkflowID) (parked
 // temporal command or the UI, has a workflow to go to.
 func (c *Client) OpenIntake(ctx context.Context, source schemas.SourceName) error {
 	return persist(ctx, func() error {
-		_, err := c.temporal.ExecuteWorkflow(ctx, intakeOptions(source), schemas.IntakeWorkflow, schemas.IntakeInput{Source: source})
+		_, err := c.temporal.ExecuteWorkflow(ctx, c.intakeOptions(source), schemas.IntakeWorkflow, schemas.IntakeInput{Source: source})
 		return err
 	})
 }
 
-func intakeOptions(source schemas.SourceName) client.StartWorkflowOptions {
-	options := startOptions(schemas.IntakeID(source), source, "Take new-stock signals")
+func (c *Client) intakeOptions(source schemas.SourceName) client.StartWorkflowOptions {
+	options := c.startOptions(schemas.IntakeID(source), source, "Take new-stock signals")
 	options.Priority = temporal.Priority{PriorityKey: schemas.SignalPriority}
 	return options
 }
 
-func startOptions(id string, source schemas.SourceName, summary string) client.StartWorkflowOptions {
+func (c *Client) startOptions(id string, source schemas.SourceName, summary string) client.StartWorkflowOptions {
 	return client.StartWorkflowOptions{
-		ID: id, TaskQueue: schemas.TaskQueue, StaticSummary: summary,
+		ID: id, TaskQueue: c.queue, StaticSummary: summary,
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
 		TypedSearchAttributes:    temporal.NewSearchAttributes(temporal.NewSearchAttributeKeyKeyword(schemas.SourceAttribute).ValueSet(string(source))),
 	}

@@ -46,7 +46,7 @@ func priorities(occasion schemas.Occasion) (fetch, later int) {
 // failure of a source or a model into holds once it has lasted for retry_for.
 func step(ctx workflow.Context, priority int, summary string) workflow.Context {
 	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		TaskQueue:           schemas.TaskQueue,
+		TaskQueue:           workflow.GetInfo(ctx).TaskQueueName,
 		StartToCloseTimeout: 24 * time.Hour,
 		HeartbeatTimeout:    activities.HeartbeatTimeout,
 		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: 500 * time.Millisecond, MaximumInterval: 15 * time.Second},
@@ -78,4 +78,5 @@ func Register(registry interface{ RegisterWorkflow(any) }) {
 	registry.RegisterWorkflow(Intake)
 	registry.RegisterWorkflow(Fit)
 	registry.RegisterWorkflow(Digest)
+	registry.RegisterWorkflow(CheckSource)
 }

@@ -51,7 +51,7 @@ func evaluate(ctx workflow.Context, batch schemas.Batch) (p pass, err error) {
 
 	generate := step(ctx, later, generateSummary(p.fetched))
 	if p.fetched.UsesModel {
-		generate = workflow.WithTaskQueue(generate, schemas.ModelTaskQueue)
+		generate = workflow.WithTaskQueue(generate, schemas.ModelQueueOf(workflow.GetInfo(ctx).TaskQueueName))
 	}
 	if err := workflow.ExecuteActivity(generate, act.GenerateRecommendation, p.fetched.Pass).Get(ctx, &p.generated); err != nil {
 		return p, err

@@ -60,7 +60,7 @@ func (c *Config) check(lines lines) error {
 	if m := c.Model; m != nil {
 		k.require(m.Name != "", "model.name", "name the model; there is no default, because models are retired often")
 		k.noError("model.base_url", checkURL(m.BaseURL, "OPENAI_API_KEY", "http", "https"))
-		k.noError("model.api", OneOf(m.API, Chat, Responses))
+		k.noError("model.api", OneOf(m.API, Chat, Responses, Host))
 		k.noError("model.ask", OneOf(m.Ask, AskTriggered, AskAll))
 		k.require(!m.QuantityBand.Negative(), "model.quantity_band", "must not be negative; 0.5 means within half of the rule's quantity")
 	}
@@ -77,6 +77,7 @@ func (c *Config) check(lines lines) error {
 		k.require(variableName.MatchString(c.Alerts.URLEnv), "alerts.url_env", "name the environment variable that holds the webhook's URL")
 	}
 	k.noError("ledger", checkURL(c.Ledger, "PGPASSWORD", "postgres", "postgresql"))
+	k.require(len(c.TaskQueue) <= 200 && strings.TrimSpace(c.TaskQueue) == c.TaskQueue, "task_queue", "use up to 200 characters, with no space at either end")
 	k.noError("temporal_ui", checkURL(c.TemporalUI, "the browser", "http", "https"))
 	return k.err
 }

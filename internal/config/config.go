@@ -22,6 +22,8 @@ type Config struct {
 	// MaxAge and ClockSkew apply to sources that do not set their own.
 	MaxAge    schemas.Duration `json:"max_age"`
 	ClockSkew schemas.Duration `json:"clock_skew"`
+	// TaskQueue must be the same for every process that shares the ledger.
+	TaskQueue string `json:"task_queue"`
 	// TemporalUI is the address of an external cluster's UI, for links.
 	TemporalUI string `json:"temporal_ui"`
 
@@ -145,6 +147,8 @@ type API string
 const (
 	Chat      API = "chat"
 	Responses API = "responses"
+	// Host is the recommender of a Go program that hosts a worker.
+	Host API = "host"
 )
 
 // Ask says which items are put to the model.

@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/replenish/replenish/schemas"
 )
 
 // MaxFileBytes bounds replenish.yaml.
@@ -65,6 +67,7 @@ func (c *Config) complete() {
 		}
 		return filepath.Join(dir, path)
 	}
+	c.TaskQueue = cmp.Or(c.TaskQueue, schemas.TaskQueue)
 	c.RetryFor = cmp.Or(c.RetryFor, DefaultRetryFor)
 	c.MaxAge = cmp.Or(c.MaxAge, DefaultMaxAge)
 	c.Policy.File = from(c.Policy.File)

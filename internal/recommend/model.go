@@ -32,6 +32,8 @@ type Model struct {
 	key     secret
 	options []option.RequestOption
 	pace    *pace
+	// host, if set, is asked in place of a server.
+	host Host
 }
 
 // Result is an answer, and what to do if it is a failure.
@@ -107,6 +109,9 @@ func (m *Model) Wait(ctx context.Context) (release func(), err error) { return m
 func (m *Model) Ask(ctx context.Context, f *schemas.Facts) (Result, error) {
 	call, cancel := context.WithTimeout(ctx, m.cfg.Timeout.Std())
 	defer cancel()
+	if m.host != nil {
+		return m.askHost(call, f), ctx.Err()
+	}
 	ask := m.askChat
 	if m.cfg.API == config.Responses {
 		ask = m.askResponses

@@ -38,7 +38,7 @@ func (s *Server) ServeHealth(ctx context.Context) error { return s.Endpoint.Serv
 
 // Serve brings schedules into line with the configuration, then serves and watches until ctx ends.
 func (s *Server) Serve(ctx context.Context, ready func()) error {
-	client := starter.New(s.Temporal)
+	client := starter.New(s.Temporal).OnQueue(s.App.Config.TaskQueue)
 	// Started in the wrong folder, it has no configuration, which is not one with no schedules.
 	if s.App.Config.Path != "" {
 		if err := client.SyncSchedules(ctx, s.App.Config.Schedules); err != nil {

@@ -128,7 +128,7 @@ func (e *exam) temporal(ctx context.Context) {
 	c, err := cluster.DialQuietly(ctx, options)
 	if err == nil {
 		defer c.Close()
-		_, err = cluster.Polled(ctx, c, "")
+		_, err = cluster.Polled(ctx, c, schemas.TaskQueue, "")
 	}
 	if err != nil {
 		e.fix("Cannot use namespace %s at %s: %s. Check TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE.", options.Namespace, options.HostPort, err)
@@ -140,6 +140,10 @@ func (e *exam) temporal(ctx context.Context) {
 // model makes one call, about a real item if there is one.
 func (e *exam) model(ctx context.Context, settings config.Model) {
 	e.heading("Model " + settings.Name)
+	if settings.API == config.Host {
+		e.note("It is the recommender of a program that hosts a worker, so it cannot be tried from here.")
+		return
+	}
 	model, err := e.sources.Model(settings)
 	if err != nil {
 		e.fix("%s", err)

@@ -18,6 +18,9 @@ import (
 // Sources turns settings into things that can be read: an MCP client, a parsed export, a policy file,
 // a model. It keeps each while the settings and files stay the same, and is safe for concurrent use.
 type Sources struct {
+	// Host is set before use, by a program that has its own recommender.
+	Host recommend.Host
+
 	config *config.Config
 	now    func() time.Time
 
@@ -90,7 +93,10 @@ func (f *Sources) Model(settings config.Model) (*recommend.Model, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.models[settings] == nil {
-		model, err := recommend.NewModel(settings, os.Getenv("OPENAI_API_KEY"))
+		model, err := recommend.NewHosted(settings, f.Host)
+		if settings.API != config.Host {
+			model, err = recommend.NewModel(settings, os.Getenv("OPENAI_API_KEY"))
+		}
 		if err != nil {
 			return nil, err
 		}

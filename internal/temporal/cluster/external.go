@@ -11,8 +11,6 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
-
-	"github.com/replenish/replenish/schemas"
 )
 
 // External reads Temporal's standard variables and profile. It reports whether they name a cluster.
@@ -40,8 +38,8 @@ func DialQuietly(ctx context.Context, options client.Options) (client.Client, er
 const longPoll = 75 * time.Second
 
 // Polled reports whether a worker whose identity starts with prefix is serving the task queue.
-func Polled(ctx context.Context, c client.Client, prefix string) (bool, error) {
-	queue, err := c.DescribeTaskQueue(ctx, schemas.TaskQueue, enums.TASK_QUEUE_TYPE_ACTIVITY)
+func Polled(ctx context.Context, c client.Client, taskQueue, prefix string) (bool, error) {
+	queue, err := c.DescribeTaskQueue(ctx, taskQueue, enums.TASK_QUEUE_TYPE_ACTIVITY)
 	for _, poller := range queue.GetPollers() {
 		if strings.HasPrefix(poller.GetIdentity(), prefix) && time.Since(poller.GetLastAccessTime().AsTime()) < longPoll {
 			return true, nil

@@ -28,7 +28,7 @@ func (s *Session) joinCluster(ctx context.Context, options client.Options) (err 
 	}
 	s.background.Go(func() {
 		for {
-			if polled, err := cluster.Polled(ctx, s.Temporal, string(work.LongLived)); err == nil && !polled {
+			if polled, err := cluster.Polled(ctx, s.Temporal, s.app.Config.TaskQueue, string(work.LongLived)); err == nil && !polled {
 				if err := s.startWorker(ctx); err != nil {
 					s.fail(err)
 				}

@@ -69,7 +69,7 @@ func Use(ctx context.Context, a *app.App, o Options, do func(context.Context, *S
 		err = s.hostOrAttach(inner)
 	}
 	if err == nil {
-		s.Client = starter.New(s.Temporal)
+		s.Client = starter.New(s.Temporal).OnQueue(s.app.Config.TaskQueue)
 		err = do(inner, s)
 	}
 	if cause := context.Cause(inner); ctx.Err() == nil && cause != nil && !errors.Is(cause, context.Canceled) {
@@ -99,7 +99,7 @@ func (s *Session) complete(ctx context.Context, options client.Options) client.O
 func (s *Session) startWorker(ctx context.Context) error {
 	// Otherwise the SDK hashes the whole binary, which adds 0.4 s to every command.
 	sdk.SetBinaryChecksum(version.String())
-	w, err := work.Start(ctx, s.app, s.Temporal, s.Links.Namespace, s.options.Kind)
+	w, err := work.Start(ctx, s.app, s.Temporal, work.Options{Namespace: s.Links.Namespace, Kind: s.options.Kind})
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,8 @@ import (
 )
 
 // choreInterval is how often a long-lived worker looks for what no run or signal would show it: a
-// parked workflow that was terminated, a hold that has grown old, a source that has gone quiet.
+// parked workflow that was terminated, a hold that has grown old, a source that has gone quiet, a
+// snooze that has ended.
 const choreInterval = time.Minute
 
 func startChores(ctx context.Context, a *app.App, others *others, kind Kind) (stop func()) {
@@ -34,6 +35,9 @@ func startChores(ctx context.Context, a *app.App, others *others, kind Kind) (st
 }
 
 func doChores(ctx context.Context, a *app.App, others *others, kind Kind) error {
+	if err := a.Worklist.Announce(ctx); err != nil {
+		return err
+	}
 	sources, err := others.ledger.Sources(ctx)
 	if err != nil {
 		return err

@@ -16,12 +16,13 @@ import (
 type others struct {
 	client client.Client
 	ledger *ledger.Ledger
+	queue  string
 }
 
 // holderOptions start a holder again under its own ID, which is how it finds its holds in the ledger.
-func holderOptions(source schemas.SourceName, holder schemas.WorkflowID) client.StartWorkflowOptions {
+func (o *others) holderOptions(source schemas.SourceName, holder schemas.WorkflowID) client.StartWorkflowOptions {
 	return client.StartWorkflowOptions{
-		ID: string(holder), TaskQueue: schemas.TaskQueue, StaticSummary: "Holds parked again, after their workflow closed",
+		ID: string(holder), TaskQueue: o.queue, StaticSummary: "Holds parked again, after their workflow closed",
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
 		TypedSearchAttributes:    temporal.NewSearchAttributes(workflows.SourceKey.ValueSet(string(source))),
 	}
@@ -29,7 +30,7 @@ func holderOptions(source schemas.SourceName, holder schemas.WorkflowID) client.
 
 func (o *others) Wake(ctx context.Context, source schemas.SourceName, holder schemas.WorkflowID, items []schemas.Item) error {
 	_, err := o.client.SignalWithStartWorkflow(ctx, string(holder), schemas.FreshSnapshotSignal, schemas.FreshSnapshot{Items: items},
-		holderOptions(source, holder), workflows.Replenish, schemas.ReplenishInput{Source: source})
+		o.holderOptions(source, holder), workflows.Replenish, schemas.ReplenishInput{Source: source})
 	return err
 }
 
@@ -37,7 +38,7 @@ func (o *others) Wake(ctx context.Context, source schemas.SourceName, holder sch
 func (o *others) Repark(ctx context.Context, source schemas.SourceName) error {
 	holders, err := o.ledger.Holders(ctx, source)
 	for _, holder := range holders {
-		if _, err := o.client.ExecuteWorkflow(ctx, holderOptions(source, holder), workflows.Replenish, schemas.ReplenishInput{Source: source}); err != nil {
+		if _, err := o.client.ExecuteWorkflow(ctx, o.holderOptions(source, holder), workflows.Replenish, schemas.ReplenishInput{Source: source}); err != nil {
 			return err
 		}
 	}
@@ -45,7 +46,7 @@ func (o *others) Repark(ctx context.Context, source schemas.SourceName) error {
 }
 
 func (o *others) Digest(ctx context.Context) error {
-	options := client.StartWorkflowOptions{TaskQueue: schemas.TaskQueue, StaticSummary: "Tell the planner what is new"}
+	options := client.StartWorkflowOptions{TaskQueue: o.queue, StaticSummary: "Tell the planner what is new"}
 	_, err := o.client.SignalWithStartWorkflow(ctx, workflows.DigestID, workflows.LookForNews, nil, options, workflows.Digest)
 	return err
 }

@@ -2,6 +2,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/replenish/replenish/activities"
 	"github.com/replenish/replenish/internal/app"
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/temporal/cluster"
 	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/workflows"
@@ -48,46 +50,76 @@ type Worker struct {
 	stopChores func()
 }
 
+// Options say where and how a worker runs.
+type Options struct {
+	Namespace string
+	Kind      Kind
+	// SDK is a host's own options. What it leaves at zero gets our defaults.
+	SDK sdk.Options
+}
+
 // Start checks that the namespace suits this ledger, starts polling, and parks again any hold that
 // has lost its workflow.
-func Start(ctx context.Context, a *app.App, c client.Client, namespace string, kind Kind) (*Worker, error) {
-	if err := cluster.Prepare(ctx, c, namespace, a.Ledger.ID(), a.Log); err != nil {
+func Start(ctx context.Context, a *app.App, c client.Client, o Options) (*Worker, error) {
+	if err := cluster.Prepare(ctx, c, o.Namespace, a.Ledger.ID(), a.Log); err != nil {
 		return nil, err
 	}
-	host, _ := os.Hostname()
-	others := &others{client: c, ledger: a.Ledger}
+	queue := a.Config.TaskQueue
+	if err := cluster.CheckQueue(ctx, c, o.Namespace, queue); err != nil {
+		return nil, err
+	}
+	others := &others{client: c, ledger: a.Ledger, queue: queue}
 	acts := &activities.Activities{Stages: a.Stages, Sweeps: a.Sweeps, Forecasts: a.Learner, Workflows: others, Log: a.Log}
 	if alerter := a.Alerter(); alerter != nil {
 		acts.Alerts = alerter
 	}
 	w := &Worker{failed: make(chan error, 2), stopChores: func() {}}
-	options := sdk.Options{
-		Identity:                           fmt.Sprintf("%s@%s:%d", kind, host, os.Getpid()),
-		MaxConcurrentActivityExecutionSize: activitySlots,
-		MaxHeartbeatThrottleInterval:       activities.HeartbeatTimeout / 5,
-		WorkerStopTimeout:                  grace[kind],
-		// Parsing a large file can keep a workflow task from the processor for over a second.
-		DeadlockDetectionTimeout: 8 * time.Second,
-		OnFatalError:             func(err error) { w.failed <- err },
-	}
+	options := w.complete(o)
 
-	main := sdk.New(c, schemas.TaskQueue, options)
+	main := sdk.New(c, queue, options)
 	workflows.Register(main)
 	main.RegisterActivity(acts)
+	queues := []sdk.Worker{main}
 
-	options.DisableWorkflowWorker, options.TaskQueueActivitiesPerSecond = true, modelBatchesPerSecond
-	model := sdk.New(c, schemas.ModelTaskQueue, options)
-	model.RegisterActivity(acts.GenerateRecommendation)
+	// A passing command works only while no other worker does, so it answers for a missing recommender with a hold.
+	if m := a.Config.Model; m != nil && m.API == config.Host && a.Sources.Host == nil && o.Kind == LongLived {
+		a.Log.WarnContext(ctx, "model.api is host, so recommendations wait for a program that has the recommender", "task_queue", queue)
+	} else {
+		options.DisableWorkflowWorker, options.TaskQueueActivitiesPerSecond = true, cmp.Or(options.TaskQueueActivitiesPerSecond, modelBatchesPerSecond)
+		model := sdk.New(c, schemas.ModelQueueOf(queue), options)
+		model.RegisterActivity(acts.GenerateRecommendation)
+		queues = append(queues, model)
+	}
 
-	for _, queue := range []sdk.Worker{main, model} {
+	for _, queue := range queues {
 		if err := queue.Start(); err != nil {
 			w.Stop()
 			return nil, err
 		}
 		w.queues = append(w.queues, queue)
 	}
-	w.stopChores = startChores(ctx, a, others, kind)
+	w.stopChores = startChores(ctx, a, others, o.Kind)
 	return w, nil
+}
+
+func (w *Worker) complete(o Options) sdk.Options {
+	host, _ := os.Hostname()
+	options := o.SDK
+	// Commands know a standing worker by how its identity begins.
+	options.Identity = string(o.Kind) + "@" + cmp.Or(options.Identity, fmt.Sprintf("%s:%d", host, os.Getpid()))
+	if options.Tuner == nil {
+		options.MaxConcurrentActivityExecutionSize = cmp.Or(options.MaxConcurrentActivityExecutionSize, activitySlots)
+	}
+	options.MaxHeartbeatThrottleInterval = cmp.Or(options.MaxHeartbeatThrottleInterval, activities.HeartbeatTimeout/5)
+	options.WorkerStopTimeout = cmp.Or(options.WorkerStopTimeout, grace[o.Kind])
+	// Parsing a large file can keep a workflow task from the processor for over a second.
+	options.DeadlockDetectionTimeout = cmp.Or(options.DeadlockDetectionTimeout, 8*time.Second)
+	options.OnFatalError = func(err error) {
+		if w.failed <- err; o.SDK.OnFatalError != nil {
+			o.SDK.OnFatalError(err)
+		}
+	}
+	return options
 }
 
 // Wait blocks until ctx ends, or returns the error that has stopped the worker.
