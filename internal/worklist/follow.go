@@ -39,10 +39,32 @@ func (m Movement) Carry() schemas.Number {
 	if m.After.OnOrder.Given() || !m.Before.OnOrder.Given() && !m.Carried.Given() {
 		return ""
 	}
-	if _, after := m.onOrder(); after.IsPositive() {
+	// Once half of it has come, sales have hidden the rest.
+	if before, after := m.onOrder(); after.Add(after).GreaterThan(before) {
 		return schemas.NumberOf(after)
 	}
 	return ""
+}
+
+// forTakes settles whether what is carried was still on order. It may have been cancelled, or sold as
+// it came in, and a rise is then the takes' and not its return. Only an exact figure tells which.
+func (m Movement) forTakes(takes []*ledger.Take) (_ Movement, unclear bool) {
+	none := Movement{Before: m.Before, After: m.After}
+	if none.Rise().Equal(m.Rise()) {
+		return m, false
+	}
+	isTaken := func(rise decimal.Decimal) bool {
+		var all decimal.Decimal
+		for _, take := range takes {
+			all = all.Add(take.Unseen())
+		}
+		return rise.Equal(all) || slices.ContainsFunc(takes, func(t *ledger.Take) bool { return t.Unseen().Equal(rise) })
+	}
+	stayed, went := isTaken(m.Rise()) || none.Rise().Equal(m.Carried.Decimal()), isTaken(none.Rise())
+	if went && !stayed {
+		return none, false
+	}
+	return m, went == stayed
 }
 
 // Rise is the amount seen: the greater of the rise in on order, and in on hand + on order. An order
@@ -78,18 +100,19 @@ func Follow(open []ledger.Take, m Movement, now time.Time) []ledger.Take {
 		}
 	}
 
+	m, unclear := m.forTakes(append(slices.Clone(earlier), later...))
 	rest := m.Rise()
-	if rest.GreaterThan(ordered.Mul(jumpFactor)) {
-		for _, take := range earlier {
-			take.Unconfirmed = true
-		}
-	} else {
+	jumped := rest.GreaterThan(ordered.Mul(jumpFactor))
+	if !jumped {
 		rest = credit(earlier, m, now)
+	}
+	for _, take := range earlier {
+		take.Unconfirmed = take.Unconfirmed || take.Open(now) && (jumped || unclear)
 	}
 	// Stock counted before a take was recorded proves nothing about it. But the order may have been
 	// placed well before it was recorded.
 	for _, take := range later {
-		take.Unconfirmed = take.Unconfirmed || rest.Add(rest).GreaterThanOrEqual(take.Unseen())
+		take.Unconfirmed = take.Unconfirmed || unclear || rest.Add(rest).GreaterThanOrEqual(take.Unseen())
 	}
 	return takes
 }

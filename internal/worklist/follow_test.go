@@ -85,6 +85,10 @@ func TestWhatReadingsShowOfTakes(t *testing.T) {
 		{"it returns with the take", "50", "0,60 0 0,110", "50!"},
 		{"an older order arrives while it is gone", "50", "0,60 0 60 60,0", "0"},
 		{"blank means none", "50 40", "0 0,50 50 50,40", "50! 40!"},
+		{"sales hid some of the order that left a blank", "50", "5,60 55 40,50", "50!"},
+		{"the order that left a blank was cancelled", "50", "5,60 5 5,50", "50!"},
+		{"it is back, or the take is as large", "60", "5,60 5 5,60", "0?"},
+		{"it has come, or the take has, less sales", "50", "5,60 5 45", "0?"},
 		{"a first reading", "50", "5,50", "0"},
 	} {
 		assert.Equal(t, c.want, follow(c.takes, c.readings, worklisttest.Start), c.name)

@@ -86,7 +86,7 @@ func TestAnExportWithoutOnOrderDoesNotEndATake(t *testing.T) {
 	d := worklisttest.New(t)
 	d.Run(header, "A,0,5,10,30")
 	d.Run(header, "A,0,,10,30")
-	d.MustTake("A", "5")
+	d.MustTake("A", "6")
 	d.Run(header, "A,0,5,10,30")
 	assertStands(t, d, worklist.Taken, "")
 }
