@@ -23,12 +23,12 @@ type Step struct {
 	DecidedAt  time.Time
 }
 
-// StepOf outlines a decision.
+// StepOf outlines a decision. Figures that were not believed give no position.
 func StepOf(d *schemas.Decision, previous schemas.DecisionID) Step {
 	step := Step{ID: d.ID, Previous: previous, Reason: d.Reason, Quantity: d.Quantity, ReorderPoint: d.Policy.ReorderPoint, DecidedAt: d.DecidedAt.UTC()}
 	if s := d.Snapshot; s != nil {
 		step.EvidenceID = s.EvidenceID
-		if (s.StockUnits.Given() || s.Position.Given()) && !s.Problem.Found() {
+		if (s.StockUnits.Given() || s.Position.Given()) && !s.Problem.Found() && d.Reason != schemas.SourceSuspect {
 			position, levels := policy.Reckon(&d.Facts)
 			step.Position, step.ReorderPoint = schemas.NumberOf(position), levels.ReorderPoint
 			if d.FromForecast() && step.ReorderPoint == step.Position {

@@ -33,6 +33,8 @@ type SourceStatus struct {
 	// Silence is a sentence on why the source counts as silent.
 	Silence string `json:"silence,omitempty"`
 	Holds   []Hold `json:"holds"`
+	// Doubt is why what the source last said is not believed, while items are held for that.
+	Doubt string `json:"doubt,omitempty"`
 	// Undelivered is the same for every source, since one digest covers them all.
 	Undelivered ledger.Undelivered `json:"undelivered_alert,omitzero"`
 }
@@ -68,7 +70,7 @@ func Statuses(ctx context.Context, w *worklist.Worklist, c *config.Config) ([]So
 	for i, source := range sources {
 		own := slices.DeleteFunc(slices.Clone(holds), func(h Hold) bool { return h.Source != source.Name })
 		statuses[i] = SourceStatus{Source: source.Name, At: w.Now().UTC(), MaxAge: source.Source.MaxAge, Holds: own, Undelivered: undelivered}
-		if err := statuses[i].read(ctx, w.Ledger, c, source); err != nil {
+		if err := cmp.Or(statuses[i].read(ctx, w.Ledger, c, source), statuses[i].readDoubt(ctx, w)); err != nil {
 			return nil, err
 		}
 	}
@@ -96,6 +98,18 @@ func (s *SourceStatus) read(ctx context.Context, l *ledger.Ledger, c *config.Con
 	s.Silence = s.silence(c, source, schedules, runs)
 	s.Silent = s.Silence != ""
 	return nil
+}
+
+func (s *SourceStatus) readDoubt(ctx context.Context, w *worklist.Worklist) error {
+	i := slices.IndexFunc(s.Holds, func(h Hold) bool { return h.Reason == schemas.SourceSuspect })
+	if i < 0 {
+		return nil
+	}
+	items, err := s.Holds[i].Items(ctx, w, 1)
+	if len(items) > 0 {
+		s.Doubt = items[0].Detail
+	}
+	return err
 }
 
 // LastRunWords says when the source last ran, and how that went.
@@ -131,6 +145,8 @@ func (s SourceStatus) StockWords() string {
 	switch age := schemas.Spoken(s.At.Sub(s.StockAsOf)) + " old"; {
 	case s.StockAsOf.IsZero():
 		return "none read"
+	case s.Doubt != "":
+		return age + ", and not believed"
 	case s.Fresh:
 		return age
 	default:

@@ -42,6 +42,7 @@ func (s screen) status(status present.SourceStatus) {
 	}
 	s.say(0, bold, string(status.Source)+": "+schemas.Count(status.Items, "item"))
 	s.field("Silent", bad, status.Silence)
+	s.field("In doubt", bad, status.Doubt)
 	s.field("Last run", plain, status.LastRunWords()+at(cmp.Or(run.EndedAt, run.StartedAt)), run.Problem)
 	s.field("Next run", plain, next)
 	s.field("Newest stock", plain, status.StockWords()+at(status.StockAsOf))

@@ -28,3 +28,15 @@ func TestStatusShowsRunsFreshnessAndHolds(t *testing.T) {
                   Released by: A quantity for the item; write 0 if there is none.
 `, printed(t, terminal.Printer{}, func(printer terminal.Printer) error { return printer.Status(statuses) }))
 }
+
+func TestStatusSaysWhyASourceIsNotBelieved(t *testing.T) {
+	d := worklisttest.New(t)
+	d.Run("sku,stock_units,on_order,reorder_point", "A,2,30,10")
+	d.Export(0, "sku,stock_units,reorder_point", "A,2,10")
+	require.NoError(t, d.Notify(t.Context(), d.Source, []schemas.Item{{SKU: "A"}}))
+	statuses, err := present.Statuses(t.Context(), d.Worklist, d.Config)
+	require.NoError(t, err)
+	text := printed(t, terminal.Printer{}, func(printer terminal.Printer) error { return printer.Status(statuses) })
+	assert.Regexp(t, `In doubt +\S+ no longer gives any quantity on order`, text)
+	assert.Contains(t, text, "old, and not believed")
+}
