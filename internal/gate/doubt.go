@@ -1,8 +1,8 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
-	"hash/maphash"
 	"maps"
 	"math"
 	"slices"
@@ -16,210 +16,134 @@ const (
 	// LeastCatalogue is the smallest catalogue whose quantities are judged as a whole.
 	LeastCatalogue = 20
 	leastStocked   = 10
-	nearlyEvery    = 0.9
-	largeFactor    = 4
+	// nearlyEvery item must have sold out, but a common factor is so unlike trade that most will do.
+	// Deliveries hide it in the rest.
+	nearlyEvery, most = 0.9, 0.75
+	largeFactor       = 4
 	// sameFactor is how far apart two items' factors may be, given a day's sales, and still be one.
 	sameFactor = 1.5
 )
 
-// Covers reports whether a doubt holds an item.
-func Covers(d schemas.Doubt, b Before) bool {
-	if gone := d.Gone.Names(); gone != nil {
-		return slices.ContainsFunc(b.Locations.Names(), func(name string) bool { return slices.Contains(gone, name) })
-	}
-	return d.Found() && (!d.OnOrder || b.OnOrder.Given() || b.Position.Given())
+// Sign is one way to tell a bad day. Its detail follows the name of the reading.
+type Sign struct {
+	Name string
+	look func(*Comparison) schemas.Doubt
 }
 
-// Before is an item as it last stood. Its figures are blank if it has had no usable reading.
-type Before struct {
-	schemas.Item
-	OnHand, OnOrder, Committed, Position schemas.Number
-	Locations                            schemas.Locations
-	// Recommended is what it was last told to order, which may since have come.
-	Recommended schemas.Number
-}
-
-// Comparison sets a reading against what the items were before. Give it every row with See, and
-// then every known item with Recall. It keeps a few bytes a row.
-type Comparison struct {
-	// Partial means that an item's absence from the reading says nothing.
-	Partial bool
-	// HasOrders means that what is on order comes from elsewhere.
-	HasOrders bool
-
-	rows                     map[uint64]figures
-	anyOnOrder, anyCommitted bool
-	locations                map[string]bool
-
-	known, missing, unread, compared int
-	// These count the items that gave a figure before, and those of them that its loss would mislead.
-	hadOnOrder, hadCommitted   int
-	lostOnOrder, lostCommitted int
-	gone                       map[string]bool
-	// Of the items that had stock, zeros have none now, and rises and falls moved by these large factors.
-	stocked, zeros int
-	rises, falls   []float64
-}
-
-type figures struct {
-	onHand float32
-	state  rowState
-}
-
-type rowState uint8
-
-const (
-	noRow     rowState = iota
-	unread             // the source failed on it
-	byPlace            // not a row: its SKU has rows with locations
-	uncounted          // a row with no quantity to compare
-	counted
-)
-
-var seed = maphash.MakeSeed()
-
-func keyOf(item schemas.Item) uint64 { return maphash.Comparable(seed, item) }
-
-// See takes in what the source said of an item: a snapshot, a fault, or both.
-func (c *Comparison) See(item schemas.Item, s *schemas.Snapshot, fault schemas.Fault) {
-	if c.rows == nil {
-		c.rows, c.locations, c.gone = map[uint64]figures{}, map[string]bool{}, map[string]bool{}
-	}
-	row := figures{state: uncounted}
-	switch {
-	case fault.Reason == schemas.ItemMissing:
-		return
-	case s == nil:
-		row.state = unread
-	case s.StockUnits.Given() && !s.Problem.Found() && !s.Discontinued && !s.Untracked:
-		row = figures{float32(approximate(s.StockUnits)), counted}
-	}
-	c.rows[keyOf(item)] = row
-	if whole := keyOf(schemas.Item{SKU: item.SKU}); item.Location != "" && c.rows[whole].state == noRow {
-		c.rows[whole] = figures{state: byPlace}
-	}
-	if s != nil {
-		c.anyOnOrder = c.anyOnOrder || c.HasOrders || s.OnOrder.Given() || s.Position.Given()
-		c.anyCommitted = c.anyCommitted || s.Committed.Given() || s.Position.Given()
-		for _, name := range s.Locations.Names() {
-			c.locations[name] = true
-		}
-	}
-}
-
-// Recall sets one known item against its row.
-func (c *Comparison) Recall(b Before) {
-	row := c.rows[keyOf(b.Item)]
-	// A SKU that is now counted in total, and was by location, is not missing.
-	if total := c.rows[keyOf(schemas.Item{SKU: b.SKU})]; row.state == noRow && total.state > byPlace {
-		row.state = uncounted
-	}
-	switch c.known++; {
-	case row.state == unread, row.state == noRow && c.Partial:
-		c.unread++
-	case row.state == noRow:
-		c.missing++
-	case row.state == counted && b.OnHand.Given():
-		c.compare(b, float64(row.onHand))
-	}
-}
-
-func (c *Comparison) compare(b Before, now float64) {
-	was, onOrder := float64(float32(approximate(b.OnHand))), approximate(b.OnOrder)
-	c.compared++
-	// A source may leave a figure out once it is nothing, as after a delivery or a dispatch.
-	if b.OnOrder.Given() || b.Position.Given() {
-		if c.hadOnOrder++; !c.anyOnOrder && (onOrder == 0 || now <= was) {
-			c.lostOnOrder++
-		}
-	}
-	if b.Committed.Given() {
-		if c.hadCommitted++; !c.anyCommitted && !b.Position.Given() && approximate(b.Committed) > 0 && now >= was {
-			c.lostCommitted++
-		}
-	}
-	for _, name := range b.Locations.Names() {
-		if !c.locations[name] {
-			c.gone[name] = true
-		}
-	}
-
-	switch expected := was + onOrder + approximate(b.Recommended); {
-	case was <= 0, now >= was*largeFactor && now <= 2*expected: // a delivery says nothing either way
-		return
-	case now <= 0:
-		c.zeros++
-	case now >= was*largeFactor:
-		c.rises = append(c.rises, now/was)
-	case now*largeFactor <= was:
-		c.falls = append(c.falls, was/now)
-	}
-	c.stocked++
+// Signs are looked for in order.
+var Signs = []Sign{
+	{"most_items_gone", mostItemsGone},
+	{"all_at_zero", allAtZero},
+	{"unit_smaller", unitSmaller},
+	{"unit_larger", unitLarger},
+	{"too_few_to_tell", tooFewToTell},
+	{"committed_gone", committedGone},
+	{"on_order_gone", onOrderGone},
+	{"location_gone", locationGone},
 }
 
 // Doubt says why the reading is not to be believed, if it is not. The name is the reading's, such as
-// "The listing".
-func (c *Comparison) Doubt(name string) schemas.Doubt {
-	doubt := func(format string, args ...any) schemas.Doubt {
-		return schemas.Doubt{Detail: name + " " + fmt.Sprintf(format, args...)}
-	}
-	most := func(n int) bool {
-		return c.known >= LeastCatalogue && c.stocked >= leastStocked && float64(n) >= nearlyEvery*float64(c.stocked)
-	}
-	of := func(n int) string {
-		return schemas.Grouped(n) + " of the " + schemas.Count(c.stocked, "item") + " that had stock"
-	}
-	rise, risen := commonFactor(c.rises)
-	fall, fallen := commonFactor(c.falls)
-
-	switch {
-	case c.missing*2 > c.known:
-		short := doubt("lacks %s of the %s that the source had.", schemas.Grouped(c.missing), schemas.Count(c.known, "item"))
-		short.Short = true
-		return short
-	case most(c.zeros):
-		return doubt("has nothing on hand for %s.", of(c.zeros))
-	case most(len(c.rises)) && risen*2 > c.stocked:
-		return doubt("has about %s times as much on hand for %s. The unit or the decimal mark may have changed.", spell(rise), of(len(c.rises)))
-	case most(len(c.falls)+c.zeros) && (fallen+c.zeros)*2 > c.stocked:
-		return doubt("has about 1/%s as much on hand for %s. The unit or the decimal mark may have changed.", spell(fall), of(len(c.falls)+c.zeros))
-	case c.lostOnOrder > 0:
-		lost := doubt("no longer gives any quantity on order, so what is already ordered would be ordered again.")
-		// Where only a few items ever gave it, their orders may just have been cancelled.
-		lost.OnOrder = c.hadOnOrder < c.compared && c.lostOnOrder < leastStocked
-		return lost
-	case c.lostCommitted >= leastStocked, c.lostCommitted > 0 && c.hadCommitted == c.compared:
-		return doubt("no longer gives any committed quantity, so stock that is owed to customers would count as free.")
-	case len(c.gone) > 0:
-		gone := schemas.LocationsOf(slices.Collect(maps.Keys(c.gone))...)
-		partial := doubt("has no row for %s, which used to be part of this total.", schemas.Clip(gone.String(), 200))
-		partial.Gone = gone
-		return partial
-	}
-	return schemas.Doubt{}
-}
-
-// Moved reports whether any item's stock has vanished, or moved by a large factor.
-func (c *Comparison) Moved() bool { return c.moved() > 0 }
-
-// Lacks reports whether an item, a figure or a location has gone.
-func (c *Comparison) Lacks() bool { return c.missing+c.lostOnOrder+c.lostCommitted+len(c.gone) > 0 }
-
-func (c *Comparison) moved() int { return c.zeros + len(c.rises) + len(c.falls) }
-
-// Unread reports whether the source failed on most items, so that the rest prove little.
-func (c *Comparison) Unread() bool { return c.unread*2 > c.known }
-
-// Clears reports whether this sample of the catalogue shows that what is odd about some items is
-// their own news, and not the source's bad day.
-func (c *Comparison) Clears(odd *Comparison) bool {
-	for name := range odd.gone {
-		if !c.locations[name] {
-			return false
+// "The listing". A doubt about only some items leaves the others to the later signs.
+func (c *Comparison) Doubt(name string) (all schemas.Doubt) {
+	for _, sign := range Signs {
+		switch d := sign.look(c); {
+		case !d.Found():
+		case !d.OnOrder && d.Gone == "":
+			d.Detail = name + " " + d.Detail
+			return d
+		default:
+			if all.Found() {
+				name = all.Detail + " It also"
+			}
+			all = schemas.Doubt{Detail: name + " " + d.Detail, OnOrder: all.OnOrder || d.OnOrder, Gone: cmp.Or(all.Gone, d.Gone)}
 		}
 	}
-	return (c.missing+c.unread)*4 < c.known && c.moved()*2 <= c.stocked && c.lostOnOrder+c.lostCommitted+len(c.gone) == 0 &&
-		(odd.lostOnOrder == 0 || c.anyOnOrder) && (odd.lostCommitted == 0 || c.anyCommitted)
+	return all
+}
+
+// Covers reports whether a doubt holds an item. A total that has never been read may have been anywhere.
+func Covers(d schemas.Doubt, b Before) bool {
+	gone, had := d.Gone.Names(), b.Locations.Names()
+	switch {
+	case d.OnOrder && (b.OnOrder.Given() || b.Position.Given()):
+		return true
+	case gone != nil:
+		return had == nil || slices.ContainsFunc(had, func(name string) bool { return slices.Contains(gone, name) })
+	default:
+		return d.Found() && !d.OnOrder
+	}
+}
+
+func doubtIf(seen bool, format string, args ...any) schemas.Doubt {
+	if !seen {
+		return schemas.Doubt{}
+	}
+	return schemas.Doubt{Detail: fmt.Sprintf(format, args...)}
+}
+
+func (c *Comparison) large() bool { return c.known >= LeastCatalogue && c.stocked >= leastStocked }
+
+// nearlyAll is of the items that had stock, and mostOfTheRest of those among them that still have some.
+func (c *Comparison) nearlyAll(n int) bool {
+	return c.large() && float64(n) >= nearlyEvery*float64(c.stocked)
+}
+
+func (c *Comparison) mostOfTheRest(n int) bool {
+	return c.large() && float64(n) >= most*float64(c.stocked-c.zeros)
+}
+
+func (c *Comparison) ofStocked(n int) string {
+	return schemas.Grouped(n) + " of the " + schemas.Count(c.stocked, "item") + " that had stock"
+}
+
+func mostItemsGone(c *Comparison) schemas.Doubt {
+	d := doubtIf(c.missing*2 > c.known, "lacks %s of the %s that the source had.", schemas.Grouped(c.missing), schemas.Count(c.known, "item"))
+	d.Short = d.Found()
+	return d
+}
+
+func allAtZero(c *Comparison) schemas.Doubt {
+	return doubtIf(c.nearlyAll(c.zeros), "has nothing on hand for %s.", c.ofStocked(c.zeros))
+}
+
+const unitChanged = " The unit or the decimal mark may have changed."
+
+func unitSmaller(c *Comparison) schemas.Doubt {
+	factor, near := commonFactor(c.rises)
+	return doubtIf(c.mostOfTheRest(len(c.rises)) && near*2 > c.stocked,
+		"has about %s times as much on hand for %s."+unitChanged, spell(factor), c.ofStocked(len(c.rises)))
+}
+
+// unitLarger also counts the items at zero, which is what a few units round down to.
+func unitLarger(c *Comparison) schemas.Doubt {
+	factor, near := commonFactor(c.falls)
+	fallen := len(c.falls) + c.zeros
+	return doubtIf(len(c.falls) > 0 && (c.mostOfTheRest(len(c.falls)) || c.nearlyAll(fallen)) && (near+c.zeros)*2 > c.stocked,
+		"has about 1/%s as much on hand for %s."+unitChanged, spell(factor), c.ofStocked(fallen))
+}
+
+func tooFewToTell(c *Comparison) schemas.Doubt {
+	return doubtIf(c.Broken && c.known >= LeastCatalogue && c.Unread() && c.stocked < leastStocked && c.Moved(),
+		"has unusual figures, and it failed before enough items were read to compare.")
+}
+
+func committedGone(c *Comparison) schemas.Doubt {
+	return doubtIf(c.lostCommitted >= leastStocked || c.lostCommitted > 0 && (c.hadCommitted == c.compared || c.NoCommittedColumn),
+		"no longer gives any committed quantity, so stock that is owed to customers would count as free.")
+}
+
+func onOrderGone(c *Comparison) schemas.Doubt {
+	d := doubtIf(c.lostOnOrder > 0, "no longer gives any quantity on order, so what is already ordered would be ordered again.")
+	// Where only a few items ever gave it, their orders may just have been cancelled.
+	d.OnOrder = d.Found() && !c.NoOnOrderColumn && c.hadOnOrder < c.compared && c.lostOnOrder < leastStocked
+	return d
+}
+
+func locationGone(c *Comparison) schemas.Doubt {
+	gone := schemas.LocationsOf(slices.Collect(maps.Keys(c.gone))...)
+	d := doubtIf(len(c.gone) > 0, "has no row for %s, which used to be part of this total.", schemas.Clip(gone.String(), 200))
+	d.Gone = gone
+	return d
 }
 
 // commonFactor returns the median of the factors, and how many are near it.
@@ -241,12 +165,4 @@ func commonFactor(factors []float64) (median float64, near int) {
 func spell(factor float64) string {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(factor, 'e', 1, 64), 64)
 	return schemas.Grouped(int(math.Round(min(rounded, 1e15))))
-}
-
-func approximate(n schemas.Number) float64 {
-	if !n.Given() {
-		return 0
-	}
-	value, _ := strconv.ParseFloat(string(n), 64)
-	return value
 }

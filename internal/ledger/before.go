@@ -31,9 +31,9 @@ func (r reader) Expected(ctx context.Context, source schemas.SourceName) iter.Se
 	return stream(ctx, r, scanBefore, expected, source)
 }
 
-// Expects reports whether there is any such item.
-func (r reader) Expects(ctx context.Context, source schemas.SourceName) (bool, error) {
-	return scanOne[bool](r.row(ctx, `SELECT EXISTS (`+expected+`)`, source))
+// Expects counts those items, up to a limit.
+func (r reader) Expects(ctx context.Context, source schemas.SourceName, limit int) (int, error) {
+	return scanOne[int](r.row(ctx, `SELECT COUNT(*) FROM (`+expected+` LIMIT ?) AS few`, source, limit))
 }
 
 // Sample returns up to limit of those items, from all over the catalogue, preferring those with stock.

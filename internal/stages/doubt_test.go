@@ -317,3 +317,145 @@ func TestRowsThatHaveAgedInAListingAreReadAgain(t *testing.T) {
 	r.finish(r.fetch(schemas.Batch{Occasion: schemas.BySweep, Slice: &plan.Slices[0]}), holder)
 	assert.Equal(t, reasons{"A": schemas.StockSufficient}, r.current())
 }
+
+func TestASignalThatLooksOrdinaryMeetsABadDayToo(t *testing.T) {
+	// S0 had nothing and S4 had 4. Both have had a delivery, which the bad day hides.
+	for name, change := range map[string]func(n, units int) [2]int{
+		"zeros": func(int, int) [2]int { return [2]int{0} },
+		"cases": func(n, units int) [2]int { return [2]int{max(units, 60*(4/(n+1))) / 12} },
+	} {
+		for _, sku := range []string{"S0", "S3"} {
+			t.Run(name+"/"+sku, func(t *testing.T) {
+				r := newRig(t)
+				say := r.liveDays(true, true)
+				say(usualDay(asIs))
+				r.sweep()
+				say(usualDay(change))
+				r.signal(sku)
+				assert.Equal(t, schemas.SourceSuspect, r.current()[sku])
+			})
+		}
+	}
+}
+
+func TestSignalsForOrdinaryNewsShareOneSample(t *testing.T) {
+	r := newRig(t)
+	say := r.liveDays(true, true)
+	say(usualDay(asIs))
+	r.sweep()
+	calls := func(do func()) int {
+		before := len(r.server.Calls("tools/call"))
+		do()
+		return len(r.server.Calls("tools/call")) - before
+	}
+	assert.Equal(t, 1, calls(func() { r.signal("S20") }), "nothing is new")
+	say(usualDay(func(_, units int) [2]int { return [2]int{units + 1} }))
+	assert.Equal(t, 2+20, calls(func() { r.signal("S20"); r.signal("S21") }))
+}
+
+func TestDeliveriesAndSellOutsDoNotHideAChangeOfUnit(t *testing.T) {
+	for name, change := range map[string]func(n, units int) [2]int{
+		"cases, with deliveries": func(n, units int) [2]int { return [2]int{units * (1 + 5*(n%6/5)) / 12} },
+		"grams, with sell-outs":  func(n, units int) [2]int { return [2]int{units * 1000 * min(1, (n+1)%6)} },
+	} {
+		r := newRig(t)
+		say := ways["file"](r)
+		say(usualDay(asIs))
+		r.sweep()
+		say(usualDay(change))
+		r.sweep()
+		assert.Equal(t, allSuspect, r.tally(), name)
+	}
+}
+
+func TestAColumnThatAFileHasLostHoldsEveryItem(t *testing.T) {
+	for _, column := range []string{"on_order", "committed"} {
+		r := newRig(t)
+		r.export("sku,stock_units,"+column+"\nA,4,60\nB,2,\n", config.Flags{})
+		r.sweep()
+		r.export("sku,stock_units\nA,5\nB,1\n", config.Flags{})
+		r.sweep()
+		assert.Equal(t, map[schemas.Reason]int{schemas.SourceSuspect: 2}, r.tally(), column)
+	}
+}
+
+func TestAWarehouseThatTakesEveryOrderWithItHoldsAllItsTotals(t *testing.T) {
+	r, total := newRig(t), config.Flags{Scope: config.ScopeTotal}
+	const header = "sku,location,stock_units,on_order\n"
+	r.export(header+"A,n,2,\nA,s,1,60\nB,n,2,\nB,s,90,\nC,n,1,\n", total)
+	r.sweep()
+	r.export(header+"A,n,2,\nB,n,2,\nC,n,1,\nNEW,n,0,\n", total)
+	r.sweep()
+	assert.Equal(t, reasons{"A": schemas.SourceSuspect, "B": schemas.SourceSuspect, "C": schemas.BelowReorderPoint, "NEW": schemas.SourceSuspect}, r.current())
+}
+
+func TestASourceThatWasNeverReadIsNotBelievedToBeEmpty(t *testing.T) {
+	for _, way := range []string{"file", "list", "list and get"} {
+		r := newRig(t)
+		ways[way](r)(day{})
+		r.signal("NEW-1")
+		assert.Equal(t, reasons{"NEW-1": schemas.SourceSuspect}, r.current(), way)
+	}
+}
+
+func TestFiguresThatAreNotBelievedGiveNoPosition(t *testing.T) {
+	r := newRig(t)
+	say := ways["file"](r)
+	say(usualDay(asIs))
+	r.sweep()
+	say(usualDay(badDays["grams"].change))
+	r.sweep()
+	standings, err := r.Ledger.Standings(r.ctx, erp, items("S20"))
+	require.NoError(t, err)
+	assert.Empty(t, standings[items("S20")[0]].Position)
+	assert.Equal(t, schemas.Number("88000"), r.decision("S20").Snapshot.StockUnits, "the record keeps what was read")
+}
+
+// paged makes the source a listing of these pages of rows. An empty page fails.
+func (r *rig) paged(pages *[]string) {
+	r.once.BatchSize = 1
+	r.live(config.Source{AsOf: config.AsOfRead, List: &config.Tool{Tool: "list"}}, map[string]sourcetest.Tool{"list": {Answer: func(call sourcetest.Call) sourcetest.Answer {
+		n, next := len(call.Text("cursor")), ""
+		if (*pages)[n] == "" {
+			return sourcetest.ToolError("the database is locked")
+		}
+		if n+1 < len(*pages) {
+			next = strings.Repeat("x", n+1)
+		}
+		return sourcetest.Structured(fmt.Sprintf(`{"items":[%s],"next_cursor":%q}`, (*pages)[n], next))
+	}}})
+}
+
+func rowsOf(from, to, units int) string {
+	var rows []string
+	for n := from; n < to; n++ {
+		rows = append(rows, fmt.Sprintf(`{"sku":"S%d","stock_units":%d}`, n, units))
+	}
+	return strings.Join(rows, ",")
+}
+
+func TestAListingThatBreaksOffEarlyCannotShowThatItsZerosAreNews(t *testing.T) {
+	r, pages := newRig(t), []string{rowsOf(0, 3, 50), rowsOf(3, 20, 50)}
+	r.paged(&pages)
+	r.sweep()
+	pages = []string{rowsOf(0, 3, 45), ""}
+	r.sweep()
+	assert.Equal(t, schemas.StockSufficient, r.current()["S0"])
+	pages = []string{rowsOf(0, 3, 0), ""}
+	r.sweep()
+	assert.Equal(t, schemas.SourceSuspect, r.current()["S0"])
+}
+
+func TestNeitherRowOfAnItemThatIsListedTwiceIsAReading(t *testing.T) {
+	r, pages := newRig(t), []string{rowsOf(0, 1, 4), rowsOf(1, 2, 50)}
+	r.paged(&pages)
+	r.sweep()
+	pages = []string{rowsOf(0, 1, 99), rowsOf(1, 2, 50), rowsOf(0, 1, 4)}
+	run := r.sweep().Run
+	standings, err := r.Ledger.Standings(r.ctx, erp, items("S0"))
+	require.NoError(t, err)
+	assert.Equal(t, schemas.EvidenceConflict, standings[items("S0")[0]].Reason)
+	assert.Equal(t, schemas.Number("4"), standings[items("S0")[0]].Last.OnHand)
+	assert.Len(t, r.decisionsOf(run), 2)
+	assert.Equal(t, 4, r.verified())
+}

@@ -42,8 +42,6 @@ type entry struct {
 	schemas.Verdict
 	prior    ledger.Standing
 	received []schemas.Line
-	// repeated marks a second row of the item in one run. Its conflict replaces the first row's decision.
-	repeated bool
 }
 
 func (r *recording) decide(ctx context.Context, facts []schemas.Facts) (schemas.Decided, error) {
@@ -121,11 +119,7 @@ func (r *recording) regrouped(ctx context.Context, facts []schemas.Facts) (map[s
 func (r *recording) judge(e *entry) bool {
 	batch, prior := r.fetched.Batch, &e.prior
 	if run := batch.Run(); run != 0 && prior.Run == run {
-		if batch.Slice.Of != schemas.OfListing || prior.Outcome() == schemas.Hold || sameRecord(e, r.pass.Source) {
-			return false
-		}
-		e.repeated, e.Recommendation, e.Evidence = true, nil, nil
-		e.SourceFault = schemas.Faultf(schemas.EvidenceConflict, "The listing gave this item more than once.")
+		return false
 	}
 	if e.SourceFault.Reason == schemas.ItemMissing && r.fetched.Settings.Source.Partial && prior.Listed {
 		if batch.Occasion != schemas.ByTimer && prior.ReadOrder < r.fetched.ReadOrder {
@@ -137,13 +131,6 @@ func (r *recording) judge(e *entry) bool {
 	e.DecidedAt, e.NewestSeen = r.now, prior.NewestSeen
 	e.Verdict = gate.Judge(&e.Facts)
 	return batch.Occasion != schemas.ByTimer || !unchanged(e)
-}
-
-// sameRecord reports whether paging has merely shown one record twice. Equal rows that the source
-// does not name may be two lots, so they are a conflict like any other second row.
-func sameRecord(e *entry, source schemas.SourceName) bool {
-	s := e.Snapshot
-	return s != nil && s.EvidenceID == e.prior.EvidenceID && s.Values() == e.prior.Values && s.EvidenceID != s.DeriveEvidenceID(source)
 }
 
 // unchanged reports whether a re-check found just what the current hold already says.
@@ -168,7 +155,7 @@ func (r *recording) record(e *entry) {
 			d.HeldSince = new(prior.HeldSince)
 		}
 	}
-	if r.fetched.ReadOrder < prior.ReadOrder && !e.repeated {
+	if r.fetched.ReadOrder < prior.ReadOrder {
 		r.steps = append(r.steps, ledger.StepOf(d, 0))
 		return
 	}

@@ -32,7 +32,7 @@ func (p *Planner) readOn(ctx context.Context, s config.Settings, at schemas.Book
 
 	at.Cursor, at.Listed = "", true
 	c, err := p.Compare(ctx, s, func(c *gate.Comparison) error {
-		c.Partial = c.Partial || at.Failure.Found() || at.Truncated
+		c.Broken = at.Failure.Found() || at.Truncated
 		for o, err := range p.Listed(ctx, at) {
 			if err != nil {
 				return err
@@ -42,8 +42,11 @@ func (p *Planner) readOn(ctx context.Context, s config.Settings, at schemas.Book
 		return nil
 	})
 	at.Doubt = c.Doubt("The listing")
-	if at.Total == 0 && !at.Doubt.Found() && !at.Failure.Found() && !s.Source.Partial && !s.Confirmed {
-		at.Failure = schemas.Faultf(schemas.SourceSuspect, "The listing is empty, which is how some servers report an error.")
+	if empty := read.Empty(s); at.Total == 0 && empty.Found() && !at.Doubt.Found() && !at.Failure.Found() {
+		at.Failure = empty.Fault()
+	}
+	if err == nil && at.Pages > 1 {
+		err = p.NoteRepeats(ctx, at)
 	}
 	return at, err
 }

@@ -1,7 +1,9 @@
 package read
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 
 	"github.com/replenish/replenish/internal/config"
@@ -18,7 +20,7 @@ func (r *Reader) Compare(ctx context.Context, s config.Settings, see func(*gate.
 	if s.Confirmed {
 		return c, nil
 	}
-	if expects, err := r.Ledger.Expects(ctx, s.Name); err != nil || !expects {
+	if expects, err := r.Ledger.Expects(ctx, s.Name, 1); err != nil || expects == 0 {
 		return c, err
 	}
 	if err := see(c); err != nil {
@@ -50,6 +52,18 @@ func seeAll(c *gate.Comparison, observations []source.Observation) {
 	}
 }
 
+// Empty is the doubt about a whole reading that has no rows, though there is nothing to set it against.
+func Empty(s config.Settings) (d schemas.Doubt) {
+	switch {
+	case s.Source.Partial || s.Confirmed:
+	case s.IsFile():
+		d.Detail = filepath.Base(s.Source.File) + " has no items."
+	default:
+		d.Detail = "The listing is empty, which is how some servers report an error."
+	}
+	return d
+}
+
 // hold gives the doubt's fault to the observations that it covers. Each keeps its snapshot, to show
 // what was read, and one that failed in its own way keeps that failure.
 func (r *Reader) hold(ctx context.Context, name schemas.SourceName, got Reading, doubt schemas.Doubt) (Reading, error) {
@@ -79,52 +93,77 @@ func itemsOf(observations []source.Observation) []schemas.Item {
 	return items
 }
 
-// doubtAbout weighs what a live source said of a few items. One item at zero may be news or a bad
-// day, so anything odd is set against a sample of the rest and, unless that clears it, against all.
-// A sweep takes the sample once even if nothing is odd, so that it holds either all or none.
+// doubtAbout weighs what a live source said of a few items. One item's figures may be news or a bad
+// day, however usual they look, so new ones are set against a sample of the rest and, unless that
+// clears them, against all. A sweep takes the sample even if nothing is new, so that it holds all or none.
 func (r *Reader) doubtAbout(ctx context.Context, s config.Settings, client *source.Client, got []source.Observation, wanted Freshness) (schemas.Doubt, error) {
 	if s.Confirmed {
 		return schemas.Doubt{}, nil
 	}
-	standings, err := r.Ledger.Standings(ctx, s.Name, itemsOf(got))
-	if err != nil {
+	own, err := r.weigh(ctx, s, got)
+	odd := own.unsure || own.Moved()
+	switch {
+	case err != nil, !odd && !own.news && wanted.sweep == 0:
 		return schemas.Doubt{}, err
-	}
-	own, unsure := &gate.Comparison{Partial: s.Source.Partial, HasOrders: s.Orders != nil}, false
-	seeAll(own, got)
-	for _, o := range got {
-		switch standing := standings[o.Item]; {
-		case standing == nil || !standing.Listed:
-			unsure = unsure || (o.Fault.Reason == schemas.ItemMissing && !o.Expanded)
-		case !standing.Absent:
-			own.Recall(standing.Before())
-			unsure = unsure || standing.Reason == schemas.SourceSuspect
-		}
-	}
-	unsure = unsure || own.Lacks()
-	if !unsure && !own.Moved() {
-		if wanted.sweep == 0 {
-			return schemas.Doubt{}, nil
-		}
+	case odd:
+	case wanted.sweep != 0:
 		wanted.after = wanted.sweep
+	default:
+		wanted.within = min(sharedFor, s.Source.MaxAge.Std()/4)
 	}
 
-	sampled, err := r.Ledger.Sample(ctx, s.Name, gate.LeastCatalogue)
-	if err != nil || len(sampled) == 0 || (len(sampled) < gate.LeastCatalogue && !unsure) {
+	known, err := r.Ledger.Expects(ctx, s.Name, gate.LeastCatalogue)
+	if err != nil || (known < gate.LeastCatalogue && !own.unsure) {
 		return schemas.Doubt{}, err
 	}
-	sample, _, err := r.samples.Get(ctx, r, s.Name, client, wanted, func() (*gate.Comparison, error) { return readSample(ctx, s, client, sampled) })
-	if err != nil || sample.Clears(own) {
-		return schemas.Doubt{}, err
+	if known > 0 {
+		sample, _, err := r.samples.Get(ctx, r, s.Name, client, wanted, func() (*gate.Comparison, error) { return r.readSample(ctx, s, client) })
+		if err != nil || sample.Clears(own.Comparison) || (!odd && sample.Unread()) {
+			return schemas.Doubt{}, err
+		}
 	}
 	whole, err := r.readWhole(ctx, s, client, wanted)
-	if err == nil && !whole.doubt.Found() && whole.unread && (own.Moved() || unsure) {
+	if err == nil && !whole.doubt.Found() && whole.unread && odd {
 		whole.doubt.Detail = "The source's answer is unusual, and it failed when the other items were read to compare."
 	}
 	return whole.doubt, err
 }
 
-func readSample(ctx context.Context, s config.Settings, client *source.Client, sampled []gate.Before) (*gate.Comparison, error) {
+// weighed is a few items, set against what they were.
+type weighed struct {
+	*gate.Comparison
+	// unsure means that something has gone, or is in doubt already. news means that some figure has
+	// changed, or is a zero, which is the same on a bad day.
+	unsure, news bool
+}
+
+func (r *Reader) weigh(ctx context.Context, s config.Settings, got []source.Observation) (weighed, error) {
+	standings, err := r.Ledger.Standings(ctx, s.Name, itemsOf(got))
+	own := weighed{Comparison: &gate.Comparison{Partial: s.Source.Partial, HasOrders: s.Orders != nil}}
+	seeAll(own.Comparison, got)
+	for _, o := range got {
+		standing := cmp.Or(standings[o.Item], &ledger.Standing{})
+		switch {
+		case !standing.Listed:
+			own.unsure = own.unsure || (o.Fault.Reason == schemas.ItemMissing && !o.Expanded)
+		case !standing.Absent:
+			own.Recall(standing.Before())
+			own.unsure = own.unsure || standing.Reason == schemas.SourceSuspect
+		}
+		if now, last := o.Snapshot, standing.Last; now != nil && (now.StockUnits.Given() || now.Position.Given()) {
+			own.news = own.news || now.StockUnits == "0" ||
+				now.StockUnits != last.OnHand || (now.OnOrder != last.OnOrder && s.Orders == nil) || now.Committed != last.Committed || now.Position != last.Position
+		}
+	}
+	own.unsure = own.unsure || own.Lacks()
+	return own, err
+}
+
+func (r *Reader) readSample(ctx context.Context, s config.Settings, client *source.Client) (*gate.Comparison, error) {
+	sampled, err := r.Ledger.Sample(ctx, s.Name, gate.LeastCatalogue)
+	if err != nil {
+		return nil, err
+	}
 	items := make([]schemas.Item, len(sampled))
 	for i, before := range sampled {
 		items[i] = before.Item
@@ -161,11 +200,14 @@ func (r *Reader) readWhole(ctx context.Context, s config.Settings, client *sourc
 			return w, err
 		}
 		c, err := r.Compare(ctx, s, func(c *gate.Comparison) error {
-			c.Partial = c.Partial || page.Fault.Found() || page.Truncated
+			c.Broken = page.Fault.Found() || page.Truncated
 			seeAll(c, page.Observations)
 			return nil
 		})
 		w.doubt, w.unread = c.Doubt("The source"), c.Unread() && !s.Source.Partial && !page.Truncated
+		if w.page != nil && !page.Fault.Found() && len(page.Observations) == 0 {
+			w.doubt = cmp.Or(w.doubt, Empty(s))
+		}
 		if w.doubt.Short && len(s.Source.Items) == 1 {
 			w.doubt = schemas.Doubt{} // one answer that it has no such item is that item's news
 		}

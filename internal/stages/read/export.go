@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/gate"
@@ -14,6 +15,7 @@ import (
 	"github.com/replenish/replenish/internal/stages/checkpoint"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/internal/table"
+	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -49,6 +51,10 @@ func (r *Reader) Offer(ctx context.Context, s config.Settings, stock *stockfile.
 // DoubtFile sets a file against what the source's items were.
 func (r *Reader) DoubtFile(ctx context.Context, s config.Settings, o Offered) (schemas.Doubt, error) {
 	c, err := r.Compare(ctx, s, func(c *gate.Comparison) error {
+		lacks := func(field layout.Field) bool {
+			return !slices.ContainsFunc(o.Table.Columns, func(use table.Use) bool { return use.Field == string(field) })
+		}
+		c.NoOnOrderColumn, c.NoCommittedColumn = lacks(layout.OnOrder), lacks(layout.Committed) && lacks(layout.Available)
 		for i := range o.Table.Len() {
 			row := o.Table.Snapshot(i)
 			c.See(row.Item, &row, schemas.Fault{})
@@ -82,6 +88,9 @@ func (r *Reader) readFromFile(ctx context.Context, s config.Settings, items []sc
 	if o.earlier.Fingerprint != string(o.Fingerprint) || o.oldCopy.Found() {
 		if doubt, _, err = r.doubts.Get(ctx, r, s.Name, o.Fingerprint, wanted, func() (schemas.Doubt, error) {
 			doubt, err := r.DoubtFile(ctx, s, o)
+			if stock.Len() == 0 {
+				doubt = cmp.Or(doubt, Empty(s))
+			}
 			if err == nil && !doubt.Found() {
 				err = r.believe(ctx, s, o)
 			}

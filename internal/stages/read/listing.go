@@ -56,7 +56,8 @@ func (r *Reader) readListingSlice(ctx context.Context, id schemas.PassID, slice 
 	if aged && s.Source.Get != nil && !slice.Doubt.Found() {
 		return r.items(ctx, s, itemsOf(observations), Freshness{after: ledger.Sequence(id)})
 	}
-	return Reading{Reading: source.Reading{Replies: replies, Observations: observations}, Order: ledger.Sequence(slice.Listing)}, nil
+	observations, err = r.holdRepeats(ctx, slice.Listing, observations)
+	return Reading{Reading: source.Reading{Replies: replies, Observations: observations}, Order: ledger.Sequence(slice.Listing)}, err
 }
 
 // PageKey names the pass that holds a page of a run.
