@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/converter"
@@ -95,6 +96,21 @@ func (o *outbound) ExecuteActivity(ctx workflow.Context, name string, args ...an
 	}
 	// The environment times heartbeats in real time, and does not retry when one is late.
 	return o.Next.ExecuteActivity(workflow.WithHeartbeatTimeout(ctx, 0), name, args...)
+}
+
+// NewTimerWithOptions keeps a shop's worker to its opening hours. A timer that falls due outside them
+// fires the next morning, as on a machine that is turned off.
+func (o *outbound) NewTimerWithOptions(ctx workflow.Context, wait time.Duration, options workflow.TimerOptions) workflow.Future {
+	if w := o.world; w.trades && strings.HasPrefix(workflow.GetInfo(ctx).WorkflowExecution.ID, "replenish/") && options.Summary != "Sleep" {
+		const day, opens, closes = 24 * time.Hour, 30 * time.Second, 100 * time.Second
+		if at := workflow.Now(ctx).Add(wait).Sub(epoch) % day; at < opens || at > closes {
+			wait += (day + opens - at) % day
+		}
+		if w.noTimers {
+			wait += 1000 * day
+		}
+	}
+	return o.Next.NewTimerWithOptions(ctx, wait, options)
 }
 
 func (o *outbound) ExecuteChildWorkflow(ctx workflow.Context, name string, args ...any) workflow.ChildWorkflowFuture {

@@ -16,7 +16,7 @@ func TestHoldsAreReleasedWithNoSignalOnceFaultsStop(t *testing.T) {
 	released := 0
 	for seed := uint64(1001); seed <= 1005; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			s := scenarioOf(seed)
+			s := stormOf(seed, false)
 			s.items, s.batchSize, s.storm, s.trouble = 24, 8, 3, 0.3
 			r := reviewOf(t, play(t, s))
 			released += r.checkLiveness()
@@ -65,11 +65,14 @@ func (r *review) entryOf(standing *ledger.Standing) *entry {
 // lastValues are an item's values once the storm is over.
 func (r *review) lastValues(item schemas.Item) (values, bool) {
 	place, stocked := r.places[item]
-	return r.records[r.storm][place].values, stocked
+	return r.withLevels(r.records[r.storm][place].values, ref{place, r.storm}), stocked
 }
 
 func (r *review) heldForItsData(standing *ledger.Standing) bool {
 	v, stocked := r.lastValues(standing.Item)
+	if standing.Reason == schemas.SourceSuspect {
+		return r.lacksAFigure(r.storm)
+	}
 	if !stocked {
 		return standing.Reason == schemas.SourceToolError // all that a get tool says of an unknown SKU
 	}
@@ -83,5 +86,5 @@ func (r *review) heldForItsAnswer(standing *ledger.Standing) bool {
 	v, _ := r.lastValues(standing.Item)
 	a, advised := r.adviceOf(d)
 	return advised && a.stock == v.stock &&
-		(answerReasons[a.fault] != "" || a.EvidenceID != d.Recommendation.Shown || planOf(r.withDefaults(v)).objection(a) != "")
+		(answerReasons[a.fault] != "" || a.EvidenceID != d.Recommendation.Shown || planOf(v).objection(a) != "")
 }

@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"cmp"
 	"fmt"
 	"math/big"
 	"slices"
@@ -31,6 +30,8 @@ var readReasons = map[fault]reasons{
 	otherItem:  {schemas.SnapshotItemMismatch},
 	missing:    {schemas.ItemMissing},
 	doubled:    {schemas.EvidenceConflict},
+	relisted:   {schemas.EvidenceConflict},
+	inDebt:     {schemas.NegativeStock},
 }
 
 var answerReasons = map[fault]schemas.Reason{
@@ -48,6 +49,8 @@ type hearing struct {
 	*schemas.Decision
 	// steps are those that its pass may have read in or was at work in.
 	steps []int
+	// policy is the step whose policy file it is taken to have read.
+	policy int
 	// An older snapshot than mustFollow is a conflict. One older than mayFollow may be.
 	mustFollow, mayFollow time.Time
 }
@@ -58,6 +61,8 @@ func (w *world) basis(d *schemas.Decision) (ref, bool) {
 	switch {
 	case s == nil || (s.Problem.Found() && s.Problem.Reason != schemas.PolicyInvalid):
 		return ref{}, false
+	case w.byName():
+		return w.find(schemas.EvidenceID(s.Name))
 	case w.kind == byLive:
 		return ref{w.places[d.Item], s.Line - 1}, s.Line > 0
 	default:
@@ -66,7 +71,16 @@ func (w *world) basis(d *schemas.Decision) (ref, bool) {
 }
 
 // judge returns what is wrong with a decision, or "".
-func (w *world) judge(h hearing) string {
+func (w *world) judge(h hearing, fetched []int) (wrong string) {
+	for _, h.policy = range fetched {
+		if wrong = w.judgeUnder(h); wrong == "" {
+			break
+		}
+	}
+	return wrong
+}
+
+func (w *world) judgeUnder(h hearing) string {
 	at, read := w.basis(h.Decision)
 	if !read {
 		return among(h.Reason, w.unreadReasons(h))
@@ -74,7 +88,7 @@ func (w *world) judge(h hearing) string {
 	r, s := w.record(at), h.Snapshot
 	retained := values{
 		string(s.StockUnits), string(s.OnOrder), string(s.Committed), string(s.ReorderPoint), string(s.OrderUpTo), string(s.OrderQuantity),
-		string(s.MinimumOrder), string(s.Multiple), s.Trigger == schemas.AtOrBelow, s.Rounding == schemas.RoundDown, s.Discontinued,
+		string(s.MinimumOrder), string(s.Multiple), s.Trigger == schemas.AtOrBelow, s.Rounding == schemas.RoundDown, s.Discontinued, false,
 	}
 	trueTime := s.AsOf.Equal(r.asOf)
 	if w.kind == byLive {
@@ -84,6 +98,11 @@ func (w *world) judge(h hearing) string {
 		return fmt.Sprintf("it rests on %+v as of %s, which the source never served for this item; the record is %+v", retained, s.AsOf, r)
 	}
 
+	if w.totals && !slices.Equal(s.Locations.Names(), w.warehousesOf(at.item)) {
+		return fmt.Sprintf("it sums %v, not %v", s.Locations, w.warehousesOf(at.item))
+	}
+
+	r.values = w.withLevels(r.values, ref{at.item, h.policy})
 	allowed, quantity := w.reasonsFor(h, at, r)
 	if wrong := among(h.Reason, allowed); wrong != "" {
 		return fmt.Sprintf("%s, for %+v", wrong, r)
@@ -116,28 +135,22 @@ func (w *world) unreadReasons(h hearing) (allowed reasons) {
 		if outage == missing {
 			outage = overloaded // The file is gone, not the item.
 		}
-		allowed = slices.Concat(allowed, readReasons[outage], readReasons[w.records[step][place].read])
+		allowed = slices.Concat(allowed, readReasons[outage], readReasons[w.records[step][place].read], w.partReasons(ref{place, step}))
 	}
 	return allowed
 }
 
-// withDefaults lays a row over the configured reorder point.
-func (w *world) withDefaults(v values) values {
-	if w.defaultPoint {
-		v.point = cmp.Or(v.point, defaultPoint)
-	}
-	return v
-}
-
 // dataReason is why nothing can be planned from these values, or "".
 func (w *world) dataReason(v values) schemas.Reason {
-	switch v = w.withDefaults(v); {
+	switch {
 	case v.discontinued:
 		return schemas.Discontinued
 	case v.stock == "":
 		return schemas.QuantityMissing
 	case strings.HasPrefix(v.stock, "-") && !w.backorders, strings.HasPrefix(v.onOrder, "-"):
 		return schemas.NegativeStock
+	case v.unusable:
+		return schemas.PolicyInvalid
 	case v.point == "":
 		return schemas.NoPolicy
 	case v.upTo != "" && (v.lot != "" || exact(v.upTo).Cmp(exact(v.point)) < 0):
@@ -161,7 +174,7 @@ func (w *world) reasonsFor(h hearing, at ref, r record) (may reasons, quantity *
 	if reason := w.dataReason(r.values); reason != "" {
 		return reasons{reason}, nil
 	}
-	p := planOf(w.withDefaults(r.values))
+	p := planOf(r.values)
 	a, advised := w.adviceOf(h.Decision)
 	switch {
 	case !advised && w.model && h.Recommendation != nil && h.Recommendation.Author == schemas.ByModel:
@@ -192,7 +205,7 @@ func (w *world) reasonsFor(h hearing, at ref, r record) (may reasons, quantity *
 		return append(may, schemas.EvidenceConflict), nil
 	case age < -w.skew:
 		return append(may, schemas.EvidenceFuture), nil
-	case age > maxAge:
+	case age > w.maxAge:
 		return append(may, schemas.EvidenceStale), nil
 	case advised && p.objection(a) != "":
 		return append(may, p.objection(a)), nil

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/interceptor"
 	"go.temporal.io/sdk/log"
+	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
@@ -58,6 +60,8 @@ type simulation struct {
 	// afterStorm and afterCalm are where each item stood then. orphans were holders not running.
 	afterStorm, afterCalm []*ledger.Standing
 	orphans               []schemas.WorkflowID
+	// looks are the worklist as the planner found it each day, by item.
+	looks [][]look
 }
 
 // play runs a world to its end.
@@ -73,7 +77,7 @@ func play(t *testing.T, sc scenario) *simulation {
 	suite.SetLogger(log.NewStructuredLogger(quiet))
 	s.env = suite.NewTestWorkflowEnvironment()
 
-	dir := t.TempDir()
+	dir := scratch(t)
 	s.configure(t, dir)
 	settings, err := s.config.Resolve(sourceName, config.Flags{})
 	require.NoError(t, err)
@@ -98,33 +102,56 @@ func play(t *testing.T, sc scenario) *simulation {
 	workflows.Register(s.env)
 	s.env.RegisterActivity(s.acts)
 	s.env.RegisterActivity(s.advance)
+	s.env.RegisterActivity(s.plan)
 	s.env.ExecuteWorkflow(s.direct)
 	require.NoError(t, s.env.GetWorkflowError())
 	return s
 }
 
+// scratch is a folder in memory where there is one, since a world would spend a third of its time on fsync.
+func scratch(t *testing.T) string {
+	dir, err := os.MkdirTemp("/dev/shm", "replenish-simulation")
+	if err != nil {
+		return t.TempDir()
+	}
+	t.Cleanup(func() { require.NoError(t, os.RemoveAll(dir)) })
+	return dir
+}
+
 func (s *simulation) configure(t *testing.T, dir string) {
-	source := config.Source{BatchSize: s.batchSize, ClockSkew: schemas.Duration(s.skew), Timeout: schemas.Duration(5 * time.Minute)}
-	switch s.kind {
-	case byFile:
+	source := config.Source{
+		BatchSize: s.batchSize, MaxAge: schemas.Duration(s.maxAge), ClockSkew: schemas.Duration(s.skew), Timeout: schemas.Duration(5 * time.Minute),
+	}
+	if s.isFile() {
 		source.File, source.Decimal = filepath.Join(dir, "stock.csv"), "."
-	case byGet, byLookup:
-		source.Items, source.Get = s.catalogue, &config.Tool{Tool: "get", Batch: s.callSize}
-	case byList, byLive:
-		source.List = &config.Tool{Tool: "list"}
-	}
-	if s.kind == byLookup {
-		source.Evidence = &config.Tool{Tool: "evidence", Batch: s.callSize}
-	}
-	if s.kind == byLive {
-		source.AsOf = config.AsOfRead
-	}
-	if s.kind != byFile {
+	} else {
 		source.URL = s.server().Start(t)
+	}
+	if s.gets() {
+		source.Get = &config.Tool{Tool: "get", Batch: s.callSize}
+	}
+	if s.lists() {
+		source.List = &config.Tool{Tool: "list"}
+	} else if s.gets() {
+		source.Items = s.catalogue
+	}
+	switch s.kind {
+	case byLookup:
+		source.Evidence = &config.Tool{Tool: "evidence", Batch: s.callSize}
+	case byLive:
+		source.AsOf = config.AsOfRead
+	case bySaved:
+		source.AsOf = config.AsOfSaved
 	}
 
 	c := config.Empty()
 	c.Sources, c.Policy.Scope = map[schemas.SourceName]config.Source{sourceName: source}, config.ScopeLocation
+	if s.totals {
+		c.Policy.Scope = config.ScopeTotal
+	}
+	if s.policyFile {
+		c.Policy.File = filepath.Join(dir, "policy.csv")
+	}
 	// The environment gives an activity ten attempts at most, which this stays within.
 	c.RetryFor = schemas.Duration(2 * time.Second)
 	if s.defaultPoint {
@@ -155,7 +182,7 @@ func (s *simulation) openProcess() {
 
 // direct is the workflow that stands for everything outside: schedules, senders and operators.
 func (s *simulation) direct(ctx workflow.Context) error {
-	ctx = workflow.WithStartToCloseTimeout(ctx, time.Hour)
+	ctx = workflow.WithRetryPolicy(workflow.WithStartToCloseTimeout(ctx, time.Hour), temporal.RetryPolicy{MaximumAttempts: 1})
 	s.cluster.long = *workflow.GetInfo(ctx)
 	workflow.Go(ctx, s.serveWakes)
 	defer s.cluster.terminate(ctx, "")
@@ -174,11 +201,26 @@ func (s *simulation) direct(ctx workflow.Context) error {
 		if weather.terminate {
 			s.cluster.terminate(ctx, "replenish/")
 		}
-		for i := range weather.sweeps {
-			s.cluster.start(ctx, schemas.SweepID(sourceName, fmt.Sprintf("%d.%d", step, i)), workflows.Sweep, schemas.SweepInput{Source: sourceName})
+		sweep := func(ctx workflow.Context) {
+			_ = workflow.Sleep(ctx, weather.sweepAfter) // The director is never cancelled.
+			for i := range weather.sweeps {
+				input := schemas.SweepInput{Source: sourceName, Once: schemas.Once{Confirm: s.believeAll}}
+				s.cluster.start(ctx, schemas.SweepID(sourceName, fmt.Sprintf("%d.%d", step, i)), workflows.Sweep, input)
+			}
 		}
-		if s.stormy(step) && !s.fairWeather {
+		if weather.sweepAfter == 0 {
+			sweep(ctx)
+		} else {
+			workflow.Go(ctx, sweep)
+		}
+		if s.stormy(step) && !s.fairWeather && (step > 0 || !s.trades) {
 			s.signal(ctx, step)
+		}
+		if s.trades && s.stormy(step) {
+			_ = workflow.Sleep(ctx, s.starts[step].Add(plannerArrives).Sub(workflow.Now(ctx)))
+			if err := workflow.ExecuteActivity(ctx, s.plan, step).Get(ctx, nil); err != nil {
+				return err
+			}
 		}
 		if err := workflow.Sleep(ctx, s.starts[step+1].Sub(workflow.Now(ctx))); err != nil {
 			return err
@@ -197,14 +239,20 @@ func (s *simulation) advance(ctx context.Context, step int) (err error) {
 	case s.storm:
 		s.afterStorm, err = ledger.Collect(s.ledger.AllStandings(ctx))
 	}
-	s.step.Store(int64(step))
+	s.begin(step)
 	s.began = append(s.began, s.env.Now())
 	if err == nil && s.weather[step].restart {
 		err = s.app.Sources.Close()
 		s.openProcess()
 	}
-	if err == nil && s.kind == byFile {
+	if err == nil && s.isFile() {
 		err = s.export(s.config.Sources[sourceName].File)
+	}
+	if err == nil && s.policyFile {
+		err = s.exportPolicies(s.config.Policy.File)
+	}
+	if err == nil && s.trades {
+		err = s.catchUp(ctx)
 	}
 	// A worker does this every minute. Doing it only after terminations leaves any other loss of a
 	// hold's workflow to be found.
@@ -228,7 +276,11 @@ func (s *simulation) serveWakes(ctx workflow.Context) {
 // signal sends a step's signals, to Intake or straight to whichever workflows are open.
 func (s *simulation) signal(ctx workflow.Context, step int) {
 	d := s.dice("signals", 0, step)
-	for range d.IntN(5) {
+	count := d.IntN(5)
+	if s.trades {
+		count /= 2
+	}
+	for range count {
 		item, targets := oneOf(d, s.catalogue...), []string{schemas.IntakeID(sourceName)}
 		s.cluster.start(ctx, targets[0], workflows.Intake, schemas.IntakeInput{Source: sourceName})
 		direct := chance(d, 0.25)
@@ -247,7 +299,7 @@ func (s *simulation) signal(ctx workflow.Context, step int) {
 			`{"items":[{"sku":"` + strings.Repeat("x", 300) + `"},` + strings.Repeat(name+"},", 2500) + `{"sku":""}]}`,
 		}
 		payload := oneOf(d, `null`, `{}`, `{"items":[{"sku":"BOLT"},{"sku":"NO-SUCH-SKU"}]}`, `"read it again"`, `{"items":[{"sku":7,"location":"Nowhere"}]}`)
-		if chance(d, 0.5) {
+		if chance(d, 0.5) || (s.trades && chance(d, 0.6)) {
 			if payload = oneOf(d, naming...); !direct {
 				s.named[item] = workflow.Now(ctx)
 			}
@@ -257,7 +309,7 @@ func (s *simulation) signal(ctx workflow.Context, step int) {
 				workflow.SignalExternalWorkflow(ctx, id, "", schemas.FreshSnapshotSignal, json.RawMessage(payload))
 			}
 		}
-		_ = workflow.Sleep(ctx, oneOf(d, 0, 0, s.weather[step].length/5)) // The director is never cancelled.
+		_ = workflow.Sleep(ctx, oneOf(d, 0, 0, min(10*time.Minute, s.weather[step].length/5))) // The director is never cancelled.
 	}
 }
 

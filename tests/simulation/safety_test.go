@@ -1,12 +1,13 @@
 package simulation
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 
 	"github.com/replenish/replenish/activities"
@@ -19,13 +20,18 @@ import (
 type promise string
 
 const (
-	rightVerdict   promise = "every verdict follows from what was served"
-	oneEach        promise = "each item of a run gets one decision"
-	laterReadWins  promise = "an earlier read never replaces a later"
-	holdsReleased  promise = "a hold has a workflow, and ends with its cause"
-	signalAnswered promise = "a signal has its item read again"
-	recomputable   promise = "every decision can be recomputed"
-	noFailure      promise = "no workflow fails"
+	rightVerdict    promise = "every verdict follows from what was served"
+	oneEach         promise = "each item of a run gets one decision"
+	laterReadWins   promise = "an earlier read never replaces a later"
+	holdsReleased   promise = "a hold has a workflow, and ends with its cause"
+	signalAnswered  promise = "a signal has its item read again"
+	recomputable    promise = "every decision can be recomputed"
+	badDayHeld      promise = "nothing is decided from a bad day"
+	goodDayBelieved promise = "an ordinary day is believed"
+	offeredOnce     promise = "no need is offered twice unmarked"
+	neverHidden     promise = "no need is hidden unmarked"
+	markedForCause  promise = "a take that the stock shows plainly closes, with no question asked"
+	noFailure       promise = "no workflow fails"
 )
 
 // review is what a finished simulation is found to have done.
@@ -37,6 +43,8 @@ type review struct {
 	runs     map[schemas.RunID]ledger.Run
 	// entries are each item's decisions.
 	entries map[schemas.Item][]*entry
+	// met counts what the oracle has had to judge, so that a test can tell that it was not idle.
+	met map[string]int
 }
 
 // entry is a decision and when its stock can have been read.
@@ -55,7 +63,7 @@ func (e *entry) String() string {
 }
 
 func reviewOf(t *testing.T, s *simulation) *review {
-	r := &review{simulation: s, t: t, findings: map[promise][]string{}, reasons: schemas.Tally{}, runs: map[schemas.RunID]ledger.Run{}, entries: map[schemas.Item][]*entry{}}
+	r := &review{simulation: s, t: t, findings: map[promise][]string{}, reasons: schemas.Tally{}, runs: map[schemas.RunID]ledger.Run{}, entries: map[schemas.Item][]*entry{}, met: map[string]int{}}
 	runs, err := s.ledger.Runs(t.Context(), sourceName, 1000)
 	require.NoError(t, err)
 	for _, run := range runs {
@@ -69,7 +77,7 @@ func reviewOf(t *testing.T, s *simulation) *review {
 			// The checks are the gate's account of itself, which the oracle has no use for.
 			var stored struct {
 				schemas.Decision
-				Checks json.RawMessage `json:"checks"`
+				Checks jsontext.Value `json:"checks"`
 			}
 			require.NoError(t, json.Unmarshal(record.JSON, &stored))
 			r.add(&entry{Decision: &stored.Decision, trip: s.trips[pass]})
@@ -77,7 +85,7 @@ func reviewOf(t *testing.T, s *simulation) *review {
 	}
 	for _, err := range s.cluster.failures {
 		// A sweep refuses a file that it cannot read.
-		if s.kind != byFile || !activities.Is(err, activities.BadInput) {
+		if (!s.isFile() && !s.policyFile) || !activities.Is(err, activities.BadInput) {
 			r.find(noFailure, "%v", err)
 		}
 	}
@@ -92,7 +100,7 @@ func (r *review) add(e *entry) {
 	case e.trip.batch.Occasion == schemas.ByTimer && r.lists():
 		e.read.from = e.read.from.Add(-30 * time.Second) // a shared listing
 	}
-	if at, ok := r.basis(e.Decision); ok && at.step+1 < len(r.began) && r.began[at.step+1].Before(e.read.to) {
+	if at, ok := r.basis(e.Decision); ok && !r.trades && at.step+1 < len(r.began) && r.began[at.step+1].Before(e.read.to) {
 		e.read.to = r.began[at.step+1]
 	}
 	r.reasons[e.Reason]++
@@ -104,6 +112,9 @@ func (r *review) stepsOf(s span) (steps []int) {
 		if !began.After(s.to) && (step+1 == len(r.began) || !r.began[step+1].Before(s.from)) {
 			steps = append(steps, step)
 		}
+	}
+	if r.trades { // A shop's work is done on the day that it begins.
+		return steps[max(0, len(steps)-1):]
 	}
 	return steps
 }
@@ -137,7 +148,9 @@ func (r *review) checkVerdicts() {
 			}
 			if e.DecidedAt.Before(e.trip.decide.from) || e.DecidedAt.After(e.trip.decide.to) {
 				r.find(rightVerdict, "%s is not dated when Decide ran, %v", e, e.trip.decide)
-			} else if wrong := r.judge(h); wrong != "" {
+			} else if r.checkDoubt(e, h) {
+				continue
+			} else if wrong := r.judge(h, r.stepsOf(e.trip.fetch)); wrong != "" {
 				r.find(rightVerdict, "%s: %s", e, wrong)
 			}
 		}
@@ -146,7 +159,7 @@ func (r *review) checkVerdicts() {
 
 // seenFresh is the time of a decision's snapshot if that was fresh, and otherwise the zero time.
 func (r *review) seenFresh(e *entry) time.Time {
-	if s := e.Snapshot; s != nil && e.DecidedAt.Sub(s.AsOf) >= -r.skew && e.DecidedAt.Sub(s.AsOf) <= maxAge {
+	if s := e.Snapshot; s != nil && e.DecidedAt.Sub(s.AsOf) >= -r.skew && e.DecidedAt.Sub(s.AsOf) <= r.maxAge {
 		return s.AsOf
 	}
 	return time.Time{}
@@ -169,7 +182,7 @@ func (r *review) checkRuns() {
 				listedBefore = listedBefore || (e.Snapshot != nil && e.DecidedAt.Before(run.StartedAt))
 				readSince = readSince || !e.trip.fetch.to.Before(run.StartedAt)
 			}
-			omitted := slices.ContainsFunc(steps, func(step int) bool { return r.records[step][place].read == missing })
+			omitted := slices.ContainsFunc(steps, func(step int) bool { return r.records[step][place].read == missing || r.records[step][place].omitted })
 			if count > 1 || (whole && count == 0 && (!omitted || (listedBefore && !readSince))) {
 				r.find(oneEach, "run %d of %s has %d decisions of %s", run.ID, run.WorkflowID, count, item)
 			}

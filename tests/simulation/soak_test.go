@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,44 +16,81 @@ import (
 var (
 	decisions = flag.Int("decisions", 0, "go on to further seeds until this many decisions have been judged")
 	onlySeed  = flag.Uint64("seed", 0, "play this seed alone")
+	firstSeed = flag.Uint64("from", 1, "the seed to go on from")
+	goOn      = flag.Bool("go-on", false, "go on after a finding")
 )
 
-// alwaysPlayed has every kind of source, with and without a model, and then the seeds that have
-// found a fault: 25 terminates a sweep's batches before they decide.
-var alwaysPlayed = []uint64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 25}
+// alwaysPlayed has every kind of source, with models, totals and policy files among them, and then the
+// seeds that have found a fault: 25 terminates a sweep's batches before they decide, and in 9 an order
+// leaves a blank behind.
+var alwaysPlayed = []uint64{1, 2, 4, 5, 8, 28, 3, 12, 15, 18, 25, 9}
+
+// check puts a world that has been played to every part of the oracle.
+func (r *review) check() {
+	r.checkVerdicts()
+	r.checkTakes()
+	r.checkRuns()
+	r.checkSignals()
+	r.checkAudit()
+	r.checkLiveness()
+}
 
 func TestSoak(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(300))
-	seen, worlds := schemas.Tally{}, 0
-	soak := func(seed uint64) {
-		worlds++
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			r := reviewOf(t, play(t, scenarioOf(seed)))
-			r.checkVerdicts()
-			r.checkRuns()
-			r.checkSignals()
-			r.checkAudit()
-			r.checkLiveness()
-			r.report()
-			seen.Add(r.reasons)
-			t.Logf("%s: %d decisions; play it again with -args -seed %d", r.scenario, total(r.reasons), seed)
-		})
-	}
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	var mu sync.Mutex
+	seen, met, worlds, next := schemas.Tally{}, map[string]int{}, 0, *firstSeed
+	waiting := slices.Clone(alwaysPlayed)
 	if *onlySeed != 0 {
-		soak(*onlySeed)
-		return
+		waiting = []uint64{*onlySeed}
 	}
-	for _, seed := range alwaysPlayed {
-		soak(seed)
+	seed := func() (seed uint64) {
+		mu.Lock()
+		defer mu.Unlock()
+		for ; len(waiting) == 0 && total(seen) < *decisions && (!t.Failed() || *goOn); next++ {
+			if !slices.Contains(alwaysPlayed, next) {
+				waiting = append(waiting, next)
+			}
+		}
+		if len(waiting) > 0 {
+			seed, waiting, worlds = waiting[0], waiting[1:], worlds+1
+		}
+		return seed
 	}
-	for seed := uint64(1); total(seen) < *decisions && !t.Failed(); seed++ {
-		if !slices.Contains(alwaysPlayed, seed) {
-			soak(seed)
+	soak := func(t *testing.T, seed uint64) {
+		r := reviewOf(t, play(t, scenarioOf(seed)))
+		r.check()
+		r.report()
+		t.Logf("%s: %d decisions; play it again with -args -seed %d", r.scenario, total(r.reasons), seed)
+		mu.Lock()
+		defer mu.Unlock()
+		seen.Add(r.reasons)
+		for what, n := range r.met {
+			met[what] += n
 		}
 	}
+	var players sync.WaitGroup
+	for range flag.Lookup("test.parallel").Value.(flag.Getter).Get().(int) {
+		players.Go(func() {
+			for n := seed(); n != 0; n = seed() {
+				t.Run(fmt.Sprint(n), func(t *testing.T) { soak(t, n) })
+			}
+		})
+	}
+	players.Wait()
+
 	fmt.Printf("%d decisions judged in %d worlds\n", total(seen), worlds)
 	t.Log(seen)
+	t.Log(met)
+	if *onlySeed != 0 {
+		return
+	}
 	for _, outcome := range schemas.Outcomes {
 		assert.Positive(t, seen.Of(outcome), outcome)
+	}
+	for _, what := range []string{
+		"a bad day met by a sweep", "a bad day met by a signal", "a bad day met by a timer",
+		"takes", "overdue takes", "unconfirmed takes", "offers with one right answer",
+	} {
+		assert.Positive(t, met[what], what)
 	}
 }

@@ -18,11 +18,11 @@ import (
 
 // columns name a record's cells. Those from stock_units to multiple are numbers.
 var columns = []string{
-	"sku", "location", "trigger", "rounding", "as_of", "evidence_id", "discontinued",
+	"sku", "location", "trigger", "rounding", "as_of", "evidence_id", "name", "discontinued",
 	"stock_units", "on_order", "committed", "reorder_point", "order_up_to", "order_quantity", "minimum_order", "multiple",
 }
 
-const firstBare = 6 // the first column that JSON does not quote
+const firstBare = 7 // the first column that JSON does not quote
 
 func (r record) cells() []string {
 	trigger, rounding := "below", "up"
@@ -33,23 +33,43 @@ func (r record) cells() []string {
 		rounding = "down"
 	}
 	return []string{
-		string(r.item.SKU), r.item.Location, trigger, rounding, r.asOf.Format(time.RFC3339), string(r.id), strconv.FormatBool(r.discontinued),
+		string(r.item.SKU), r.item.Location, trigger, rounding, r.asOf.Format(time.RFC3339), string(r.id), string(r.id), strconv.FormatBool(r.discontinued),
 		r.stock, r.onOrder, r.committed, r.point, r.upTo, r.lot, r.minimum, r.multiple,
 	}
 }
 
-// rows are what the source gives for a record, after a fault has had its way.
+// gives reports whether the source has a column in a step.
+func (w *world) gives(column string, step int) bool {
+	switch column {
+	case "as_of", "evidence_id":
+		return !w.bare()
+	case "name":
+		return w.byName()
+	case "on_order":
+		return w.onOrder != notAtAll && w.badDays[step] != noOnOrder
+	case "committed":
+		return w.badDays[step] != noCommitted
+	default:
+		return true
+	}
+}
+
+// rows are what the source gives for a record, after a fault has had its way with the last of them.
 func (w *world) rows(at ref, f fault) []record {
-	r := w.record(at)
-	altered := r
-	switch f {
-	case missing:
+	rows := w.parts(at)
+	if f == missing || len(rows) == 0 {
 		return nil
+	}
+	r := rows[len(rows)-1]
+	altered := &rows[len(rows)-1]
+	switch f {
 	case invalid:
 		altered.stock = `"plenty"`
-	case doubled:
+	case doubled, relisted:
 		altered.stock = "999"
-		return []record{r, altered}
+		return append(rows, r)
+	case inDebt:
+		rows[0].stock, altered.stock = fromTenths(tenths(rows[0].stock)+tenths(r.stock)+10), "-1"
 	case otherStock:
 		altered.stock = "999"
 	case toolError:
@@ -59,7 +79,7 @@ func (w *world) rows(at ref, f fault) []record {
 	case otherID:
 		altered.id += "-b"
 	}
-	return []record{altered}
+	return rows
 }
 
 // read returns an item's rows as they are now, and logs a true record as served.
@@ -90,14 +110,14 @@ func (w *world) spell(r record) string {
 		switch name := columns[i]; {
 		case name == "stock_units" && cell == "":
 			members = append(members, `"stock_units":null`)
-		case cell == "", w.kind == byLive && (name == "as_of" || name == "evidence_id"):
+		case cell == "", !w.gives(name, w.now()):
 		case i < firstBare:
 			members = append(members, `"`+name+`":`+strconv.Quote(cell))
 		default:
 			members = append(members, `"`+name+`":`+cell)
 		}
 	}
-	if w.kind == byLive {
+	if w.kind == byLive && !w.byName() {
 		// With no evidence ID, the line is how the oracle tells which step's record was read.
 		members = append(members, fmt.Sprintf(`"line":%d`, w.now()+1))
 	}
@@ -179,17 +199,32 @@ func (w *world) get(args arguments) sourcetest.Answer {
 
 func (w *world) list(args arguments) sourcetest.Answer {
 	first, _ := strconv.Atoi(args.Cursor) // No cursor is the start.
-	end, next := min(w.items, first+max(5, w.items/8)), ""
+	end, next := min(w.items, first+w.pageSize()), ""
 	if end < w.items {
 		next = strconv.Itoa(end)
 	}
-	var rows []record
+	return w.page(w.stretch(first, end), next)
+}
+
+// stretch is the listing from one item up to another.
+func (w *world) stretch(first, end int) (rows []record) {
 	for place := first; place < end; place++ {
-		found, _ := w.read(place)
+		found, f := w.read(place)
+		if f == relisted && found != nil {
+			found = found[:len(found)-1]
+		}
 		rows = append(rows, found...)
 	}
-	return w.page(rows, next)
+	for place := 0; end == w.items && place < end; place++ {
+		if at := (ref{place, w.now()}); w.record(at).read == relisted {
+			found := w.rows(at, relisted)
+			rows = append(rows, found[max(0, len(found)-1):]...)
+		}
+	}
+	return rows
 }
+
+func (w *world) pageSize() int { return max(5, w.items/8) }
 
 func (w *world) evidence(args arguments) sourcetest.Answer {
 	if w.single() {
@@ -214,7 +249,7 @@ func (w *world) server() *sourcetest.Server {
 				outage = w.weather[w.now()].lookup
 			}
 			if outage != "" && (outage != brokenOff || params.Arguments.Cursor != "") {
-				return w.one(w.rows(ref{0, w.now()}, outage), outage)
+				return w.one([]record{{item: w.catalogue[0], asOf: w.counted(w.now()), id: ref{0, w.now()}.id(), values: values{stock: "0"}}}, outage)
 			}
 			return answer(params.Arguments)
 		}}
@@ -222,22 +257,41 @@ func (w *world) server() *sourcetest.Server {
 	return &sourcetest.Server{Tools: map[string]sourcetest.Tool{"get": tool(w.get), "list": tool(w.list), "evidence": tool(w.evidence)}}
 }
 
-// export writes this step's file.
+// export writes this step's stock file.
 func (w *world) export(path string) error {
+	step := w.now()
+	if w.badDays[step] == oldCopy {
+		return w.save(path, "", w.shop.exports[w.sweptBefore(w.sweptBefore(step))])
+	}
+	given := func(cells []string) (kept []string) {
+		for i, cell := range cells {
+			if w.gives(columns[i], step) {
+				kept = append(kept, cell)
+			}
+		}
+		return kept
+	}
+	lines := [][]string{given(columns)}
+	if w.weather[step].source == "" {
+		for _, r := range w.stretch(0, w.items) {
+			lines = append(lines, given(r.cells()))
+		}
+	}
+	if w.kind == bySaved {
+		w.shop.exports[step] = lines
+	}
+	return w.save(path, w.weather[step].source, lines)
+}
+
+// save writes a file as of this step, unless it is to be missing or garbled.
+func (w *world) save(path string, f fault, lines [][]string) error {
 	var text bytes.Buffer
-	switch w.weather[w.now()].source {
+	switch f {
 	case missing:
 		return os.RemoveAll(path)
 	case garbled:
 		text.WriteString("<html>Your session has expired</html>\n")
 	default:
-		lines := [][]string{columns}
-		for place := range w.catalogue {
-			rows, _ := w.read(place)
-			for _, r := range rows {
-				lines = append(lines, r.cells())
-			}
-		}
 		if err := csv.NewWriter(&text).WriteAll(lines); err != nil {
 			return err
 		}
@@ -245,5 +299,5 @@ func (w *world) export(path string) error {
 	if err := os.WriteFile(path, text.Bytes(), 0o600); err != nil {
 		return err
 	}
-	return os.Chtimes(path, w.starts[w.now()], w.starts[w.now()])
+	return os.Chtimes(path, w.counted(w.now()), w.counted(w.now()))
 }

@@ -1,8 +1,8 @@
 package simulation
 
 import (
-	"cmp"
 	"fmt"
+	"math"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -31,6 +31,8 @@ const (
 	missing    fault = "absent"
 	invalid    fault = "words for a quantity"
 	doubled    fault = "two rows that differ"
+	relisted   fault = "a second row, at the end"
+	inDebt     fault = "one warehouse below zero"
 	otherItem  fault = "another item"
 	otherID    fault = "another evidence ID"
 	otherStock fault = "another quantity"
@@ -41,6 +43,8 @@ type values struct {
 	stock, onOrder, committed           string
 	point, upTo, lot, minimum, multiple string
 	inclusive, roundDown, discontinued  bool
+	// unusable means that a policy file has spoiled the levels.
+	unusable bool
 }
 
 // record is an item's stock as the source has it in one step.
@@ -51,6 +55,8 @@ type record struct {
 	asOf time.Time
 	// read and lookup are what goes wrong when it is asked for, by item and by evidence ID.
 	read, lookup fault
+	// omitted means that a bad day leaves it out, and spoiled that one has changed or omitted it.
+	omitted, spoiled bool
 }
 
 // ref names a record.
@@ -63,13 +69,22 @@ type world struct {
 	places    map[schemas.Item]int
 	weather   []weather
 	// starts are the steps' planned times, and then the end's.
-	starts  []time.Time
-	records [][]record
-	step    atomic.Int64
+	starts []time.Time
+	// records, policies and badDays are filled in as each step begins.
+	records  [][]record
+	policies [][]policyRow
+	badDays  []badDay
+	step     atomic.Int64
+	// shop is nil unless the world trades.
+	shop *shop
 
 	mu               sync.Mutex
 	served, lookedUp map[ref]bool
 	advised          map[asking]advice
+}
+
+var awkward = []schemas.Item{
+	{SKU: "007"}, {SKU: "7"}, {SKU: "BOLT", Location: "North"}, {SKU: "BOLT", Location: "South"}, {SKU: "bolt"}, {SKU: "Ø6, \"A&B\" `x`"},
 }
 
 func newWorld(s scenario) *world {
@@ -77,12 +92,9 @@ func newWorld(s scenario) *world {
 		scenario: s, places: map[schemas.Item]int{}, starts: []time.Time{epoch},
 		served: map[ref]bool{}, lookedUp: map[ref]bool{}, advised: map[asking]advice{},
 	}
-	awkward := []schemas.Item{
-		{SKU: "007"}, {SKU: "7"}, {SKU: "BOLT", Location: "North"}, {SKU: "BOLT", Location: "South"}, {SKU: "bolt"}, {SKU: "Ø6, \"A&B\" `x`"},
-	}
 	for i := range s.items {
 		item := schemas.Item{SKU: schemas.SKU(fmt.Sprintf("SKU-%d", i))}
-		if i < len(awkward) {
+		if i < len(awkward) && (!s.totals || awkward[i].Location == "") {
 			item = awkward[i]
 		}
 		w.catalogue, w.places[item] = append(w.catalogue, item), i
@@ -90,13 +102,32 @@ func newWorld(s scenario) *world {
 	for step := range s.storm + s.calm {
 		w.weather = append(w.weather, s.weatherAt(step))
 		w.starts = append(w.starts, w.starts[step].Add(w.weather[step].length))
-		records := make([]record, s.items)
-		for i := range records {
-			records[i] = w.invent(i, step)
-		}
-		w.records = append(w.records, records)
+	}
+	steps := len(w.weather)
+	w.records, w.policies, w.badDays = make([][]record, steps), make([][]policyRow, steps), make([]badDay, steps)
+	if s.trades {
+		w.shop = newShop(s)
 	}
 	return w
+}
+
+// begin makes a step the present. A shop's depends on what its planner has ordered.
+func (w *world) begin(step int) {
+	w.records[step] = make([]record, w.items)
+	for item := range w.items {
+		w.records[step][item] = w.invent(item, step)
+	}
+	w.revisePolicies(step)
+	w.spoil(step)
+	w.step.Store(int64(step))
+}
+
+// counted is when a step's stock was counted. A shop does that before it opens.
+func (w *world) counted(step int) time.Time {
+	if w.trades {
+		return w.starts[step].Add(-time.Hour)
+	}
+	return w.starts[step]
 }
 
 func (w *world) now() int             { return int(w.step.Load()) }
@@ -115,20 +146,37 @@ func (w *world) find(id schemas.EvidenceID) (at ref, ok bool) {
 }
 
 func (w *world) invent(item, step int) record {
-	r := record{item: w.catalogue[item], id: ref{item, step}.id(), asOf: w.starts[step]}
+	r := record{item: w.catalogue[item], id: ref{item, step}.id(), asOf: w.counted(step)}
 	d := w.dice("record", item, step)
-	if step == 0 || (w.stormy(step) && chance(d, 0.4)) {
+	switch {
+	case w.trades && step <= w.storm:
+		r.values = w.shop.trade(item, step)
+	case step == 0 || (w.stormy(step) && chance(d, 0.4)):
 		r.values = w.inventValues(item, step)
-	} else {
+	default:
 		r.values = w.records[step-1][item].values
 	}
-	if !w.stormy(step) {
+	if !w.stormy(step) || (w.trades && step == 0) {
 		return r
 	}
-	r.asOf = r.asOf.Add(sometimes(d, w.trouble, -3*time.Hour, -maxAge-time.Second, -maxAge, -12*time.Minute, -4*time.Minute, time.Second, time.Minute, time.Hour))
+	if w.trades {
+		if r.read = sometimes(d, 2*w.trouble, missing, invalid, doubled, relisted); r.read == relisted && w.weather[step].source != "" {
+			r.read = doubled
+		}
+		if chance(d, w.trouble) {
+			r.stock = ""
+		} else if !w.bare() && chance(d, w.trouble) {
+			r.asOf = r.asOf.Add(-30 * time.Hour)
+		}
+		return r
+	}
+	r.asOf = r.asOf.Add(sometimes(d, w.trouble, -3*time.Hour, -w.maxAge-time.Second, -w.maxAge, -12*time.Minute, -4*time.Minute, time.Second, time.Minute, time.Hour))
 	r.lookup = sometimes(d, w.trouble, missing, invalid, otherItem, otherID, otherStock)
 	if r.read = sometimes(d, w.trouble, missing, invalid, doubled); w.single() {
 		r.read = sometimes(d, w.trouble, invalid, otherItem, overloaded, hungUp, garbled, rpcError, toolError, textOnly)
+	}
+	if len(w.warehousesOf(item)) > 1 && r.read == "" && !w.backorders && r.stock != "" {
+		r.read = sometimes(d, w.trouble/3, inDebt)
 	}
 	return r
 }
@@ -136,13 +184,13 @@ func (w *world) invent(item, step int) record {
 func (w *world) inventValues(item, step int) values {
 	d := w.dice("values", item, step)
 	unit := oneOf(d, 10, 10, 1) // Tenths are what binary fractions get wrong.
-	number := func(n int) string { return strconv.FormatFloat(float64(n*unit)/10, 'f', -1, 64) }
+	number := func(n int) string { return fromTenths(n * unit) }
 	maybe := func(p float64, n int) string { return sometimes(d, p, number(n)) }
 
 	point := 1 + d.IntN(30)
 	v := values{
 		stock:   number(oneOf(d, 0, point-1, point, point+1, d.IntN(point), d.IntN(3*point))),
-		onOrder: cmp.Or(maybe(0.3, d.IntN(8)), "0"), committed: maybe(0.3, d.IntN(8)),
+		onOrder: maybe(0.3, d.IntN(8)), committed: maybe(0.3, d.IntN(8)),
 		point: number(point), minimum: maybe(0.3, d.IntN(20)), multiple: maybe(0.4, d.IntN(7)),
 		inclusive: chance(d, 0.3), roundDown: chance(d, 0.3),
 	}
@@ -163,6 +211,14 @@ func (w *world) inventValues(item, step int) values {
 		)()
 	}
 	return v
+}
+
+func fromTenths(n int) string { return strconv.FormatFloat(float64(n)/10, 'f', -1, 64) }
+
+// tenths reads a number that the world has written. A blank is none.
+func tenths(text string) int {
+	n, _ := strconv.ParseFloat(text, 64)
+	return int(math.Round(n * 10))
 }
 
 func (w *world) note(log map[ref]bool, at ref) {
