@@ -98,6 +98,18 @@ func (h *History) latest() (latest span) {
 	return latest
 }
 
+// nearest returns the span that has a day at one of some locations, or else the latest.
+func (h *History) nearest(day schemas.Date, locations []string) span {
+	for _, name := range locations {
+		if p := h.place(name); p != nil {
+			if s, covered := p.at(day); covered {
+				return s
+			}
+		}
+	}
+	return h.latest()
+}
+
 func (h *History) equal(other *History) bool {
 	return slices.EqualFunc(h.places, other.places, func(a, b place) bool {
 		return a.name == b.name && a.unfinished == b.unfinished && slices.Equal(a.cover, b.cover)

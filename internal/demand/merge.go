@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/schemas"
@@ -54,6 +52,7 @@ type merger struct {
 	unfinished bool
 	// windows has, for each location that the file names, the days that it replaces there.
 	windows map[string]*window
+	scratch []figure
 }
 
 // Merge returns the history with a later file in place of the dates that it covers, at the locations
@@ -118,24 +117,25 @@ func (m *merger) matchLocations() error {
 
 // tellPeriods settles what a single date names, in the file or in the history, from the other.
 func (m *merger) tellPeriods() error {
-	latest, day := m.stored.latest(), m.from
+	day := m.from
+	known := m.stored.nearest(day, m.sales.locations)
 	switch {
-	case latest.empty(), latest.period != "" && m.period != "", latest == m.span:
+	case known.empty(), known.period != "" && m.period != "", known == m.span:
 		return nil
 	case m.period != "":
 		period := m.period
-		if period == schemas.Weekly && m.floor(latest.from) != latest.from || period == schemas.Monthly && !namesMonth(latest.from) {
+		if period == schemas.Weekly && m.floor(known.from) != known.from || period == schemas.Monthly && !namesMonth(known.from) {
 			period = schemas.Daily
 		}
 		m.stored = m.stored.told(period)
 		return nil
-	case latest.period == "":
-		m.period, _ = spacing([]schemas.Date{min(day, latest.from), max(day, latest.from)})
+	case known.period == "":
+		m.period, _ = spacing([]schemas.Date{min(day, known.from), max(day, known.from)})
 		m.stored = m.stored.told(m.period)
-	case latest.floor(day) == day, latest.period == schemas.Monthly && namesMonth(day):
-		m.period = latest.period
-	case m.outsells(latest.at(latest.until - 1)):
-		return fmt.Errorf("its only date, %s, does not start one of the history's %ss, yet it has more than a day's sales. Date it by the first day of its %[2]s, or export more than one day", day, latest.period)
+	case known.floor(day) == day, known.period == schemas.Monthly && namesMonth(day):
+		m.period = known.period
+	case m.outsells(known.at(min(max(day, known.from), known.until-1))):
+		return fmt.Errorf("its only date, %s, does not start one of the history's %ss, yet it has more than a day's sales. Date it by the first day of its %[2]s, or export more than one day", day, known.period)
 	default:
 		m.period = schemas.Daily
 	}
@@ -146,11 +146,15 @@ func (m *merger) tellPeriods() error {
 
 func namesMonth(day schemas.Date) bool { return day.Time().Day() == 1 || (day+1).Time().Day() == 1 }
 
-// outsells reports whether the file's items sold over half as much in it as in a stored period.
+// outsells reports whether the file has over half the sales of a stored period, at the locations that have that.
 func (m *merger) outsells(period span) bool {
 	var before, now float64
 	for stored, read := range m.pairs() {
-		before, now = before+sold(within(stored.figures, period)), now+sold(read.figures)
+		if p := m.stored.place(stored.item.Location); p != nil {
+			if s, _ := p.at(period.from); s.inStep(period) {
+				before, now = before+sold(within(stored.figures, period)), now+sold(read.figures)
+			}
+		}
 	}
 	return before > 0 && now > before/2
 }
@@ -212,106 +216,4 @@ func (m *merger) pairs() iter.Seq2[*series, *series] {
 			}
 		}
 	}
-}
-
-// join builds the merged history, sharing every series that stays as it was.
-func (m *merger) join() (*History, error) {
-	merged := &History{places: m.places()}
-	cutoff := merged.forgetOld()
-	var scratch []figure
-	count := 0
-	for stored, read := range m.pairs() {
-		p := merged.place(stored.item.Location)
-		if p == nil {
-			continue
-		}
-		var replaced span
-		if w := m.windows[p.name]; w != nil {
-			replaced = w.span
-		}
-		s := series{item: stored.item}
-		kept := func(day schemas.Date) bool { _, covered := p.at(day); return covered }
-
-		scratch = scratch[:0]
-		for _, f := range stored.figures {
-			if f.day < replaced.from && (f.day < cutoff || kept(f.day)) {
-				scratch = append(scratch, f)
-			}
-		}
-		scratch = append(scratch, within(read.figures, replaced)...)
-		for _, f := range within(stored.figures, span{from: max(replaced.from, replaced.until), until: math.MaxInt32}) {
-			if f.day < cutoff || kept(f.day) {
-				scratch = append(scratch, f)
-			}
-		}
-		s.figures = tidy(since(m.sales.withStockOuts(scratch, stored, replaced), p.from()))
-		switch {
-		case slices.EqualFunc(s.figures, stored.figures, figure.equal):
-			s.figures = stored.figures
-		case slices.EqualFunc(s.figures, read.figures, figure.equal):
-			s.figures = read.figures
-		default:
-			s.figures = slices.Clone(s.figures)
-		}
-
-		for _, found := range stored.problems {
-			if !replaced.has(found.day) && kept(found.day) {
-				s.problems = append(s.problems, found)
-			}
-		}
-		for _, found := range read.problems {
-			if replaced.has(found.day) && kept(found.day) {
-				s.problems = append(s.problems, found)
-			}
-		}
-		if s.problems = fewest(s.problems); len(s.figures)+len(s.problems) > 0 {
-			merged.series, count = append(merged.series, s), count+len(s.figures)
-		}
-	}
-	if len(merged.series) > MaxItems || count > MaxFigures {
-		return nil, fmt.Errorf("with it, the history would have more than %s items or %d million figures, which are the limits; export weeks in place of days, or split the items into several sources",
-			schemas.Grouped(MaxItems), MaxFigures/1_000_000)
-	}
-	return merged, nil
-}
-
-func (m *merger) places() []place {
-	places := slices.DeleteFunc(slices.Clone(m.stored.places), func(p place) bool { return m.windows[p.name] != nil })
-	for name, w := range m.windows {
-		p := place{name: name, cover: w.stored.cover, unfinished: w.stored.unfinished}
-		if !w.empty() {
-			if p.cover = p.with(w.span); p.until() == w.until {
-				p.unfinished = m.unfinished && w.until == m.until
-			}
-		}
-		if p.cover != nil {
-			places = append(places, p)
-		}
-	}
-	slices.SortFunc(places, func(a, b place) int { return strings.Compare(a.name, b.name) })
-	return places
-}
-
-// forgetOld drops from the places what is too old to keep, and returns the day by which all of that was over.
-func (h *History) forgetOld() schemas.Date {
-	years := KeptYears
-	if h.Period() == schemas.Monthly {
-		years = KeptMonthlyYears
-	}
-	cutoff := schemas.DateOf(h.latest().until.Time().AddDate(-years, 0, 0))
-	for i := range h.places {
-		h.places[i].cover = h.places[i].without(0, cutoff)
-	}
-	h.places = slices.DeleteFunc(h.places, func(p place) bool { return len(p.cover) == 0 })
-	return cutoff
-}
-
-// since drops, in place, the figures before a day. An item that had any was there on that day.
-func since(figures []figure, day schemas.Date) []figure {
-	gone := len(within(figures, span{until: day}))
-	if gone > 0 && gone < len(figures) && figures[gone].day > day {
-		figures[gone-1] = figure{day: day}
-		gone--
-	}
-	return figures[gone:]
 }

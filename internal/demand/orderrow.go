@@ -2,7 +2,6 @@ package demand
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -239,9 +238,9 @@ func (r *orderRow) date(field table.Field) schemas.Date {
 func (r *ordersReader) finish() (*Orders, error) {
 	switch bad := r.leftOut(Unreadable); {
 	case bad >= few && bad > r.Rows+r.leftOut(NotOpen)+r.leftOut(Cancelled):
-		return nil, fmt.Errorf("too many rows cannot be read (%s). %s Correct them, or check which columns are read", schemas.Grouped(bad), r.firstFault)
-	case r.Rows == 0 && r.leftOut(NoSKU) > 0 && len(r.LeftOut) == 1:
-		return nil, errors.New("no row has a SKU")
+		return nil, r.mostlyUnreadable(r.firstFault)
+	case r.nameless():
+		return nil, errNameless
 	}
 	o := r.Orders // a copy, so that the reader's maps are not kept
 	slices.SortStableFunc(o.Open, Line.compare)

@@ -7,6 +7,7 @@ package demand
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -79,6 +80,17 @@ func (r *Report) leftOut(why Why) int {
 		return r.LeftOut[i].Rows
 	}
 	return 0
+}
+
+func (r *Report) mostlyUnreadable(firstFault string) error {
+	return fmt.Errorf("too many rows cannot be read (%s). %s Correct them, or check which columns are read", schemas.Grouped(r.leftOut(Unreadable)), firstFault)
+}
+
+var errNameless = errors.New("no row has a SKU; check what is read as one")
+
+// nameless reports whether there are rows, and none has a SKU.
+func (r *Report) nameless() bool {
+	return r.Rows == 0 && len(r.LeftOut) == 1 && r.LeftOut[0].Why == NoSKU
 }
 
 // name is what problems and remarks call the file.

@@ -118,7 +118,7 @@ func (t *tally) withinLimits() error {
 	case t.figures > MaxSalesRows:
 		return fmt.Errorf("there are more than %d million figures, which is the limit; export fewer periods, or weeks in place of days", MaxSalesRows/1_000_000)
 	case len(t.doubts) > maxDoubts:
-		return t.mostlyUnreadable()
+		return t.mostlyUnreadable(t.firstFault)
 	}
 	return nil
 }
@@ -274,20 +274,15 @@ const few = 10
 func (t *tally) plausible() error {
 	switch bad := t.leftOut(Unreadable); {
 	case bad > t.Rows && (bad >= few || len(t.calendar.days) == 0):
-		return t.mostlyUnreadable()
-	case t.Rows+bad == 0 && t.leftOut(NoSKU) > 0 && len(t.LeftOut) == 1:
-		return errors.New("no row has a SKU")
+		return t.mostlyUnreadable(t.firstFault)
+	case t.nameless():
+		return errNameless
 	case t.Rows+bad == 0 && t.leftOut(NotSold)+t.leftOut(Cancelled) >= few:
 		return errors.New("this looks like a list of quotations, purchases or stock movements: by its status or type, no row is a sale. Export what was sold instead")
 	case t.negative >= few && t.negative > 2*t.positive:
 		return errors.New("this looks like a list of returns or stock movements: most of its quantities are below zero. Export what was sold, with returns as the negative rows")
 	}
 	return nil
-}
-
-func (t *tally) mostlyUnreadable() error {
-	return fmt.Errorf("too many rows cannot be read (%s). %s Correct them, or check which columns are read",
-		schemas.Grouped(t.leftOut(Unreadable)), t.firstFault)
 }
 
 // finish puts an item's figures in the file's periods, one to each.
