@@ -114,11 +114,13 @@ func (r *orderRow) read() Why {
 		return NotALine
 	}
 	rest := r.rest()
-	switch stated, _ := r.openQuantity.Of(r.record); {
+	stated, _ := r.openQuantity.Of(r.record)
+	saidOpen := stated.Text != "" || r.status.say(layout.Open) && r.ReceivedQuantity.Given()
+	switch {
 	case r.fault != "":
 		return Unreadable
 	// A date of receipt closes a line, unless the system says that the rest is still to come.
-	case r.Received.Given() && (r.status.say(layout.Closed) || !rest.IsPositive() || stated.Text == "" && !(r.status.say(layout.Open) && r.ReceivedQuantity.Given())):
+	case r.Received.Given() && (r.status.say(layout.Closed) || !rest.IsPositive() || !saidOpen):
 		return ""
 	case r.status.say(layout.Closed) || !rest.IsPositive():
 		return NotOpen

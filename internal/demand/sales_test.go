@@ -23,7 +23,7 @@ var salesExports = []struct{ layout, text, want string }{
 	{"Shopify orders", `Name,Email,Financial Status,Created at,Lineitem quantity,Lineitem sku,Billing Name,Cancelled at,Location
 #3,,,2025-03-04 09:00:00 -0500,7,B,,,
 #1,pat@example.com,paid,2025-03-03 23:50:00 -0500,2,'007,Pat Doe,,Till
-#1,,,2025-03-03 23:50:00 -0500,1,B,,,
+#1,,,2025-03-03 23:50:00 -0500,1,B,,
 #2,,refunded,2025-03-04 08:00:00 -0500,1,,,,
 #2,,,2025-03-04 08:00:00 -0500,5,B,,,
 #3,,paid,2025-03-04 09:00:00 -0500,4,'007,,2025-03-05 10:00:00 -0500,

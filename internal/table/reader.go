@@ -37,8 +37,8 @@ type Reader struct {
 	headings map[string]bool
 	// heading is the record that names the item of the lines under it, where they do not.
 	heading Record
-	// width is how many cells a row of text may have, in a Scan.
-	width int
+	// In a Scan, a row of text has from fewest cells to most.
+	fewest, most int
 	// next is the line that follows the last item, and remarked says that it looked like a remark.
 	next     int
 	remarked bool
@@ -163,7 +163,7 @@ func (r *Reader) each(ctx context.Context, limit int, visit func(*Record) error)
 
 func (r *Reader) classify(record *Record) {
 	record.sku, record.from = r.skuOf(record.Row)
-	record.Ragged = r.width > 0 && (len(record.Cells) > r.width || len(record.Cells) < r.named() || r.overflows(record.Row))
+	record.Ragged = r.most > 0 && (len(record.Cells) > r.most || len(record.Cells) < r.fewest || r.overflows(record.Row))
 	switch {
 	case r.Match.Headings == layout.Headed && r.heads(record):
 		record.Role = Skipped

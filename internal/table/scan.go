@@ -23,7 +23,7 @@ func (r *Reader) Scan(ctx context.Context, limit int, begin func() (visit func(*
 		begin()
 		return nil
 	}
-	r.width = r.usualWidth()
+	r.fewest, r.most = r.leastWidth(), r.usualWidth()
 	groups := newGroups(r)
 	for settled := false; ; {
 		visit := begin()
@@ -47,6 +47,17 @@ func (r *Reader) Scan(ctx context.Context, limit int, begin func() (visit func(*
 		}
 		settled = true
 	}
+}
+
+// leastWidth lets a system's own export leave off the blank cells that follow those that are read.
+func (h *header) leastWidth() (least int) {
+	if h.match.Marks == nil {
+		return h.named()
+	}
+	for _, c := range h.match.Columns {
+		least = max(least, c.At[0]+1)
+	}
+	return least
 }
 
 // usualWidth allows the separators that the first rows all end with. It is 0 where rows cannot be ragged.

@@ -272,7 +272,7 @@ func (m *matching) deriveCommitted() {
 
 // claim takes the one column at these indexes. More is a doubt, unless they only describe the item.
 func (m *matching) claim(rule Rule, at []int) {
-	if len(at) > 1 && rule.Field != Name && rule.Field != Lot && !(m.subject != nil && rule.Field.Link()) && !rule.Field.incidental() {
+	if len(at) > 1 && rule.Field != Name && rule.Field != Lot && (m.subject == nil || !rule.Field.Link()) && !rule.Field.incidental() {
 		m.doubts = append(m.doubts, rivals(rule.Field, m.names(at)))
 	}
 	m.take(at[0])
