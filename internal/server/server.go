@@ -3,11 +3,14 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/replenish/replenish/internal/app"
@@ -57,7 +60,8 @@ func (s *Server) Serve(ctx context.Context, ready func()) error {
 	routes.Handle("/mcp", decisionmcp.NewServer(version.String(), x).Handler())
 	routes.Handle("/", web.New(web.Options{
 		Worklist: s.App.Worklist, Config: s.App.Config, Links: s.Links, Who: "the web page", Log: s.App.Log,
-		Notify: notify,
+		Notify:  notify,
+		Confirm: func(ctx context.Context, source schemas.SourceName) error { return confirm(ctx, client, source) },
 		Paused: func(ctx context.Context) map[schemas.SourceName]bool {
 			if len(s.App.Config.Schedules) == 0 {
 				return nil
@@ -73,6 +77,25 @@ func (s *Server) Serve(ctx context.Context, ready func()) error {
 	group.Go(func() error { watching.KeepFresh(ctx); return nil })
 	ready()
 	return group.Wait()
+}
+
+// confirm reports a run that could not read its source in that run's own words.
+func confirm(ctx context.Context, client *starter.Client, source schemas.SourceName) error {
+	id, err := client.StartWith(ctx, source, schemas.Once{Confirm: true})
+	if err != nil {
+		return errors.New("the run could not be started; try again in a moment")
+	}
+	result, err := client.Wait(ctx, id)
+	if refused, ok := errors.AsType[*temporal.ApplicationError](err); ok {
+		return errors.New(refused.Message())
+	}
+	if err != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
+	if result.Problem != "" {
+		return errors.New(result.Problem)
+	}
+	return nil
 }
 
 func (s *Server) routes() *http.ServeMux {

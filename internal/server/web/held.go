@@ -21,6 +21,8 @@ type heldView struct {
 type heldGroup struct {
 	present.Hold
 	Examples []*ledger.Standing
+	// Doubt is set for the holds that a planner can release by vouching for the source.
+	Doubt string
 }
 
 func (s *server) held(w http.ResponseWriter, r *http.Request) (err error) {
@@ -34,7 +36,11 @@ func (s *server) held(w http.ResponseWriter, r *http.Request) (err error) {
 			if err != nil {
 				return err
 			}
-			v.Groups = append(v.Groups, heldGroup{hold, examples})
+			group := heldGroup{Hold: hold, Examples: examples}
+			if hold.Reason == schemas.SourceSuspect {
+				group.Doubt = source.Doubt
+			}
+			v.Groups = append(v.Groups, group)
 		}
 	}
 	slices.SortStableFunc(v.Groups, func(a, b heldGroup) int { return b.Count - a.Count })

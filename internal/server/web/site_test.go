@@ -36,8 +36,9 @@ func newSite(t testing.TB) *site {
 	s.notify = s.Notify
 	s.handler = web.New(web.Options{
 		Worklist: s.Worklist, Config: s.Config, Who: "planner", Zone: time.FixedZone("EDT", -4*3600), Log: slog.New(slog.DiscardHandler),
-		Links:  present.Links{UI: "http://127.0.0.1:8233", Namespace: "default", Running: true},
-		Paused: func(context.Context) map[schemas.SourceName]bool { return s.paused },
+		Links:   present.Links{UI: "http://127.0.0.1:8233", Namespace: "default", Running: true},
+		Confirm: func(context.Context, schemas.SourceName) error { s.Sweep(); return nil },
+		Paused:  func(context.Context) map[schemas.SourceName]bool { return s.paused },
 		Notify: func(ctx context.Context, source schemas.SourceName, items []schemas.Item) error {
 			s.signals = append(s.signals, items)
 			return s.notify(ctx, source, items)

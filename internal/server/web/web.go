@@ -24,6 +24,8 @@ type Options struct {
 	Links    present.Links
 	// Notify sends fresh-snapshot. No items means every held item.
 	Notify func(context.Context, schemas.SourceName, []schemas.Item) error
+	// Confirm starts a run that believes the source, and returns when that ends or the context does.
+	Confirm func(context.Context, schemas.SourceName) error
 	// Paused says which sources' schedules are paused. It may be nil.
 	Paused func(context.Context) map[schemas.SourceName]bool
 	// Who signs takes and snoozes, unless the browser signed in with a name.
@@ -70,6 +72,7 @@ func New(o Options) http.Handler {
 	mux.Handle("POST /snooze/cancel", s.action(s.cancelSnooze))
 	mux.Handle("POST /forget", s.action(s.forget))
 	mux.Handle("POST /check", s.action(s.checkAgain))
+	mux.Handle("POST /confirm", s.action(s.confirm))
 	mux.Handle("GET /static/{file}", http.FileServerFS(files))
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
