@@ -53,6 +53,9 @@ type Take struct {
 	State     TakeState `json:"state"`
 	ClosedAt  time.Time `json:"closed_at,omitzero"`
 	ClosedWhy string    `json:"closed_why,omitempty"`
+	// Choice marks a take that no decision accepted. From is the location that gives a transfer, which is no purchase.
+	Choice bool   `json:"planners_choice,omitempty"`
+	From   string `json:"from,omitempty"`
 }
 
 // TakeRequest asks to take a recommendation. Only its ID is required.

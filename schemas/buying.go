@@ -17,6 +17,8 @@ type SupplierTerms struct {
 	// OrderDays are when orders are placed. ReviewDays is given instead where that is every so many days.
 	OrderDays  Weekdays `json:"order_days,omitempty"`
 	ReviewDays Number   `json:"review_days,omitempty"`
+	// SetsReview means that the order days gave the item its review_days.
+	SetsReview bool `json:"sets_review,omitempty"`
 	// Origin names the file and the line.
 	Origin string `json:"origin,omitempty"`
 }
@@ -61,4 +63,24 @@ func (w *Weekdays) UnmarshalText(text []byte) error {
 		*w |= 1 << i
 	}
 	return nil
+}
+
+// Predecessor is an item that another has replaced, and whose remaining stock counts as that one's.
+type Predecessor struct {
+	Item
+	// Snapshot is nil if the source no longer has the item, or if there is a Fault.
+	Snapshot *Snapshot `json:"snapshot,omitempty"`
+	Read     *Read     `json:"read,omitempty"`
+	// Decision is set in place of Read where part of the stock was exported, and an earlier reading stands.
+	Decision DecisionID `json:"decision,omitzero"`
+	Fault    Fault      `json:"fault,omitzero"`
+	Orders   *Orders    `json:"orders,omitempty"`
+}
+
+// Uplift is a promotion: demand on the days From and through Until is greater by a share of itself.
+type Uplift struct {
+	From  Date `json:"from"`
+	Until Date `json:"until"`
+	// Share is 0.5 for half as much again.
+	Share Number `json:"share"`
 }

@@ -65,6 +65,10 @@ type Policy struct {
 	Supplier     string `json:"supplier,omitempty"`
 	Note         string `json:"note,omitempty"`
 	Discontinued bool   `json:"discontinued,omitempty"`
+	// Successor is the SKU that is ordered in this one's place.
+	Successor SKU `json:"successor,omitempty"`
+	// Terms come from a suppliers file.
+	Terms SupplierTerms `json:"supplier_terms,omitzero"`
 	// Problem is set when the item's row in the policy file cannot be relied on.
 	Problem string `json:"problem,omitempty"`
 }
@@ -120,6 +124,9 @@ type Facts struct {
 	Demand     *Demand     `json:"demand,omitempty"`
 	Timing     *Timing     `json:"timing,omitempty"`
 	Projection *Projection `json:"projection,omitempty"`
+	// Predecessors and Uplifts follow from a policy file. Uplifts that are over are left out.
+	Predecessors []Predecessor `json:"predecessors,omitempty"`
+	Uplifts      []Uplift      `json:"uplifts,omitempty"`
 
 	Recommendation *Proposal   `json:"recommendation"`
 	Evidence       *Resolution `json:"evidence"`
@@ -139,8 +146,11 @@ func (f *Facts) Cited() *Snapshot {
 	}
 }
 
-// Supplier prefers the policy file's word to the stock row's.
+// Supplier prefers the policy file's word to the stock row's, and spells it as a suppliers file does.
 func (f *Facts) Supplier() string {
+	if f.Policy.Terms.Name != "" {
+		return f.Policy.Terms.Name
+	}
 	if f.Policy.Supplier != "" || f.Snapshot == nil {
 		return f.Policy.Supplier
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,12 +29,25 @@ func (c *cli) completeSKUs(command *cobra.Command, _ []string, typed string) (sk
 	_ = c.withApp(command.Context(), existing, func(a *app.App) error {
 		entries, err := ledger.Collect(a.Worklist.List(command.Context(), ledger.Filter{Source: c.sourceName(), Search: typed, Limit: 200}))
 		for _, e := range entries {
-			// Some shells expand what they are offered, so only plain SKUs are.
-			if sku := string(e.SKU); strings.HasPrefix(sku, typed) && sku == schemas.Printable(sku) && !strings.ContainsAny(sku, "$`\\\"'!;&|<>(){}*?[]~") {
+			if sku := string(e.SKU); completes(typed, sku) {
 				skus = append(skus, sku)
 			}
 		}
 		return err
 	})
 	return skus, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (c *cli) completeSuppliers(command *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
+	_ = c.withApp(command.Context(), existing, func(a *app.App) error {
+		found, err := a.Ledger.Suppliers(command.Context(), 200)
+		names = slices.DeleteFunc(found, func(name string) bool { return !completes(typed, name) })
+		return err
+	})
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// completes offers only plain text, since some shells expand what they are offered.
+func completes(typed, text string) bool {
+	return strings.HasPrefix(text, typed) && text == schemas.Printable(text) && !strings.ContainsAny(text, "$`\\\"'!;&|<>(){}*?[]~")
 }

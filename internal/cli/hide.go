@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -41,22 +42,25 @@ func (c *cli) snooze() *cobra.Command {
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: c.completeSKUs,
 		RunE: func(command *cobra.Command, skus []string) error {
+			if err := c.chooseFormat(table, jsonLines); err != nil {
+				return err
+			}
 			ctx := command.Context()
 			return c.withApp(ctx, existing, func(a *app.App) error {
 				entries, err := c.named(ctx, a, skus, location)
-				for _, entry := range entries {
-					done := "Snoozed " + entry.String() + " until " + until.Local().Format("2006-01-02 15:04 MST") + "."
-					if cancel {
-						done, err = entry.String()+" is no longer snoozed.", a.Worklist.CancelSnooze(ctx, entry, 0, by)
-					} else {
-						err = a.Worklist.Snooze(ctx, entry, until, by)
-					}
-					if err != nil {
-						break
-					}
-					c.print("%s", done)
+				if err != nil {
+					return err
 				}
-				return err
+				var result worklist.Result
+				if cancel {
+					result, err = a.Worklist.WakeAll(ctx, entries, nil, by)
+				} else {
+					result, err = a.Worklist.SnoozeAll(ctx, entries, until, by)
+				}
+				if err != nil || result.Done() == 0 {
+					return cmp.Or(err, firstRefusal(result))
+				}
+				return cmp.Or(c.report(ctx, a, result, eachLine), c.refusals(result, "item"))
 			})
 		},
 	}
@@ -87,6 +91,9 @@ func (c *cli) forget() *cobra.Command {
 			if (len(skus) > 0) == (all || filter.Reason != "") {
 				return usagef("name SKUs, or pick items with --reason or --all")
 			}
+			if err := c.chooseFormat(table, jsonLines); err != nil {
+				return err
+			}
 			ctx := command.Context()
 			filter.Source = c.sourceName()
 			return c.withApp(ctx, existing, func(a *app.App) error {
@@ -100,11 +107,13 @@ func (c *cli) forget() *cobra.Command {
 				if all && slices.ContainsFunc(entries, func(e worklist.Entry) bool { return e.Source != entries[0].Source }) {
 					return usagef("there are several sources; say which to forget with --source")
 				}
-				if err := a.Worklist.Forget(ctx, entries, by); err != nil {
+				result, err := a.Worklist.Forget(ctx, entries, by)
+				if err != nil {
 					return err
 				}
-				c.print("Forgot %s. Their history stays, and any that the source lists again come back.", schemas.Count(len(entries), "item"))
-				return nil
+				return c.report(ctx, a, result, func(worklist.Result) []string {
+					return []string{"Forgot " + schemas.Count(len(entries), "item") + ". Their history stays, and any that the source lists again come back."}
+				})
 			})
 		},
 	}

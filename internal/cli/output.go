@@ -118,14 +118,19 @@ func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // writeEntries writes a worklist in the chosen format, leaving the table to the caller.
 func (c *cli) writeEntries(ctx context.Context, a *app.App, entries iter.Seq2[worklist.Entry, error], asTable func(terminal.Printer) error) error {
+	return c.writeAs(ctx, a, export.Items(entries), func(out io.Writer) error { return export.JSON(ctx, out, a.Worklist, entries) }, asTable)
+}
+
+// writeAs writes a result in the chosen format.
+func (c *cli) writeAs(ctx context.Context, a *app.App, sheet export.Download, asJSON func(io.Writer) error, asTable func(terminal.Printer) error) error {
 	return c.write(ctx, a, func(out io.Writer) error {
 		switch c.format {
 		case jsonLines:
-			return export.JSON(ctx, out, a.Worklist, entries)
+			return asJSON(out)
 		case csvFile:
-			return export.CSV(out, entries)
+			return sheet.CSV(out)
 		case xlsxFile:
-			return export.XLSX(out, entries)
+			return sheet.XLSX(out)
 		default:
 			return asTable(c.terminal(out))
 		}

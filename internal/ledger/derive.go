@@ -42,7 +42,7 @@ func (tx *Tx) deriveBatch(ctx context.Context, after ItemID) (through ItemID, er
 	for i, item := range items {
 		ids[i] = item.Decision
 	}
-	current, err := tx.readable(ctx, ids)
+	current, err := tx.Decisions(ctx, ids)
 	if err != nil {
 		return 0, err
 	}
@@ -51,7 +51,9 @@ func (tx *Tx) deriveBatch(ctx context.Context, after ItemID) (through ItemID, er
 		return 0, err
 	}
 	var unusable []*Standing
+	var referenced []Take
 	for _, item := range items {
+		referenced = append(referenced, slices.DeleteFunc(slices.Clone(takes[item.ID]), func(t Take) bool { return t.Ref == "" })...)
 		if d := current[item.Decision]; d != nil {
 			item.Copy(d)
 			item.Cover(d, slices.DeleteFunc(takes[item.ID], func(t Take) bool { return !t.Open(d.DecidedAt) }))
@@ -60,7 +62,7 @@ func (tx *Tx) deriveBatch(ctx context.Context, after ItemID) (through ItemID, er
 			unusable = append(unusable, item)
 		}
 	}
-	if err := tx.findLast(ctx, unusable); err != nil {
+	if err := errors.Join(tx.findLast(ctx, unusable), tx.SaveTakes(ctx, referenced...)); err != nil {
 		return 0, err
 	}
 	derived := make([]Standing, len(items))
@@ -92,7 +94,7 @@ func (tx *Tx) findLast(ctx context.Context, items []*Standing) error {
 				likely = append(likely, step.ID)
 			}
 		}
-		decisions, err := tx.readable(ctx, likely)
+		decisions, err := tx.Decisions(ctx, likely)
 		if err != nil {
 			return err
 		}
@@ -108,9 +110,9 @@ func (tx *Tx) findLast(ctx context.Context, items []*Standing) error {
 	return nil
 }
 
-// readable returns those of the decisions whose records are whole. Damage is for verify to report:
+// Decisions returns those of the decisions that exist, and whose records are whole. Damage is for verify to report:
 // it must not keep the rest of a ledger from opening.
-func (r reader) readable(ctx context.Context, ids []schemas.DecisionID) (map[schemas.DecisionID]*schemas.Decision, error) {
+func (r reader) Decisions(ctx context.Context, ids []schemas.DecisionID) (map[schemas.DecisionID]*schemas.Decision, error) {
 	groups := map[schemas.DecisionID][]schemas.DecisionID{}
 	for _, id := range ids {
 		groups[groupOf(id)] = append(groups[groupOf(id)], id)
@@ -122,7 +124,7 @@ func (r reader) readable(ctx context.Context, ids []schemas.DecisionID) (map[sch
 			return nil, err
 		}
 		for _, id := range members {
-			if d, line := new(schemas.Decision), int(id-first); line < len(lines) && json.Unmarshal(lines[line], d) == nil && d.ID == id {
+			if d, line := new(schemas.Decision), int(id-first); decisions[id] == nil && line < len(lines) && json.Unmarshal(lines[line], d) == nil && d.ID == id {
 				decisions[id] = d
 			}
 		}

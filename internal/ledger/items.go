@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/schemas"
 )
@@ -28,6 +29,8 @@ type Standing struct {
 	LastTake TakeID
 	// TakenAt is when it was last ordered, unless that was cancelled.
 	TakenAt time.Time
+	// RunsOut is the day on which it runs out while a take is still to come, if it does.
+	RunsOut schemas.Date
 	// ReadOrder is the sequence taken before the read that the decision rests on.
 	ReadOrder Sequence
 	// Run is the sweep that made the decision, or 0.
@@ -74,6 +77,8 @@ type Shown struct {
 	// Holder is the workflow that has the hold parked.
 	Holder    schemas.WorkflowID
 	HeldSince time.Time
+	Buying
+	Surplus Surplus
 }
 
 // Outcome returns the current decision's outcome.
@@ -87,6 +92,7 @@ func ShownOf(d *schemas.Decision, step Step) Shown {
 	shown := Shown{
 		Decision: d.ID, Reason: d.Reason, Quantity: d.Quantity, Position: step.Position, ReorderPoint: step.ReorderPoint,
 		Urgency: unknownUrgency, Supplier: d.Supplier(), Category: d.Policy.Category, MaxAge: d.Policy.MaxAge, DecidedAt: step.DecidedAt, EvidenceID: step.EvidenceID,
+		Buying: buyingOf(&d.Policy),
 	}
 	if s := d.Snapshot; s != nil {
 		shown.Name, shown.AsOf, shown.Values = s.Name, s.AsOf.UTC(), s.Values()
@@ -99,8 +105,12 @@ func ShownOf(d *schemas.Decision, step Step) Shown {
 			shown.Urgent = false
 		}
 	}
-	if d.Projection != nil {
-		shown.StockOut = d.Projection.StockOut
+	decided := d.Outcome == schemas.Accept || d.Outcome == schemas.NoReplenishment
+	if decided || d.Projection != nil {
+		shown.CoverDays, shown.StockOut = policy.Cover(&d.Facts)
+	}
+	if d.Outcome == schemas.NoReplenishment || d.Reason == schemas.NoDemand && gate.Usable(&d.Facts) {
+		shown.Surplus.Spare, shown.Surplus.Over = policy.Surplus(&d.Facts)
 	}
 	if step.Position.Given() {
 		shown.ChaseFrom = policy.ChaseFrom(&d.Facts)
@@ -114,7 +124,7 @@ func ShownOf(d *schemas.Decision, step Step) Shown {
 // Copy makes a decision the item's current one, as far as its copied columns go. Cover must
 // follow for an item with open takes.
 func (s *Standing) Copy(d *schemas.Decision) {
-	s.Shown, s.outlook = ShownOf(d, StepOf(d, 0)), nil
+	s.Shown, s.outlook, s.RunsOut = ShownOf(d, StepOf(d, 0)), nil, 0
 	s.read(d)
 }
 
@@ -136,7 +146,7 @@ const droppedTier = 4
 const standingColumns = `id, source, sku, location, decision, read_order, run, tier, reason, detail, quantity, position,
 	reorder_point, urgency, urgent, name, supplier, as_of, decided_at, evidence_id, newest_seen, stock_values, listed, holder, held_since,
 	last_decision, last_as_of, last_on_hand, last_on_order, last_committed, last_position, last_locations, absent,
-	carried, owed, max_age, last_take, outlook, category, stock_out, chase_from, taken_at, ` + announcedColumns
+	carried, owed, max_age, last_take, outlook, category, stock_out, chase_from, taken_at, buying, surplus, runs_out, ` + announcedColumns
 
 // queriedColumns follow from the rest, and are never read back.
 const queriedColumns = `, open_from, folded`
@@ -153,7 +163,7 @@ func (s *Standing) appendValues(args []any) []any {
 		int64(s.Last.Decision), nanos(s.Last.AsOf), string(s.Last.OnHand), string(s.Last.OnOrder), string(s.Last.Committed), string(s.Last.Position),
 		storedLocations(s.Last.Locations).text(), s.Absent,
 		string(s.Carried), string(s.Owed), int64(s.MaxAge), int64(s.LastTake), s.outlook.String(),
-		s.Category, int64(s.StockOut), int64(s.ChaseFrom), nanos(s.TakenAt))
+		s.Category, int64(s.StockOut), int64(s.ChaseFrom), nanos(s.TakenAt), s.Buying.text(), s.surplusText(), int64(s.RunsOut))
 	return append(s.Announced.appendValues(args), s.openFrom(), s.folded())
 }
 
@@ -179,6 +189,7 @@ func (s *Standing) targets() []any {
 		(*storedLocations)(&s.Last.Locations), &s.Absent,
 		(*text)(&s.Carried), (*text)(&s.Owed), (*whole)(&s.MaxAge), (*whole)(&s.LastTake), &s.outlook,
 		(*text)(&s.Category), (*day)(&s.StockOut), (*day)(&s.ChaseFrom), (*moment)(&s.TakenAt),
+		(*storedBuying)(&s.Buying), (*storedSurplus)(&s.Surplus), (*day)(&s.RunsOut),
 	}, s.Announced.targets())
 }
 

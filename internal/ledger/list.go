@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -18,22 +19,32 @@ type Filter struct {
 	Outcome schemas.Outcome
 	Reason  schemas.Reason
 	SKU     schemas.SKU
-	// Item is exact, where Location and Supplier match in any case.
+	// SKUs and Only, unless they are nil, pick those SKUs and those items. Each may have up to 1,000.
+	SKUs []schemas.SKU
+	Only []ItemID
+	// Item is exact, where Location and Supplier match in any case, and Supplier with any spacing.
 	Item     *schemas.Item
 	Location *string
 	Supplier *string
-	// Search has words that must each be part of the SKU, name, supplier or location, in any case.
+	// Search has words that must each be part of the SKU, name, supplier or location, in any case. With
+	// Taken or Chase, an open take's reference will do too.
 	Search string
+	// Ref picks items with an open take of that reference, in any case and with any spacing.
+	Ref *string
 	// Open picks what is left to order at Now: accepted, not snoozed, and not covered by takes.
 	Open bool
-	// Chase picks what is ordered and needed at Now, and not snoozed: an overdue take, a late order line, or an item
-	// that has run out with customers waiting and has nothing left to order.
+	// Chase picks what is ordered and needed at Now, and not snoozed: a take or an order line that is overdue,
+	// or due after its item runs out, or an item that has run out with customers waiting and has nothing left to order.
 	Chase bool
 	// Taken and Snoozed pick items with an open take, or a snooze in force, at Now. An order
 	// outlasts its item, so Taken includes forgotten ones.
 	Taken, Snoozed bool
 	// Owed picks items that have run out with customers waiting.
 	Urgent, Owed bool
+	// Pressing picks the urgent items that need something done at Now: they are open, or customers are waiting.
+	Pressing bool
+	// Spare picks items that have more than they need, and Overstock those that have far more.
+	Spare, Overstock bool
 	// WithDropped includes forgotten items.
 	WithDropped bool
 	Now         time.Time
@@ -84,13 +95,38 @@ func (f Filter) where() (clause string, args []any) {
 	if f.Item != nil {
 		when(true, "i.sku = ? AND i.location = ?", storable(string(f.Item.SKU)), storable(f.Item.Location))
 	}
+	among := func(column string, values []any) {
+		if when(len(values) == 0, "FALSE"); len(values) > 0 {
+			when(true, column+" IN "+tuples(1, len(values)), values...)
+		}
+	}
+	if f.SKUs != nil {
+		among("i.sku", arguments(f.SKUs, func(sku schemas.SKU) string { return storable(string(sku)) }))
+	}
+	if f.Only != nil {
+		among("i.id", arguments(f.Only, func(id ItemID) int64 { return int64(id) }))
+	}
+	when(f.Spare, "i.surplus <> ''")
+	when(f.Overstock, "i.surplus <> '' AND i.surplus LIKE ?", "%\t%")
+	const like = `i.folded LIKE ? ESCAPE '\'`
 	for _, pattern := range f.patterns() {
-		when(true, `i.folded LIKE ? ESCAPE '\'`, pattern)
+		when(true, like, pattern)
 	}
 	now := nanos(f.Now)
-	when(f.Open || f.Chase, "(s.id IS NULL OR s.due <= ?)", now)
+	for _, word := range f.searched() {
+		if pattern := containing(word); f.Taken || f.Chase {
+			when(true, `(`+like+` OR i.id IN (SELECT item FROM takes WHERE closes_at > ? AND ref_key LIKE ? ESCAPE '\'))`, pattern, now, pattern)
+		} else {
+			when(true, like, pattern)
+		}
+	}
+	if f.Ref != nil {
+		when(true, "i.id IN (SELECT item FROM takes WHERE closes_at > ? AND ref_key = ?)", now, string(policy.KeyOf(storable(*f.Ref))))
+	}
+	when(f.Pressing, "i.urgent AND (i.open_from <= ? OR i.owed <> '')", now)
+	when(f.Open || f.Chase || f.Pressing, "(s.id IS NULL OR s.due <= ?)", now)
 	when(f.Open, "i.open_from <= ?", now)
-	when(f.Chase, `i.id IN (SELECT item FROM takes WHERE closes_at > ? AND due <= ?
+	when(f.Chase, `i.id IN (SELECT t.item FROM takes t CROSS JOIN items x WHERE t.closes_at > ? AND x.id = t.item AND (t.due <= ? OR x.runs_out > 0)
 		UNION SELECT id FROM items WHERE owed <> '' AND open_from > ?
 		UNION SELECT id FROM items WHERE chase_from > 0 AND chase_from <= ?)`, now, now, now, int64(schemas.DateOf(f.Now)))
 	when(f.Taken, "i.id IN (SELECT item FROM takes WHERE closes_at > ?)", now)
@@ -98,6 +134,22 @@ func (f Filter) where() (clause string, args []any) {
 	when(f.Urgent, "i.urgent")
 	when(f.Owed, "i.owed <> ''")
 	return " WHERE " + strings.Join(conditions, " AND "), args
+}
+
+func arguments[T, V any](values []T, convert func(T) V) []any {
+	args := make([]any, len(values))
+	for i, value := range values {
+		args[i] = convert(value)
+	}
+	return args
+}
+
+// from leaves the snoozes out of a query that does not ask about them.
+func (f Filter) from() string {
+	if f.Open || f.Chase || f.Pressing || f.Snoozed {
+		return fromItems
+	}
+	return ` FROM items i`
 }
 
 // storable keeps text that no item can contain from being an error in PostgreSQL.
@@ -113,7 +165,7 @@ func (r reader) List(ctx context.Context, f Filter) iter.Seq2[Row, error] {
 	if limit == 0 {
 		limit = math.MaxInt32
 	}
-	return r.rows(ctx, f, `SELECT i.id`+fromItems+where+` ORDER BY `+f.order()+` LIMIT ? OFFSET ?`, append(args, limit, f.Offset))
+	return r.rows(ctx, f, `SELECT i.id`+f.from()+where+` ORDER BY `+f.order()+` LIMIT ? OFFSET ?`, append(args, limit, f.Offset))
 }
 
 func (f Filter) order() string {
@@ -154,7 +206,7 @@ func (r reader) rows(ctx context.Context, f Filter, page string, args []any) ite
 			}
 			if next.take.Open(f.Now) && next.take.ID != 0 {
 				row.Takes = append(row.Takes, next.take)
-			} else if next.take.ID != 0 {
+			} else if next.take.ID != 0 && !next.take.Undone() {
 				row.Closed = append(row.Closed, next.take)
 			}
 		}

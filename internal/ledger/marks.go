@@ -13,7 +13,7 @@ type MarkID int64
 // MarkKind is what a planner did.
 type MarkKind string
 
-// The kinds of mark. All but the last two are about a take.
+// The kinds of mark. Those before Snooze are about a take. Undid may be, and Woke is only an edit's: it ends a mark.
 const (
 	Took      MarkKind = "take"
 	Corrected MarkKind = "correct"
@@ -22,6 +22,8 @@ const (
 	SaidNot   MarkKind = "not_shown"
 	Snooze    MarkKind = "snooze"
 	Forget    MarkKind = "forget"
+	Undid     MarkKind = "undo"
+	Woke      MarkKind = "wake"
 )
 
 // Mark is something a planner did about an item. Only a snooze stays open, and an item has at most one.
@@ -78,6 +80,11 @@ func (tx *Tx) SaveMark(ctx context.Context, mark *Mark) error {
 		}
 	}
 	return insertAll(ctx, tx, upsert("marks", markColumns, 3), []Mark{*mark}, (*Mark).appendValues)
+}
+
+// AddMarks writes marks that have their IDs, and are no snoozes.
+func (tx *Tx) AddMarks(ctx context.Context, marks []Mark) error {
+	return insertAll(ctx, tx, `INSERT INTO marks (`+markColumns+`) VALUES %s`, marks, (*Mark).appendValues)
 }
 
 // Marks returns everything planners did about an item, newest first.

@@ -21,10 +21,7 @@ type span struct {
 
 // Cover sets what the item's open takes leave to order of its current decision.
 func (s *Standing) Cover(current *schemas.Decision, open []Take) {
-	s.outlook = nil
-	if current.Outcome != schemas.Accept {
-		return
-	}
+	s.outlook, s.RunsOut = nil, 0
 	counted := slices.DeleteFunc(slices.Clone(open), func(t Take) bool { return t.Unconfirmed })
 	slices.SortStableFunc(counted, func(a, b Take) int { return a.ClosesAt.Compare(b.ClosesAt) })
 	var ordered schemas.Date
@@ -35,12 +32,18 @@ func (s *Standing) Cover(current *schemas.Decision, open []Take) {
 	for i, take := range counted {
 		lines[i] = take.Line()
 	}
+	if len(lines) > 0 && s.CoverDays.Given() {
+		s.RunsOut = policy.RunsOutBefore(&current.Facts, lines)
+	}
+	if current.Outcome != schemas.Accept {
+		return
+	}
 	for i, take := range counted {
 		if i == 0 || take.ClosesAt.After(counted[i-1].ClosesAt) {
 			s.outlook = append(s.outlook, span{nanos(take.ClosesAt), policy.Left(current, lines[i:], ordered)})
 		}
 	}
-	if nextReview := s.TakenAt.AddDate(0, 0, policy.ReviewDays(current.Policy.Levels)); current.FromForecast() && nextReview.After(current.DecidedAt) &&
+	if nextReview := s.TakenAt.AddDate(0, 0, int(policy.NextReview(&current.Policy, ordered)-ordered)); current.FromForecast() && nextReview.After(current.DecidedAt) &&
 		(s.outlook == nil || s.outlook[len(s.outlook)-1].Until < nanos(nextReview)) && !policy.Left(current, nil, ordered).Given() {
 		s.outlook = append(s.outlook, span{Until: nanos(nextReview)})
 	}

@@ -3,33 +3,17 @@ package ledger
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
+	"github.com/replenish/replenish/internal/policy"
 )
 
 // maxSearchWords keeps a search inside what the databases allow of one query.
 const maxSearchWords = 100
 
-// Turkish pairs I with ı and İ with i, which Unicode's folding keeps apart.
-var dotless = strings.NewReplacer("ı", "i", "i\u0307", "i")
+// SQLite folds only ASCII, and PostgreSQL only what its locale knows, so text is folded here.
+var words = policy.Words
 
-// words splits text, and removes differences of case and of how a letter is composed. SQLite folds
-// only ASCII, and PostgreSQL only what its locale knows, so this is done here.
-func words(text string) []string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		return strings.Fields(strings.ToLower(text))
-	}
-	return strings.Fields(norm.NFKC.String(dotless.Replace(cases.Fold().String(norm.NFKD.String(text)))))
-}
-
-// A supplier's words may come in any order. A location's may not: Row 1 Bay 2 is not Row 2 Bay 1.
-func supplierKey(supplier string) string {
-	folded := words(supplier)
-	slices.Sort(folded)
-	return "\n" + strings.Join(folded, " ") + "\t"
-}
+func supplierKey(supplier string) string { return "\n" + string(policy.KeyOf(supplier)) + "\t" }
 
 func locationKey(location string) string { return "\t" + strings.Join(words(location), " ") }
 
@@ -41,17 +25,29 @@ func (s *Standing) folded() string {
 
 var literally = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 
-// patterns returns what an item's folded text must be like.
-func (f Filter) patterns() (patterns []string) {
+func (f Filter) searched() []string {
 	search := words(storable(f.Search))
-	for _, word := range search[:min(len(search), maxSearchWords)] {
-		patterns = append(patterns, "%"+literally.Replace(word)+"%")
-	}
+	return search[:min(len(search), maxSearchWords)]
+}
+
+func containing(part string) string { return "%" + literally.Replace(part) + "%" }
+
+// patterns returns what an item's folded text must be like, a search apart.
+func (f Filter) patterns() (patterns []string) {
 	if f.Supplier != nil {
-		patterns = append(patterns, "%"+literally.Replace(supplierKey(storable(*f.Supplier)))+"%")
+		patterns = append(patterns, containing(supplierKey(storable(*f.Supplier))))
 	}
 	if f.Location != nil {
 		patterns = append(patterns, "%"+literally.Replace(locationKey(storable(*f.Location))))
 	}
 	return patterns
+}
+
+// Picks reports whether a filter that has picked an item means one of its takes.
+func (f Filter) Picks(item *Standing, take Take) bool {
+	ref := policy.KeyOf(take.Ref)
+	return (f.Ref == nil || policy.KeyOf(*f.Ref) == ref) && (f.Supplier == nil || !take.Transfer()) &&
+		!slices.ContainsFunc(f.searched(), func(word string) bool {
+			return !strings.Contains(string(ref), word) && !strings.Contains(item.folded(), word)
+		})
 }

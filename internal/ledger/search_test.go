@@ -27,7 +27,7 @@ func search(f fixture) {
 		{Filter{Search: " m8\tHEX "}, "B"}, {Filter{Search: "bolt müller bay"}, "B"}, {Filter{Search: "hex rot"}, ""},
 		{Filter{Search: "ЗЕЛЁНЫЙ чай"}, "C"}, {Filter{Search: "incir"}, "D"}, {Filter{Search: "_"}, "D"},
 		{Filter{Search: strings.Repeat("ｍ８ ", 2000)}, "B"},
-		{Filter{Supplier: new("MÜLLER")}, "B"}, {Filter{Supplier: new("obst müller")}, "A"}, {Filter{Supplier: new("οδυσσεας")}, "C"},
+		{Filter{Supplier: new("MÜLLER")}, "B"}, {Filter{Supplier: new(" müllerOBST")}, "A"}, {Filter{Supplier: new("οδυσσεας")}, "C"},
 		{Filter{Supplier: new("")}, "D"}, {Filter{Location: new("")}, "D"}, {Filter{Location: new("row 2 bay 1")}, "C"}, {Filter{Location: new("row")}, ""},
 		{Filter{Item: &schemas.Item{SKU: "A", Location: "straße 1"}}, ""},
 	} {

@@ -185,9 +185,16 @@ func (l *Ledger) exec(ctx context.Context, query string, args ...any) error {
 // Update changes one source's items atomically. Updates of a source run one at a time, in every
 // process, so what change reads is still true when it commits.
 func (l *Ledger) Update(ctx context.Context, source schemas.SourceName, change func(*Tx) error) error {
+	return l.UpdateAll(ctx, []schemas.SourceName{source}, change)
+}
+
+// UpdateAll is Update for several sources. It locks them in one order, so that two such updates cannot deadlock.
+func (l *Ledger) UpdateAll(ctx context.Context, sources []schemas.SourceName, change func(*Tx) error) error {
 	return l.write(ctx, func(tx *Tx) error {
-		if err := tx.row(ctx, `UPDATE sources SET woken = woken WHERE name = ? RETURNING woken`, source).Scan(new(int64)); err != nil {
-			return fmt.Errorf("source %s: %w", source, err)
+		for _, source := range slices.Sorted(slices.Values(sources)) {
+			if err := tx.row(ctx, `UPDATE sources SET woken = woken WHERE name = ? RETURNING woken`, source).Scan(new(int64)); err != nil {
+				return fmt.Errorf("source %s: %w", source, err)
+			}
 		}
 		return change(tx)
 	})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -50,6 +51,11 @@ type Take struct {
 	Who      string             `json:"who"`
 	Why      string             `json:"why,omitempty"`
 	MadeAt   time.Time          `json:"made_at"`
+	// Choice marks a take that rests on no acceptance: the planner chose to order it.
+	Choice bool `json:"planners_choice"`
+	// Giver is the item that a transfer comes from, and From its location.
+	Giver ItemID `json:"-"`
+	From  string `json:"from,omitempty"`
 	// Seen is how much of the quantity the stock has shown.
 	Seen schemas.Number `json:"seen"`
 	// Unconfirmed means that the stock may already include the rest, which therefore does not count.
@@ -75,16 +81,32 @@ func (t Take) Open(now time.Time) bool { return t.ClosesAt.After(now) }
 // Overdue reports whether the take is open past its due time.
 func (t Take) Overdue(now time.Time) bool { return t.Open(now) && !t.Due.After(now) }
 
-const takeColumns = `id, decision, origin, who, why, made_at, item, quantity, due, ref, seen, unconfirmed, revision, closes_at, closed_why`
+// Transfer reports whether the take comes from another location, and not from a supplier.
+func (t Take) Transfer() bool { return t.Giver != 0 }
+
+// How a ClosedWhy begins when a planner has withdrawn the take. They are part of the stored format.
+const (
+	CancelledBy = "cancelled by "
+	UndoneBy    = "undone by "
+)
+
+// Undone reports whether the take is as if it had never been made.
+func (t Take) Undone() bool { return strings.HasPrefix(t.ClosedWhy, UndoneBy) }
+
+// Withdrawn reports whether the take was cancelled or undone.
+func (t Take) Withdrawn() bool { return t.Undone() || strings.HasPrefix(t.ClosedWhy, CancelledBy) }
+
+const takeColumns = `id, decision, origin, who, why, made_at, choice, giver, giver_location, item, quantity, due, ref, seen, unconfirmed, revision, closes_at, closed_why`
 
 func (t *Take) appendValues(args []any) []any {
-	return append(args, int64(t.ID), int64(t.Decision), string(t.Origin), t.Who, t.Why, nanos(t.MadeAt), int64(t.Item), string(t.Quantity),
+	return append(args, int64(t.ID), int64(t.Decision), string(t.Origin), t.Who, t.Why, nanos(t.MadeAt), t.Choice, int64(t.Giver), t.From, int64(t.Item), string(t.Quantity),
 		nanos(t.Due), t.Ref, string(t.Seen), t.Unconfirmed, t.Revision, nanos(t.ClosesAt), t.ClosedWhy)
 }
 
 func (t *Take) targets() []any {
 	return []any{
-		(*whole)(&t.ID), (*whole)(&t.Decision), (*text)(&t.Origin), (*text)(&t.Who), (*text)(&t.Why), (*moment)(&t.MadeAt), (*whole)(&t.Item),
+		(*whole)(&t.ID), (*whole)(&t.Decision), (*text)(&t.Origin), (*text)(&t.Who), (*text)(&t.Why), (*moment)(&t.MadeAt),
+		(*truth)(&t.Choice), (*whole)(&t.Giver), (*text)(&t.From), (*whole)(&t.Item),
 		(*text)(&t.Quantity), (*moment)(&t.Due), (*text)(&t.Ref), (*text)(&t.Seen), (*truth)(&t.Unconfirmed), (*whole)(&t.Revision),
 		(*moment)(&t.ClosesAt), (*text)(&t.ClosedWhy),
 	}
@@ -97,16 +119,21 @@ func scanTake(row scanner) (t Take, err error) {
 
 // SaveTakes writes takes, each as its next revision. The caller also saves their items' outlooks.
 func (tx *Tx) SaveTakes(ctx context.Context, takes ...Take) error {
-	return insertAll(ctx, tx, upsert("takes", takeColumns, 6), takes, func(t *Take, args []any) []any {
+	return insertAll(ctx, tx, upsert("takes", takeColumns+", ref_key", 9), takes, func(t *Take, args []any) []any {
 		next := *t
 		next.Revision++
-		return next.appendValues(args)
+		return append(next.appendValues(args), string(policy.KeyOf(t.Ref)))
 	})
 }
 
 // Takes returns every take that an item has had, oldest first.
 func (r reader) Takes(ctx context.Context, item ItemID) ([]Take, error) {
 	return Collect(stream(ctx, r, scanTake, `SELECT `+takeColumns+` FROM takes WHERE item = ? ORDER BY id`, item))
+}
+
+// TakesOf is Takes for many items.
+func (r reader) TakesOf(ctx context.Context, items []ItemID) (map[ItemID][]Take, error) {
+	return byItem(forIDs(ctx, r, scanTake, `SELECT `+takeColumns+` FROM takes WHERE item IN %s ORDER BY id`, items))
 }
 
 // OpenTakes returns the takes of these items that are open at a time, oldest first.
@@ -118,9 +145,12 @@ func (r reader) OpenTakes(ctx context.Context, items []*Standing, now time.Time)
 		}
 	}
 	// The sum makes SQLite look the items up, and not go through every open take.
-	open, err := forIDs(ctx, r, scanTake, `SELECT `+takeColumns+` FROM takes WHERE item IN %s AND closes_at + 0 > ? ORDER BY id`, ids, nanos(now))
+	return byItem(forIDs(ctx, r, scanTake, `SELECT `+takeColumns+` FROM takes WHERE item IN %s AND closes_at + 0 > ? ORDER BY id`, ids, nanos(now)))
+}
+
+func byItem(all []Take, err error) (map[ItemID][]Take, error) {
 	takes := map[ItemID][]Take{}
-	for _, take := range open {
+	for _, take := range all {
 		takes[take.Item] = append(takes[take.Item], take)
 	}
 	return takes, err

@@ -153,6 +153,9 @@ func before(day int, all []receipt) []receipt {
 
 // float reads a Number as the nearest float64, which is the same on every processor.
 func float(n schemas.Number) float64 {
-	value, _ := strconv.ParseFloat(string(n), 64) // 0 when it is not given
+	if !n.Given() {
+		return 0
+	}
+	value, _ := strconv.ParseFloat(string(n), 64)
 	return value
 }

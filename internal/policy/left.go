@@ -21,7 +21,7 @@ func Left(d *schemas.Decision, taken []schemas.Line, lastOrdered schemas.Date) s
 				s.Lines, covered = append(s.Lines, line), covered.Sub(line.Quantity.Decimal())
 			}
 		}
-		if canWait(*s, lastOrdered) {
+		if canWait(*s, &d.Policy, lastOrdered) {
 			return ""
 		}
 		if len(s.Lines) > lines {
@@ -40,12 +40,13 @@ func Left(d *schemas.Decision, taken []schemas.Line, lastOrdered schemas.Date) s
 
 // canWait reports whether an item that was ordered on an earlier day of this review period is expected
 // to last until the next regular order comes. It would otherwise be offered a day's demand every day.
-func canWait(s Situation, lastOrdered schemas.Date) bool {
-	since := int(s.Start - lastOrdered)
-	if !lastOrdered.Given() || since <= 0 || since >= s.ReviewDays {
+func canWait(s Situation, p *schemas.Policy, lastOrdered schemas.Date) bool {
+	until := int(NextReview(p, lastOrdered) - s.Start)
+	// A plan that reaches past the next order day is that day's regular order.
+	if !lastOrdered.Given() || lastOrdered >= s.Start || until <= 0 || p.Terms.SetsReview && until < s.ReviewDays {
 		return false
 	}
-	s.ReviewDays, s.ServiceLevel, s.HoldingCost, s.ShortageCost = s.ReviewDays-since, "0.5", "", ""
+	s.ReviewDays, s.ServiceLevel, s.HoldingCost, s.ShortageCost = until, "0.5", "", ""
 	need, err := Assess(&s)
 	return err == nil && !need.Quantity.IsPositive()
 }

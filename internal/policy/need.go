@@ -16,6 +16,7 @@ import (
 // Situation is everything that an order from a forecast depends on.
 type Situation struct {
 	Forecast schemas.Forecast
+	Uplifts  []schemas.Uplift
 	// Stock is what is on hand less what is committed. Below zero it is owed, whatever Unmet says.
 	Stock  decimal.Decimal
 	Lines  []schemas.Line
@@ -120,6 +121,7 @@ const dust = 1e-9
 func (s *Situation) futures(w *watch, days int) *futures {
 	demand := make([]float64, days+1)
 	s.Forecast.ByDay(s.Start, demand[1:])
+	Lift(demand[1:], s.Start, s.Uplifts)
 	for day := range days {
 		demand[day+1] += demand[day]
 	}

@@ -18,9 +18,9 @@ const DefaultReviewDays = 7
 // is put as a reorder point that far above the position, so minimums, multiples and lots apply to
 // it as to any other order.
 func Reckon(f *schemas.Facts) (decimal.Decimal, schemas.Levels) {
-	position := Position(f.Snapshot)
+	position := pooledPosition(f)
 	if !f.FromForecast() {
-		return position.Sub(Outstanding(Beyond(f))), f.Policy.Levels
+		return position.Sub(Outstanding(Beyond(f))), typedLevels(f)
 	}
 	if f.Projection == nil {
 		return position, schemas.Levels{}
@@ -48,7 +48,7 @@ func Beyond(f *schemas.Facts) (late []schemas.Line) {
 		return nil
 	}
 	horizon := f.Timing.Day + schemas.Date(days(f.Timing.LeadDays)+ReviewDays(f.Policy.Levels))
-	for _, line := range f.Orders.Lines {
+	for _, line := range OpenLines(f) {
 		if line.Due > horizon {
 			late = append(late, line)
 		}
@@ -62,8 +62,11 @@ func TooLate(f *schemas.Facts) (schemas.Line, bool) {
 		line := cmp.Or(f.Projection, &schemas.Projection{}).TooLate
 		return line, line.Quantity.Given()
 	}
-	late, all := Beyond(f), Position(f.Snapshot)
-	if len(late) == 0 || Triggered(all, f.Policy.Levels) || !Triggered(all.Sub(Outstanding(late)), f.Policy.Levels) {
+	late := Beyond(f)
+	if len(late) == 0 {
+		return schemas.Line{}, false
+	}
+	if all, levels := pooledPosition(f), typedLevels(f); Triggered(all, levels) || !Triggered(all.Sub(Outstanding(late)), levels) {
 		return schemas.Line{}, false
 	}
 	return slices.MinFunc(late, func(a, b schemas.Line) int { return cmp.Compare(a.Due, b.Due) }), true
@@ -91,22 +94,13 @@ func days(n schemas.Number) int { return int(math.Ceil(max(-1, min(float(n), 100
 
 // SituationOf gathers what an order from the forecast depends on. The facts must have a forecast and timing.
 func SituationOf(f *schemas.Facts) *Situation {
-	s, p := f.Snapshot, &f.Policy
+	p := &f.Policy
 	situation := &Situation{
-		Forecast: *f.Demand.Forecast, Supply: f.Timing.Supply, Start: f.Timing.Day,
+		Forecast: *f.Demand.Forecast, Supply: f.Timing.Supply, Start: f.Timing.Day, Uplifts: f.Uplifts,
 		LeadDays: days(f.Timing.LeadDays), ReviewDays: ReviewDays(p.Levels),
 		ServiceLevel: p.ServiceLevel, HoldingCost: p.HoldingCost, ShortageCost: p.ShortageCost, Unmet: p.Unmet,
 	}
-	if f.Orders != nil {
-		situation.Lines = slices.Clip(f.Orders.Lines)
-	}
-	position := Position(s)
-	situation.Stock = position.Sub(Outstanding(situation.Lines))
-	// Whatever else the position counts beyond the stock is on its way, with no date.
-	if here := s.StockUnits.Decimal().Sub(s.Committed.Decimal()); s.StockUnits.Given() && here.LessThan(situation.Stock) {
-		situation.Lines = append(situation.Lines, schemas.Line{Quantity: schemas.NumberOf(situation.Stock.Sub(here))})
-		situation.Stock = here
-	}
+	situation.Stock, situation.Lines = stockAndLines(f)
 	return situation
 }
 

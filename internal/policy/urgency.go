@@ -64,8 +64,9 @@ func ChaseFrom(f *schemas.Facts) (from schemas.Date) {
 		return 0
 	}
 	_, late := TooLate(f)
-	for _, line := range f.Orders.Lines {
-		if p := f.Projection; late || p != nil && p.Urgent() && line.Due > p.StockOut {
+	_, stockOut := Cover(f)
+	for _, line := range OpenLines(f) {
+		if late || stockOut.Given() && line.Due > stockOut {
 			return f.Timing.Day
 		}
 		if line.Due.Given() && (!from.Given() || line.Due < from) {

@@ -43,7 +43,7 @@ func StateWords(e worklist.Entry, zone *time.Location) string {
 		return strings.Join(words, ", ")
 	}
 	overdue := phrase.Label("overdue: ", awaited(func(t ledger.Take) bool { return t.Overdue(e.At) }))
-	taken := phrase.Label("taken: ", awaited(func(t ledger.Take) bool { return !t.Overdue(e.At) && !t.Unconfirmed }))
+	coming := phrase.Label("taken: ", awaited(func(t ledger.Take) bool { return !t.Overdue(e.At) && !t.Unconfirmed }))
 	unconfirmed := phrase.Label("unconfirmed: ", awaited(func(t ledger.Take) bool { return t.Unconfirmed }))
 	owed := phrase.If(e.Owed.Given() && !e.ToOrder.Given(), "none left, "+string(e.Owed)+" owed")
 	switch e.State {
@@ -52,9 +52,9 @@ func StateWords(e worklist.Entry, zone *time.Location) string {
 	case worklist.Remainder:
 		return phrase.Join("; ", "remainder: "+string(AlreadyTaken(e))+" already taken", overdue)
 	case worklist.Unconfirmed:
-		return phrase.Join("; ", owed, unconfirmed, overdue, taken)
+		return phrase.Join("; ", owed, unconfirmed, overdue, coming)
 	case worklist.Overdue, worklist.Taken:
-		return phrase.Join("; ", owed, overdue, unconfirmed, taken)
+		return phrase.Join("; ", owed, overdue, unconfirmed, coming)
 	case worklist.Snoozed:
 		return "snoozed until " + Day(e.Snooze.Due, zone)
 	case worklist.Held:
@@ -62,7 +62,7 @@ func StateWords(e worklist.Entry, zone *time.Location) string {
 	case worklist.Forgotten:
 		return "forgotten"
 	default:
-		return phrase.Join("; ", cmp.Or(phrase.If(owed != "", owed+"; enough on order"), title), taken)
+		return phrase.Join("; ", cmp.Or(phrase.If(owed != "", owed+"; enough on order"), title), coming)
 	}
 }
 
@@ -122,7 +122,7 @@ func Progress(take ledger.Take, now time.Time, zone *time.Location) string {
 
 // TakeWords names a take, and says how far it has got.
 func TakeWords(take ledger.Take, now time.Time, zone *time.Location) string {
-	return phrase.Join(", ", worklist.Describe(take, cmp.Or(zone, time.Local)), Progress(take, now, zone))
+	return phrase.Join(", ", worklist.Describe(take, cmp.Or(zone, time.Local)), Progress(take, now, zone), phrase.If(take.Choice, Choice))
 }
 
 // leaves says what a new or changed take leaves to order.
@@ -138,16 +138,39 @@ func leaves(e worklist.Entry) string {
 	}
 }
 
-// Done says what a planner's act did to a take, and what that leaves.
-func Done(did ledger.MarkKind, r worklist.Receipt, zone *time.Location) string {
-	if did != ledger.Took {
-		return amendments[did] + r.Entry.Item.String() + ": " + worklist.Describe(r.Take, zone) + "." + leaves(r.Entry)
+// Choice marks a take, or a top-up, that no decision has accepted.
+const Choice = "planner's choice"
+
+// Done says what an action did to one item, and what that leaves.
+func Done(r worklist.Receipt, zone *time.Location) string {
+	item := r.Entry.Item.String()
+	switch r.Did {
+	case ledger.Took:
+		said := "Took " + taken(r, zone)
+		if n := len(r.Entry.Takes); n > 1 {
+			said += " It now has " + schemas.Count(n, "open take") + ", for " + string(AlreadyTaken(r.Entry)) + " in all."
+		}
+		return said + leaves(r.Entry)
+	case ledger.Snooze:
+		return "Snoozed " + item + " until " + When(r.Entry.Snooze.Due, zone) + "."
+	case ledger.Woke:
+		return item + " is no longer snoozed."
+	case ledger.Forget:
+		return "Forgot " + item + " until the source lists it again."
+	case ledger.Undid:
+		return item + " is as it was: " + StateWords(r.Entry, zone) + "."
 	}
-	said := "Took " + string(r.Take.Quantity) + " of " + r.Entry.Item.String() + ", due " + Day(r.Take.Due, zone) + "."
-	if n := len(r.Entry.Takes); n > 1 {
-		said += " It now has " + schemas.Count(n, "open take") + ", for " + string(AlreadyTaken(r.Entry)) + " in all."
-	}
-	return said + leaves(r.Entry)
+	return amendments[r.Did] + item + ": " + worklist.Describe(r.Take, zone) + "." + leaves(r.Entry)
+}
+
+// Rehearsed says what a take would be.
+func Rehearsed(r worklist.Receipt, zone *time.Location) string { return "Would take " + taken(r, zone) }
+
+func taken(r worklist.Receipt, zone *time.Location) string {
+	take, packs := r.Take, Packs(r.Entry, r.Take.Quantity)
+	what := string(take.Quantity) + " of " + r.Entry.Item.String() + phrase.If(packs != "" && !take.Transfer(), " ("+packs+")") + phrase.Label(" from ", take.From)
+	return phrase.Join(" ", what+", due "+Day(take.Due, zone)+".", phrase.If(take.Choice, "It was not recommended, so it is marked as the "+Choice+"."), r.Remark,
+		phrase.If(!take.Open(take.MadeAt), "The stock shows it already."), phrase.If(take.Unconfirmed, "The stock may include it already, so it is unconfirmed."))
 }
 
 var amendments = map[ledger.MarkKind]string{

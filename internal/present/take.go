@@ -1,7 +1,6 @@
 package present
 
 import (
-	"strings"
 	"time"
 
 	"github.com/replenish/replenish/internal/ledger"
@@ -13,9 +12,10 @@ func Take(t ledger.PlacedTake, now time.Time) *schemas.Take {
 	take := &schemas.Take{
 		ID: schemas.TakeID(t.ID.String()), RecommendationID: t.Recommendation, Source: t.Source, Item: t.Of, Decision: t.Decision,
 		Quantity: t.Quantity, Seen: t.Seen, Due: t.Due, Ref: t.Ref, Who: t.Who, MadeAt: t.MadeAt, State: schemas.TakeState(StateOf(t.Take, now)),
+		Choice: t.Choice, From: t.From,
 	}
 	if !t.Open(now) {
-		if take.ClosedAt, take.ClosedWhy = t.ClosesAt, t.ClosedWhy; strings.HasPrefix(t.ClosedWhy, "cancelled by ") {
+		if take.ClosedAt, take.ClosedWhy = t.ClosesAt, t.ClosedWhy; t.Withdrawn() {
 			take.State = schemas.TakeCancelled
 		}
 	}

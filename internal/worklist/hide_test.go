@@ -42,7 +42,7 @@ func TestASnoozedItemCanBeTakenByName(t *testing.T) {
 func TestAForgottenItemComesBackWithItsTake(t *testing.T) {
 	d := low(t)
 	d.MustTake("A", "")
-	require.NoError(t, d.Forget(t.Context(), d.Entries(ledger.Filter{}), worklisttest.Planner))
+	d.MustForget(d.Entries(ledger.Filter{})...)
 	assert.Empty(t, d.Entries(ledger.Filter{}))
 	assertStands(t, d, worklist.Forgotten, "")
 	assert.Len(t, d.Entries(ledger.Filter{Taken: true}), 1, "the order is still out")

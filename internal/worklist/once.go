@@ -39,6 +39,8 @@ func (t Taking) origin() ledger.Origin {
 // once refuses a taking that would record an order a second time. It is given every take that the
 // item has had: closing or cancelling one does not make an old list new.
 func once(e Entry, takes []ledger.Take, t Taking, now time.Time) error {
+	// A transfer is no second record of an order, and one that was undone is no record at all.
+	takes = slices.DeleteFunc(slices.Clone(takes), func(take ledger.Take) bool { return take.Undone() || take.Transfer() != (t.From != nil) })
 	i := slices.IndexFunc(takes, func(take ledger.Take) bool { return t.repeats(take, now) })
 	if i >= 0 {
 		return conflict(e, takes[i], t, now, true)
@@ -46,8 +48,11 @@ func once(e Entry, takes []ledger.Take, t Taking, now time.Time) error {
 	switch {
 	case t.Seen.Decision != 0:
 		// What the planner saw knew of every take from before its decision's read.
-		if known := max(t.Seen.LastTake, ledger.TakeID(t.Seen.Decision.Pass())); e.LastTake > known {
-			i = slices.IndexFunc(takes, func(take ledger.Take) bool { return take.ID == e.LastTake })
+		known := max(t.Seen.LastTake, ledger.TakeID(t.Seen.Decision.Pass()))
+		for j, take := range takes {
+			if take.ID > known && take.ID <= e.LastTake {
+				i = j
+			}
 		}
 	case t.Terms == Terms{Due: t.Due} && !t.Due.IsZero():
 		// A date alone may be meant for a take that is late, or that leaves nothing to order.
@@ -96,6 +101,9 @@ func conflict(e Entry, take ledger.Take, t Taking, now time.Time, own bool) erro
 // Describe names a take so that a planner can tell it from the item's others.
 func Describe(take ledger.Take, zone *time.Location) string {
 	words := fmt.Sprintf("%s by %s, due %s", take.Quantity, take.Who, take.Due.In(zone).Format("2006-01-02 MST"))
+	if take.Transfer() {
+		words += ", from " + take.From
+	}
 	if take.Ref != "" {
 		words += ", ref " + take.Ref
 	}

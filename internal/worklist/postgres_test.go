@@ -48,3 +48,9 @@ func TestPostgreSQLAnswersAsSQLiteDoes(t *testing.T) {
 	}
 	assert.Equal(t, ask(worklisttest.New(t)), ask(worklisttest.At(t, harness.StartPostgres(t).NewDatabase())))
 }
+
+func TestBuyingOnPostgreSQL(t *testing.T) {
+	server := harness.StartPostgres(t)
+	wholeOrders(t, worklisttest.At(t, server.NewDatabase()))
+	transfers(t, worklisttest.At(t, server.NewDatabase()))
+}

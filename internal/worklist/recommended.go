@@ -36,27 +36,32 @@ func (w *Worklist) TakeRecommended(ctx context.Context, r Request) (take ledger.
 	if err != nil {
 		return 0, false, err
 	}
-	err = w.change(ctx, Entry{Row: ledger.Row{Standing: *item}}, func(tx *ledger.Tx, e Entry) error {
-		if r.Key != "" {
-			if take, err = tx.Requested(ctx, r.Key, r.Digest); !errors.Is(err, ledger.ErrNotFound) {
-				repeated = err == nil
-				return err
+	// The key is looked up under the lock, and saved with the take.
+	var made Receipt
+	made, err = Only(w.carryOut(ctx, plan{
+		targets: []target{{source: item.Source, item: item.ID}}, by: r.Signature,
+		edit: func(a *act, _ int, row *ledger.Row) (Receipt, error) {
+			if r.Key != "" {
+				if take, err = a.tx.Requested(ctx, r.Key, r.Digest); !errors.Is(err, ledger.ErrNotFound) {
+					repeated = err == nil
+					return Receipt{}, cmp.Or(err, ErrRepeated)
+				}
 			}
-		}
-		if err := w.stillOpen(ctx, tx, e, r.Recommendation); err != nil {
-			return err
-		}
-		made, err := w.draft(ctx, tx, e, Taking{Terms: r.Terms, Seen: e.Sight(), Signature: r.Signature})
-		if err != nil {
-			return err
-		}
-		receipt, err := w.save(ctx, tx, e, made, ledger.Took, r.Signature)
-		if take = receipt.Take.ID; err != nil || r.Key == "" {
-			return err
-		}
-		return tx.SaveRequest(ctx, r.Key, r.Digest, take)
-	})
-	return take, repeated, err
+			e := entryOf(*row, a.now)
+			if err := w.stillOpen(ctx, a.tx, e, r.Recommendation); err != nil {
+				return Receipt{}, err
+			}
+			receipt, err := a.take(row, Taking{Terms: r.Terms, Seen: e.Sight()})
+			if err == nil && r.Key != "" {
+				err = a.tx.SaveRequest(ctx, r.Key, r.Digest, receipt.Take.ID)
+			}
+			return receipt, err
+		},
+	}))
+	if repeated {
+		return take, true, nil
+	}
+	return made.Take.ID, false, err
 }
 
 // stillOpen says why a recommendation cannot be taken, if it cannot.

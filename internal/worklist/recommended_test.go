@@ -103,7 +103,7 @@ func TestARecommendationLastsUntilItEnds(t *testing.T) {
 	c.hears("A held #1", "A closed #1 not_needed", "A released", "A held", "A released", "A opened #2 28")
 	require.ErrorIs(t, c.take(1, ""), worklist.ErrSuperseded)
 
-	require.NoError(t, d.Forget(t.Context(), d.Entries(ledger.Filter{}), worklisttest.Planner))
+	d.MustForget(d.Entries(ledger.Filter{})...)
 	c.hears("A closed #2 forgotten")
 }
 

@@ -15,10 +15,10 @@ import (
 
 // Why a take was not made. Each is wrapped in a sentence that says what stands instead.
 var (
-	ErrNothingToTake = errors.New("nothing to take")
-	ErrAlreadyTaken  = errors.New("already taken")
-	ErrSuperseded    = errors.New("superseded")
-	ErrBadQuantity   = errors.New("the quantity must be more than zero")
+	ErrNothingToTake error = Refusal("nothing to take")
+	ErrAlreadyTaken  error = Refusal("already taken")
+	ErrSuperseded    error = Refusal("superseded")
+	ErrBadQuantity   error = Refusal("the quantity must be more than zero")
 )
 
 // Terms are what a planner says of an order. Any may be left out.
@@ -39,113 +39,169 @@ type Sight struct {
 func (e Entry) Sight() Sight { return Sight{e.Decision, e.LastTake} }
 
 // Taking is a planner's word that a quantity has been ordered. Its quantity defaults to what is
-// left to order, and its due time to the lead time.
+// left to order, and its due time to the lead time. With a quantity, any item can be taken.
 type Taking struct {
 	Terms
+	// From makes it a transfer from that location.
+	From *string
 	// Seen is what the planner was looking at. It is zero for the item as it is now.
 	Seen Sight
 	// Offered, if given, must still be what is left to order.
 	Offered schemas.Number
-	// List names a list that has no IDs, by its contents.
-	List schemas.Digest
+	// List names a list that was handed in, by its contents. Its order has been placed, so it is taken
+	// whatever has been decided since. Dated is when a list with no IDs was made, if it says.
+	List  schemas.Digest
+	Dated time.Time
 	Signature
 }
 
-// Receipt is a take that has been made or changed, and its item as that leaves it.
-type Receipt struct {
-	Take  ledger.Take
+// Wanted is an item, and how it is to be taken.
+type Wanted struct {
 	Entry Entry
+	Taking
 }
 
 // Take adds a take to an item. It never changes another.
-func (w *Worklist) Take(ctx context.Context, item Entry, t Taking) (receipt Receipt, err error) {
-	err = w.change(ctx, item, func(tx *ledger.Tx, e Entry) error {
-		take, err := w.draft(ctx, tx, e, t)
-		if err == nil {
-			receipt, err = w.save(ctx, tx, e, take, ledger.Took, t.Signature)
+func (w *Worklist) Take(ctx context.Context, item Entry, t Taking) (Receipt, error) {
+	return Only(w.TakeAll(ctx, []Wanted{{item, t}}, t.Signature))
+}
+
+// TakeAll makes takes as one action, under one signature.
+func (w *Worklist) TakeAll(ctx context.Context, wanted []Wanted, by Signature) (Result, error) {
+	return w.carryOut(ctx, taking(wanted, by))
+}
+
+// Rehearse says what TakeAll would do, and changes nothing.
+func (w *Worklist) Rehearse(ctx context.Context, wanted []Wanted, by Signature) (Result, error) {
+	p := taking(wanted, by)
+	p.rehearsal = true
+	return w.carryOut(ctx, p)
+}
+
+func taking(wanted []Wanted, by Signature) plan {
+	targets := make([]target, len(wanted))
+	for i := range wanted {
+		targets[i] = target{wanted[i].Entry.Source, wanted[i].Entry.ID, wanted[i].Seen.Decision}
+	}
+	return plan{targets: targets, by: by, edit: func(a *act, i int, row *ledger.Row) (Receipt, error) { return a.take(row, wanted[i].Taking) }}
+}
+
+func (a *act) take(row *ledger.Row, t Taking) (Receipt, error) {
+	e := entryOf(*row, a.now)
+	if e.State == Forgotten {
+		return Receipt{}, fmt.Errorf("%s has %w: it is forgotten until the source lists it again", e.Item, ErrNothingToTake)
+	}
+	t.Ref = remark(t.Ref)
+	if err := cmp.Or(once(e, a.history[e.ID], t, a.now), checkTerms(e.Item, t.Terms, a.now)); err != nil {
+		return Receipt{}, err
+	}
+	current, err := a.decision(e.Decision)
+	if err != nil {
+		return Receipt{}, err
+	}
+	left := e.Left(a.now)
+	from, err := a.orderedFrom(current, t, left)
+	if err != nil {
+		return Receipt{}, err
+	}
+	take := ledger.Take{
+		Item: e.ID, Decision: from.ID, Choice: from.Outcome != schemas.Accept, Origin: t.origin(), Who: remark(a.by.Who), Why: remark(a.by.Why), MadeAt: a.now,
+		Quantity: cmp.Or(t.Quantity, left), Due: cmp.Or(t.Due, dueAfter(a.now, &from.Facts)), Ref: t.Ref, Seen: "0", ClosesAt: ledger.Never,
+	}
+	var said string
+	switch {
+	case t.From != nil:
+		if said, err = a.transfer(e, &take, t); err != nil {
+			return Receipt{}, err
 		}
-		return err
-	})
+	case t.List != "" && from != current:
+		a.catchUp(&take, from, row, current)
+		if take.Quantity != left && (from.Quantity != current.Quantity || t.Seen.Decision == 0) {
+			said = todays(current, left)
+		}
+	case t.List != "" && t.Seen.Decision == 0 && take.Quantity != left && !take.Choice:
+		said = todays(current, left)
+	}
+	receipt, err := a.saveTake(row, take, ledger.Took)
+	receipt.Remark = said
 	return receipt, err
 }
 
-// Rehearse returns the take that Take would make, with no ID, or why it would not. It changes nothing.
-func (w *Worklist) Rehearse(ctx context.Context, e Entry, t Taking) (ledger.Take, error) {
-	return w.draft(ctx, w.Ledger, e, t)
+// todays says what is recommended now, beside an order that was placed for another quantity.
+func todays(current *schemas.Decision, left schemas.Number) string {
+	switch {
+	case left.Given():
+		return "Today's figure is " + string(left) + "."
+	case current.Outcome == schemas.Hold:
+		return "Today it is held."
+	default:
+		return "Today nothing is to order."
+	}
 }
 
-// records is a ledger, or one of its transactions.
-type records interface {
-	Decision(context.Context, schemas.DecisionID) (*schemas.Decision, error)
-	History(context.Context, schemas.DecisionID, int) ([]ledger.Step, error)
-	Takes(context.Context, ledger.ItemID) ([]ledger.Take, error)
+// catchUp sets a take from an earlier day's list against what the stock has done since. The order
+// may have shown already, and would then be waited for in vain.
+func (a *act) catchUp(take *ledger.Take, from *schemas.Decision, row *ledger.Row, current *schemas.Decision) {
+	m := Movement{Before: ledger.ReadingOf(from), After: row.Last}
+	if !m.Before.Known() || !m.After.AsOf.After(m.Before.AsOf) {
+		return
+	}
+	// Where another take may account for a rise, it only puts this one in doubt.
+	if !slices.ContainsFunc(a.history[row.ID], func(t ledger.Take) bool { return t.Open(from.DecidedAt) && !t.Withdrawn() }) {
+		take.MadeAt = m.Before.AsOf
+	}
+	if row.Last.Decision == current.ID {
+		*take = followOrders([]ledger.Take{*take}, current, nil, m)[0]
+	} else {
+		*take = Follow([]ledger.Take{*take}, m, a.now)[0]
+	}
+	if take.MadeAt = a.now; take.ClosesAt.Before(a.now) {
+		take.ClosesAt = a.now
+	}
 }
 
-func (w *Worklist) draft(ctx context.Context, r records, e Entry, t Taking) (take ledger.Take, err error) {
-	now := w.Now()
-	t.Ref = remark(t.Ref)
-	if e.State == Forgotten {
-		return take, fmt.Errorf("%s has %w: it is forgotten until the source lists it again", e.Item, ErrNothingToTake)
-	}
-	var takes []ledger.Take
-	if e.LastTake != 0 {
-		if takes, err = r.Takes(ctx, e.ID); err != nil {
-			return take, err
-		}
-	}
-	if err := cmp.Or(once(e, takes, t, now), w.checkTerms(e, t.Terms)); err != nil {
-		return take, err
-	}
-	from, err := orderedFrom(ctx, r, e, t, e.Left(now))
-	if err != nil {
-		return take, err
-	}
-	return ledger.Take{
-		Item: e.ID, Decision: from.ID, Origin: t.origin(), Who: remark(t.Who), Why: remark(t.Why), MadeAt: now,
-		Quantity: cmp.Or(t.Quantity, e.Left(now)), Due: cmp.Or(t.Due, dueAfter(now, &from.Facts)), Ref: t.Ref, Seen: "0", ClosesAt: ledger.Never,
-	}, nil
-}
-
-func (w *Worklist) checkTerms(e Entry, t Terms) error {
+func checkTerms(item schemas.Item, t Terms, now time.Time) error {
 	if t.Quantity.Given() && !t.Quantity.Decimal().IsPositive() {
-		return fmt.Errorf("%s: %w", e.Item, ErrBadQuantity)
+		return fmt.Errorf("%s: %w", item, ErrBadQuantity)
 	}
 	if !t.Due.IsZero() {
-		if err := w.checkDate(t.Due); err != nil {
-			return fmt.Errorf("%s: due %w", e.Item, err)
+		if err := checkDate(t.Due, now); err != nil {
+			return fmt.Errorf("%s: due %w", item, err)
 		}
 	}
 	return nil
 }
 
-// orderedFrom returns the acceptance that a take rests on, or says why there is none. A snooze
+// orderedFrom returns the decision that a take rests on, or says why there is none. A snooze
 // hides an item from the list; it does not stop a planner who names it.
-func orderedFrom(ctx context.Context, r records, e Entry, t Taking, left schemas.Number) (*schemas.Decision, error) {
-	current, err := r.Decision(ctx, e.Decision)
-	if err != nil {
-		return nil, err
+func (a *act) orderedFrom(current *schemas.Decision, t Taking, left schemas.Number) (from *schemas.Decision, err error) {
+	seen := t.Seen.Decision
+	if seen == 0 && !t.Dated.IsZero() && t.Dated.Before(current.DecidedAt) {
+		if seen, err = a.DecisionAt(a.ctx, current.ID, t.Dated); err != nil && !errors.Is(err, ledger.ErrNotFound) {
+			return nil, err
+		}
 	}
-	from := current
-	switch seen := t.Seen.Decision; {
+	switch from = current; {
 	case seen != 0 && seen != current.ID:
-		if from, err = r.Decision(ctx, seen); err != nil && !errors.Is(err, ledger.ErrNotFound) {
+		if from, err = a.decision(seen); err != nil && !errors.Is(err, ledger.ErrNotFound) {
 			return nil, err
 		}
 		// A later decision for the same quantity is the same recommendation: an hourly run must not
-		// spoil this morning's list.
-		if err != nil || from.Item != e.Item || from.Source != e.Source || from.Quantity != current.Quantity && (!left.Given() || t.Quantity != left) {
-			return nil, fmt.Errorf("%s: that recommendation has been %w. Now: %s", e.Item, ErrSuperseded, current.Detail)
+		// spoil a page that was opened this morning.
+		if err != nil || from.Item != current.Item || from.Source != current.Source ||
+			t.List == "" && from.Quantity != current.Quantity && (!left.Given() || t.Quantity != left) {
+			return nil, fmt.Errorf("%s: that recommendation has been %w. Now: %s", current.Item, ErrSuperseded, current.Detail)
 		}
-	case seen == 0 && current.Outcome == schemas.Hold && t.Quantity.Given():
-		if from, err = beforeHold(ctx, r, current); err != nil {
+	case current.Outcome == schemas.Hold && t.Quantity.Given():
+		if from, err = a.beforeHold(current); err != nil {
 			return nil, err
 		}
 	}
 	switch {
-	case from.Outcome != schemas.Accept:
-		return nil, fmt.Errorf("%s has %w: %s", e.Item, ErrNothingToTake, current.Detail)
+	case from.Outcome != schemas.Accept && !t.Quantity.Given():
+		return nil, fmt.Errorf("%s has %w: %s To order it all the same, give a quantity", current.Item, ErrNothingToTake, current.Detail)
 	case t.Offered.Given() && t.Offered != left, !t.Quantity.Given() && !left.Given():
-		return nil, fmt.Errorf("%s: that recommendation has been %w. Its takes now leave %s to order", e.Item, ErrSuperseded, cmp.Or(left, "nothing"))
+		return nil, fmt.Errorf("%s: that recommendation has been %w. Its takes now leave %s to order", current.Item, ErrSuperseded, cmp.Or(left, "nothing"))
 	}
 	return from, nil
 }
@@ -153,64 +209,15 @@ func orderedFrom(ctx context.Context, r records, e Entry, t Taking, left schemas
 // holdDepth bounds the search for the decision that came before a run of holds.
 const holdDepth = 1000
 
-// beforeHold goes back to the decision that a held item had, if it had one. A planner may have
-// ordered from it before the hold came, and would be told to order again if that were not recorded.
-func beforeHold(ctx context.Context, r records, current *schemas.Decision) (*schemas.Decision, error) {
-	steps, err := r.History(ctx, current.ID, holdDepth)
+// beforeHold goes back to the acceptance that a held item had, if it had one. A planner may have
+// ordered from it before the hold came.
+func (a *act) beforeHold(current *schemas.Decision) (*schemas.Decision, error) {
+	steps, err := a.History(a.ctx, current.ID, holdDepth)
 	last := slices.IndexFunc(steps, func(step ledger.Step) bool { return step.Reason.Outcome() != schemas.Hold })
-	if last < 0 {
+	if last < 0 || steps[last].Reason.Outcome() != schemas.Accept {
 		return current, err
 	}
-	return r.Decision(ctx, steps[last].ID)
-}
-
-// save writes a new or changed take, who did it, and what it leaves to order.
-func (w *Worklist) save(ctx context.Context, tx *ledger.Tx, e Entry, take ledger.Take, did ledger.MarkKind, by Signature) (Receipt, error) {
-	next, err := tx.Next(ctx)
-	if err != nil {
-		return Receipt{}, err
-	}
-	take.ID = cmp.Or(take.ID, ledger.TakeID(next))
-	if did == ledger.Took {
-		e.TakenAt = take.MadeAt
-	} else if did == ledger.Cancelled && e.TakenAt.Equal(take.MadeAt) {
-		e.TakenAt = time.Time{}
-	}
-	mark := w.newMark(did, e, by)
-	mark.ID, mark.Decision, mark.ClosedAt = ledger.MarkID(next), take.Decision, mark.MadeAt
-	mark.Take, mark.Quantity, mark.Due, mark.Ref = take.ID, take.Quantity, take.Due, take.Ref
-	if err := tx.SaveMark(ctx, mark); err != nil {
-		return Receipt{}, err
-	}
-	err = place(ctx, tx, &e.Row, []ledger.Take{take}, w.Now())
-	return Receipt{take, entryOf(e.Row, w.Now())}, err
-}
-
-// place saves takes as an item's, together with what all its takes then leave to order.
-func place(ctx context.Context, tx *ledger.Tx, item *ledger.Row, takes []ledger.Take, now time.Time) error {
-	for i := range takes {
-		take := &takes[i]
-		take.Item, item.LastTake = item.ID, max(item.LastTake, take.ID)
-		item.Takes = slices.DeleteFunc(item.Takes, func(t ledger.Take) bool { return t.ID == take.ID })
-		if take.Open(now) {
-			item.Takes = append(item.Takes, *take)
-		} else if take.Due.After(now) {
-			item.Closed = append(item.Closed, *take)
-		}
-	}
-	slices.SortFunc(item.Takes, func(a, b ledger.Take) int { return cmp.Compare(a.ID, b.ID) })
-	current, err := tx.Decision(ctx, item.Decision)
-	if err != nil {
-		return err
-	}
-	item.Cover(current, item.Takes)
-	if err := tx.SaveTakes(ctx, takes...); err != nil {
-		return err
-	}
-	saved := []ledger.Standing{item.Standing}
-	err = tx.SaveStandings(ctx, saved, now)
-	item.Standing = saved[0] // with its new recommendation
-	return err
+	return a.decision(steps[last].ID)
 }
 
 // Regroup moves the open takes of a dropped item, whose SKU is now counted another way, to the
@@ -221,10 +228,19 @@ func Regroup(ctx context.Context, tx *ledger.Tx, dropped ledger.Standing, takes 
 	if err != nil || len(heirs) == 0 {
 		return err
 	}
-	for i := range takes {
-		takes[i].Unconfirmed = true
+	heir := &heirs[0]
+	current, err := tx.Decision(ctx, heir.Decision)
+	if err != nil {
+		return err
 	}
-	return place(ctx, tx, &heirs[0], takes, now)
+	for i := range takes {
+		takes[i].Item, takes[i].Unconfirmed = heir.ID, true
+	}
+	place(heir, current, now, takes...)
+	if err := tx.SaveTakes(ctx, takes...); err != nil {
+		return err
+	}
+	return tx.SaveStandings(ctx, []ledger.Standing{heir.Standing}, now)
 }
 
 // DueOn turns a day into a take's due time: a delivery is not late until its day is over.
@@ -235,8 +251,8 @@ func DueOn(day time.Time) time.Time {
 // dueAfter is when a take falls due if nobody says: on the day that its lead time ends. An export
 // writes 0 for a lead time that nobody has set, so only a forecast's item takes that for today.
 func dueAfter(now time.Time, f *schemas.Facts) time.Time {
-	days, _ := policy.LeadDays(f)
-	if days <= 0 && !f.FromForecast() {
+	days, given := policy.LeadDays(f)
+	if days <= 0 && (!given || !f.FromForecast()) {
 		days = policy.AssumedLeadDays
 	}
 	return DueOn(now.AddDate(0, 0, min(days, 3650)))

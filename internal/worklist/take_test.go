@@ -227,7 +227,7 @@ func TestWhatCannotBeTaken(t *testing.T) {
 		{"A", worklist.Terms{Due: d.Now()}, worklist.ErrPastDate},
 		{"A", worklist.Terms{Due: d.Now().AddDate(100, 0, 1)}, worklist.ErrFarDate},
 		{"ENOUGH", worklist.Terms{}, worklist.ErrNothingToTake},
-		{"HELD", worklist.Terms{Quantity: "5"}, worklist.ErrNothingToTake},
+		{"HELD", worklist.Terms{}, worklist.ErrNothingToTake},
 	} {
 		_, err := d.Take(t.Context(), d.Entry(c.sku), worklist.Taking{Terms: c.terms})
 		assert.ErrorIs(t, err, c.want)

@@ -43,6 +43,8 @@ type Entry struct {
 	At    time.Time
 	Age   time.Duration
 	Stale bool
+	// Transfer is what another location could give in place of the order.
+	Transfer Offer
 }
 
 // Worklist reads and changes the worklist in a ledger.
@@ -95,11 +97,22 @@ func entryOf(row ledger.Row, now time.Time) Entry {
 func (w *Worklist) List(ctx context.Context, f ledger.Filter) iter.Seq2[Entry, error] {
 	f.Now = w.Now()
 	return func(yield func(Entry, error) bool) {
+		var entries []Entry
+		flush := func(err error) bool {
+			if err = cmp.Or(err, w.offer(ctx, entries)); err != nil {
+				yield(Entry{}, err)
+				return false
+			}
+			stopped := slices.ContainsFunc(entries, func(e Entry) bool { return !yield(e, nil) })
+			entries = entries[:0]
+			return !stopped
+		}
 		for row, err := range w.Ledger.List(ctx, f) {
-			if !yield(entryOf(row, f.Now), err) {
+			if entries = append(entries, entryOf(row, f.Now)); (err != nil || len(entries) == editedAtOnce) && !flush(err) {
 				return
 			}
 		}
+		flush(nil)
 	}
 }
 
@@ -111,7 +124,7 @@ func (w *Worklist) Seek(ctx context.Context, f ledger.Filter, from ledger.Place,
 	for i, row := range rows {
 		entries[i] = entryOf(row, f.Now)
 	}
-	return entries, err
+	return entries, cmp.Or(err, w.offer(ctx, entries))
 }
 
 // Count counts the entries that a filter picks.
@@ -129,8 +142,8 @@ type Name struct {
 
 // Errors that say what the person should do differently.
 var (
-	ErrUnknownItem = errors.New("no such item")
-	ErrAmbiguous   = errors.New("more than one item matches")
+	ErrUnknownItem error = Refusal("no such item")
+	ErrAmbiguous   error = Refusal("more than one item matches")
 )
 
 // Find returns every entry with a name. Forgotten ones count only when there is no other, and a
@@ -181,50 +194,40 @@ func (w *Worklist) FindByDecision(ctx context.Context, id schemas.DecisionID) (E
 	return w.FindOne(ctx, Name{Source: d.Source, SKU: d.SKU, Location: &d.Location})
 }
 
-// Refused reports whether an error is the worklist's answer to a person, as opposed to a failure.
+// BySKU returns the entries of some SKUs, in every source, forgotten ones included.
+func (w *Worklist) BySKU(ctx context.Context, skus []schemas.SKU) (map[schemas.SKU][]Entry, error) {
+	found, now := map[schemas.SKU][]Entry{}, w.Now()
+	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(skus))), editedAtOnce) {
+		for row, err := range w.Ledger.List(ctx, ledger.Filter{SKUs: chunk, WithDropped: true, Now: now}) {
+			if err != nil {
+				return nil, err
+			}
+			found[row.SKU] = append(found[row.SKU], entryOf(row, now))
+		}
+	}
+	return found, nil
+}
+
+// Refusal is the worklist's answer to a person, as opposed to a failure.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// Refused reports whether an error is a Refusal.
 func Refused(err error) bool {
-	return slices.ContainsFunc([]error{
-		ErrUnknownItem, ErrAmbiguous, ErrNothingToTake, ErrAlreadyTaken, ErrSuperseded, ErrBadQuantity, ErrNothingToCancel, ErrPastDate, ErrFarDate,
-		ErrNoTake, ErrWhichTake, ErrOutOfDate, ErrNoNewTerms,
-	}, func(refusal error) bool { return errors.Is(err, refusal) })
+	_, refused := errors.AsType[Refusal](err)
+	return refused
 }
 
 // Signature is who did something and why.
 type Signature struct{ Who, Why string }
 
+// did finishes words such as "cancelled by ".
 func (by Signature) did(what string) string {
-	if what += " by " + remark(by.Who); by.Why != "" {
+	if what += remark(by.Who); by.Why != "" {
 		what += ": " + remark(by.Why)
 	}
 	return what
-}
-
-// change runs an edit on an entry as it stands inside the transaction, which may differ from how
-// the planner last saw it.
-func (w *Worklist) change(ctx context.Context, seen Entry, edit func(*ledger.Tx, Entry) error) error {
-	return w.Ledger.Update(ctx, seen.Source, func(tx *ledger.Tx) error {
-		now := w.Now()
-		rows, err := ledger.Collect(tx.List(ctx, ledger.Filter{Source: seen.Source, Item: &seen.Item, WithDropped: true, Now: now}))
-		if err != nil || len(rows) == 0 {
-			return cmp.Or(err, fmt.Errorf("%w: %s", ErrUnknownItem, seen.Item))
-		}
-		e := entryOf(rows[0], now)
-		e.Snooze = rows[0].Snooze // one that has run out is still open, and must be closed before another
-		return edit(tx, e)
-	})
-}
-
-func (w *Worklist) newMark(kind ledger.MarkKind, e Entry, by Signature) *ledger.Mark {
-	return &ledger.Mark{Item: e.ID, Kind: kind, Decision: e.Decision, Who: remark(by.Who), Why: remark(by.Why), MadeAt: w.Now()}
-}
-
-// closeMark ends a mark, if there is one.
-func (w *Worklist) closeMark(ctx context.Context, tx *ledger.Tx, mark *ledger.Mark, how string, by Signature) error {
-	if mark == nil {
-		return nil
-	}
-	mark.ClosedAt, mark.ClosedWhy = w.Now(), by.did(how)
-	return tx.SaveMark(ctx, mark)
 }
 
 func remark(text string) string { return schemas.Printable(schemas.Clip(text, 500)) }

@@ -195,6 +195,8 @@ func compareCopies(d *schemas.Decision, step ledger.Step, current []*ledger.Stan
 		shown := ledger.ShownOf(d, step)
 		// These only order and compare items, and a later release may work them out differently.
 		shown.Urgency, shown.Urgent, shown.Values = item.Urgency, item.Urgent, item.Values
+		// And these are estimates, which may differ by the time zone or the processor too.
+		shown.CoverDays, shown.StockOut, shown.Surplus = item.CoverDays, item.StockOut, item.Surplus
 		if reading := ledger.ReadingOf(d); (reading.Known() || item.Last.Decision == d.ID) && item.Last != reading {
 			return errors.New("the item's last reading disagrees with its record")
 		}

@@ -95,7 +95,7 @@ func TestWorkbookKeepsTextAsTextAndNumbersAsNumbers(t *testing.T) {
 }
 
 func TestEachSupplierGetsALegalSheetUpToALimit(t *testing.T) {
-	suppliers := []string{"A/B: [x]?", "acme", "ACME", "History", "'", "", strings.Repeat("😀", 20), strings.Repeat("😀", 21), "Sheet1", "Other suppliers"}
+	suppliers := []string{"A/B: [x]?", "acme", "ACME?", "History", "'", "", strings.Repeat("😀", 20), strings.Repeat("😀", 21), "Sheet1", "Other suppliers"}
 	for i := len(suppliers); i < 102; i++ {
 		suppliers = append(suppliers, fmt.Sprint("Supplier ", i))
 	}

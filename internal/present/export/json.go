@@ -38,6 +38,23 @@ type onWorklist struct {
 	Takes  []listedTake `json:"takes"`
 	Closed []listedTake `json:"closed_takes"`
 	Snooze *ledger.Mark `json:"snooze"`
+
+	// Value is that of what is to order or, in a list of overstock, of the Excess.
+	Value    schemas.Number `json:"value,omitempty"`
+	Currency string         `json:"currency,omitempty"`
+	Cover    schemas.Number `json:"days_of_cover,omitempty"`
+	StockOut schemas.Date   `json:"stock_out,omitzero"`
+	Transfer worklist.Offer `json:"transfer,omitzero"`
+	Excess   schemas.Number `json:"excess,omitempty"`
+	Late     []lateLine     `json:"late,omitempty"`
+}
+
+type lateLine struct {
+	Why      worklist.Lateness `json:"why"`
+	Quantity schemas.Number    `json:"quantity"`
+	Ref      string            `json:"ref,omitempty"`
+	Due      schemas.Date      `json:"due,omitzero"`
+	Take     ledger.TakeID     `json:"take,omitzero"`
 }
 
 type listedTake struct {
@@ -65,6 +82,7 @@ func memberOf(e worklist.Entry) onWorklist {
 	member := onWorklist{
 		State: e.State, ToOrder: e.ToOrder, Urgent: e.Urgent, Owed: e.Owed, Stale: e.Stale,
 		Takes: listed(e.Takes), Closed: listed(present.Earlier(e)), Snooze: e.Snooze,
+		Value: e.Price.Of(e.ToOrder), Currency: e.Price.Currency, Cover: e.CoverDays, StockOut: e.StockOut, Transfer: e.Transfer,
 	}
 	if len(member.Takes) > 0 {
 		member.Take = new(slices.MinFunc(member.Takes, func(a, b listedTake) int { return a.Due.Compare(b.Due) }))
@@ -77,6 +95,26 @@ func memberOf(e worklist.Entry) onWorklist {
 
 // JSON writes JSON Lines: each entry's DECISION-v1 record as stored, with "recommendation_id" and "worklist" members.
 func JSON(ctx context.Context, out io.Writer, w *worklist.Worklist, entries iter.Seq2[worklist.Entry, error]) error {
+	return decisions(ctx, out, w, entries, nil)
+}
+
+// ChaseJSON is JSON with each item's late lines.
+func ChaseJSON(ctx context.Context, out io.Writer, w *worklist.Worklist, c present.Chase) error {
+	late := map[ledger.ItemID][]lateLine{}
+	for _, l := range lateLines(c.Groups) {
+		late[l.ID] = append(late[l.ID], lateLine{l.Why, l.Units, l.Ref, l.Due, l.Take.ID})
+	}
+	return decisions(ctx, out, w, Values(c.First), func(i int, member *onWorklist) { member.Late = late[c.First[i].ID] })
+}
+
+// OverstockJSON is JSON with each item's excess.
+func OverstockJSON(ctx context.Context, out io.Writer, w *worklist.Worklist, o worklist.Overstock) error {
+	entries := convert(Values(o.Page), func(line worklist.Line) worklist.Entry { return line.Entry })
+	return decisions(ctx, out, w, entries, func(i int, member *onWorklist) { member.Excess, member.Value = o.Page[i].Units, o.Page[i].Value() })
+}
+
+// decisions lets more, if it is not nil, add to the i-th entry's member.
+func decisions(ctx context.Context, out io.Writer, w *worklist.Worklist, entries iter.Seq2[worklist.Entry, error], more func(i int, member *onWorklist)) error {
 	if err := w.Announce(ctx); err != nil {
 		return err
 	}
@@ -96,11 +134,16 @@ func JSON(ctx context.Context, out io.Writer, w *worklist.Worklist, entries iter
 		ids, members = ids[:0], members[:0]
 		return buffered.Flush()
 	}
+	written := 0
 	for e, err := range entries {
 		if err != nil {
 			return err
 		}
-		encoded, err := json.Marshal(gained{e.Recommendation(), memberOf(e)})
+		member := gained{e.Recommendation(), memberOf(e)}
+		if written++; more != nil {
+			more(written-1, &member.Worklist)
+		}
+		encoded, err := json.Marshal(&member)
 		if err != nil {
 			return err
 		}

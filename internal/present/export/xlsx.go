@@ -5,32 +5,37 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/schemas"
 )
 
 // maxSupplierSheets is how many suppliers get a sheet of their own. The less urgent share one more.
 const maxSupplierSheets = 100
 
-// XLSX writes a workbook with a sheet for each supplier, the most urgent first.
-func XLSX(out io.Writer, entries iter.Seq2[worklist.Entry, error]) (err error) {
-	book := &workbook{file: excelize.NewFile(), bySupplier: map[string]*worksheet{}}
+func (t table[T]) XLSX(out io.Writer) (err error) {
+	book := &workbook{file: excelize.NewFile(), bySupplier: map[policy.NameKey]*worksheet{}}
 	defer func() { err = errors.Join(err, book.file.Close()) }()
+	for _, c := range t.columns {
+		book.columns = append(book.columns, c.heading)
+	}
 	if err := book.addStyles(); err != nil {
 		return err
 	}
-	for e, err := range entries {
-		if err == nil {
-			err = book.add(&e)
-		}
+	texts := make([]string, len(t.columns))
+	for row, err := range t.rows {
 		if err != nil {
+			return err
+		}
+		for i, c := range t.columns {
+			texts[i] = c.value(&row)
+		}
+		if err := book.add(t.sheet(&row), texts); err != nil {
 			return err
 		}
 	}
@@ -49,10 +54,11 @@ func XLSX(out io.Writer, entries iter.Seq2[worklist.Entry, error]) (err error) {
 
 type workbook struct {
 	file        *excelize.File
+	columns     []heading
 	headerStyle int
 	styles      [dateCell + 1]int
 	sheets      []*worksheet
-	bySupplier  map[string]*worksheet
+	bySupplier  map[policy.NameKey]*worksheet
 	others      *worksheet
 }
 
@@ -61,52 +67,67 @@ type worksheet struct {
 	rows int
 }
 
+const (
+	textFormat = 49 // keeps 007 as text when the planner edits it
+	dateFormat = "yyyy-mm-dd"
+)
+
+var headerFill = excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{"E8ECEF"}}
+
 func (b *workbook) addStyles() error {
-	const textFormat = 49 // keeps 007 as text when the planner edits it
 	var errs [3]error
 	b.styles[textCell], errs[0] = b.file.NewStyle(&excelize.Style{NumFmt: textFormat})
-	b.styles[dateCell], errs[1] = b.file.NewStyle(&excelize.Style{CustomNumFmt: new("yyyy-mm-dd")})
-	b.headerStyle, errs[2] = b.file.NewStyle(&excelize.Style{
-		Font: &excelize.Font{Bold: true}, Fill: excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{"E8ECEF"}},
-	})
+	b.styles[dateCell], errs[1] = b.file.NewStyle(&excelize.Style{CustomNumFmt: new(dateFormat)})
+	b.headerStyle, errs[2] = b.file.NewStyle(&excelize.Style{Font: strong, Fill: headerFill})
 	return cmp.Or(errs[:]...)
 }
 
-func (b *workbook) add(e *worklist.Entry) error {
-	sheet, err := b.sheetFor(e.Supplier)
+func (b *workbook) add(title string, texts []string) error {
+	sheet, err := b.sheetFor(title)
 	if err != nil {
 		return err
 	}
 	if sheet.rows == excelize.TotalRows {
 		return fmt.Errorf("a sheet holds at most %s rows; filter the list, or use CSV", schemas.Grouped(excelize.TotalRows))
 	}
-	row := make([]any, len(columns))
-	for i, c := range columns {
-		if text := c.value(e); text != "" {
-			row[i] = b.cell(c.kind, text)
+	row := make([]any, len(texts))
+	for i, text := range texts {
+		if text == "" {
+			continue
 		}
+		kind, value := b.columns[i].kind, cellValue(b.columns[i].kind, text)
+		if _, isText := value.(string); isText {
+			kind = textCell
+		}
+		row[i] = excelize.Cell{StyleID: b.styles[kind], Value: value}
 	}
 	sheet.rows++
 	return sheet.SetRow("A"+strconv.Itoa(sheet.rows), row)
 }
 
-// cell keeps as text a number that has more digits than a spreadsheet's numbers do.
-func (b *workbook) cell(kind cellKind, text string) excelize.Cell {
+// cellValue keeps as text a number that has more digits than a spreadsheet's numbers do.
+func cellValue(kind cellKind, text string) any {
 	const exactDigits = 15
 	if kind == numberCell && len(text) <= exactDigits {
 		if number, err := strconv.ParseFloat(text, 64); err == nil {
-			return excelize.Cell{Value: number}
+			return number
 		}
 	}
-	return excelize.Cell{StyleID: b.styles[textCell], Value: schemas.Printable(text)}
+	if kind == dateCell {
+		if day, err := schemas.ParseDate(text); err == nil {
+			return day.Time()
+		}
+	}
+	return schemas.Printable(text)
 }
 
-func (b *workbook) sheetFor(supplier string) (sheet *worksheet, err error) {
-	switch sheet = b.bySupplier[supplier]; {
+func (b *workbook) sheetFor(title string) (sheet *worksheet, err error) {
+	key := policy.KeyOf(title)
+	switch sheet = b.bySupplier[key]; {
 	case sheet != nil:
 	case len(b.bySupplier) < maxSupplierSheets:
-		sheet, err = b.newSheet(cmp.Or(supplier, "No supplier"))
-		b.bySupplier[supplier] = sheet
+		sheet, err = b.newSheet(title)
+		b.bySupplier[key] = sheet
 	case b.others == nil:
 		sheet, err = b.newSheet("Other suppliers")
 		b.others = sheet
@@ -130,8 +151,8 @@ func (b *workbook) newSheet(title string) (sheet *worksheet, err error) {
 	if err != nil {
 		return nil, err
 	}
-	header := make([]any, len(columns))
-	for i, c := range columns {
+	header := make([]any, len(b.columns))
+	for i, c := range b.columns {
 		header[i] = excelize.Cell{StyleID: b.headerStyle, Value: c.header}
 		err = cmp.Or(err, writer.SetColWidth(i+1, i+1, c.width), writer.SetColStyle(i+1, i+1, b.styles[c.kind]))
 	}

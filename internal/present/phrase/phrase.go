@@ -37,3 +37,9 @@ func Lower(title string) string {
 	first, size := utf8.DecodeRuneInString(title)
 	return string(unicode.ToLower(first)) + title[size:]
 }
+
+// Upper lets words begin a sentence.
+func Upper(words string) string {
+	first, size := utf8.DecodeRuneInString(words)
+	return If(words != "", string(unicode.ToUpper(first))) + words[size:]
+}

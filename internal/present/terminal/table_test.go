@@ -53,7 +53,7 @@ F       24         6  to order; stale
 G                     held: the quantity is blank
 All of these: reorder point 10; supplier Acme; stock age 7 days.
 Stale: the stock is now older than its limit. replenish run reads it again.
-Overdue: chase the order, then replenish take SKU with --correct --due DATE, --shown or --cancel.
+Overdue: chase the order, then replenish take SKU with --correct --due DATE, --shown or --cancel. For a whole order, give --ref in place of the SKU.
 Showing 7 of 8; --limit 0 shows all.
 
 G: The quantity on hand is blank on line 8, which is not zero.
@@ -109,7 +109,8 @@ func TestSummaryIsShortHoweverLongTheList(t *testing.T) {
 	} {
 		assert.Contains(t, text, want)
 	}
-	assert.NotRegexp(t, "LOW-00|LOW-21|BLANK-00|BLANK-04", text)
+	assert.NotRegexp(t, "LOW-21|BLANK-00|BLANK-04", text)
+	assert.Regexp(t, `To chase: 1 item\n.*\n  LOW-00 +300 +2026-10-19 +out of stock until it comes`, text)
 }
 
 func TestSummaryNeverReadsAHoldAsAllIsWell(t *testing.T) {

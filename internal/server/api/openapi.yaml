@@ -292,6 +292,8 @@ components:
         state: {enum: [open, unconfirmed, overdue, closed, cancelled]}
         closed_at: *time
         closed_why: {type: string}
+        planners_choice: {type: boolean, description: No decision accepted it.}
+        from: {type: string, description: "The location that gives it, if it is a transfer and no purchase."}
 
     Listed:
       allOf:
@@ -315,6 +317,14 @@ components:
         take: {oneOf: [{$ref: "#/components/schemas/ListedTake"}, {type: "null"}], description: The open take that is due first.}
         takes: {type: array, items: {$ref: "#/components/schemas/ListedTake"}, description: The open takes.}
         closed_takes: {type: array, items: {$ref: "#/components/schemas/ListedTake"}, description: "If there is something to order, closed takes that are not yet due."}
+        value: {type: number, description: "What is left to order is worth this, if the item has a cost."}
+        currency: {type: string}
+        days_of_cover: {type: number}
+        stock_out: {type: string, format: date}
+        transfer:
+          type: object
+          description: What another location could give in place of the order.
+          properties: {from: {type: string}, quantity: {type: number}, spare: {type: number}}
         snooze:
           type: [object, "null"]
           required: [due, who, made_at]
@@ -335,6 +345,8 @@ components:
         why: {type: string}
         made_at: *time
         unconfirmed: {type: boolean}
+        planners_choice: {type: boolean, description: No decision accepted it.}
+        from: {type: string, description: "The location that gives it, if it is a transfer and no purchase."}
         state: {enum: [open, unconfirmed, overdue, closed]}
         remainder: {type: number, description: What is still to order on top of the item's takes.}
         closed_at: *time

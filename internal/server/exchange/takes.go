@@ -78,7 +78,10 @@ func (x *Exchange) Cancel(ctx context.Context, name schemas.TakeID, by worklist.
 	}
 	var id ledger.TakeID
 	_ = id.UnmarshalText([]byte(take.ID)) // It was written from one.
-	item := worklist.Entry{Row: ledger.Row{Standing: ledger.Standing{Source: take.Source, Item: take.Item}}}
+	item, err := x.Worklist.FindOne(ctx, worklist.Name{Source: take.Source, SKU: take.SKU, Location: &take.Location})
+	if err != nil {
+		return take, err
+	}
 	if _, err := x.Worklist.Cancel(ctx, item, worklist.Pick{ID: id}, by); err != nil && !errors.Is(err, worklist.ErrNoTake) {
 		return take, err
 	}

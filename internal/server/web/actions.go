@@ -136,6 +136,7 @@ func (s *server) cancelSnooze(r *http.Request) (notice, error) {
 
 func (s *server) forget(r *http.Request) (notice, error) {
 	return s.forPicked(r, "Forgot", func(p picked) (string, error) {
-		return fmt.Sprintf("Forgot %s until the source lists it again.", p.Item), s.Worklist.ForgetMissing(r.Context(), p.Entry, p.shown, p.by)
+		receipt, err := worklist.Only(s.Worklist.ForgetMissing(r.Context(), []worklist.Entry{p.Entry}, []worklist.Sight{p.shown}, p.by))
+		return present.Done(receipt, s.Zone), err
 	})
 }

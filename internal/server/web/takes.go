@@ -77,7 +77,7 @@ func (s *server) take(r *http.Request) (notice, error) {
 			return "", err
 		}
 		receipt, err := s.Worklist.Take(r.Context(), p.Entry, taking)
-		return present.Done(ledger.Took, receipt, s.Zone), err
+		return present.Done(receipt, s.Zone), err
 	})
 }
 
@@ -103,7 +103,7 @@ func (s *server) amend(did ledger.MarkKind) func(*http.Request) (notice, error) 
 			err = said.refuse(err, pick.ID.String())
 			return said, err
 		}
-		return notice{Done: present.Done(did, receipt, s.Zone), acted: []string{decision, pick.ID.String()}}, nil
+		return notice{Done: present.Done(receipt, s.Zone), acted: []string{decision, pick.ID.String()}}, nil
 	}
 }
 

@@ -151,7 +151,7 @@ func TestAStaleRecommendationIsMarkedEverywhere(t *testing.T) {
 	for _, stale := range []bool{false, true} {
 		for path, mark := range map[string]string{
 			"/": "stale: past the limit", "/items": "stale: past the limit", bolt: "past the 30m limit",
-			"/download/csv?open=true": ",urgent,stale,\r",
+			"/download/csv?open=true": ",urgent,stale,,",
 		} {
 			assert.Equal(t, stale, strings.Contains(s.html(path), mark), path)
 		}

@@ -31,7 +31,10 @@ var hints = map[Field]hint{
 // guess finds headers to suggest for a field. None is one that speaks of something else, or whose
 // cells could not be that field's.
 func (m *matching) guess(field Field, atLeast int) []int {
-	h := hints[field]
+	h, hinted := hints[field]
+	if !hinted {
+		return nil
+	}
 	for _, likely := range h.likely[:atLeast+1] {
 		at := m.freeWhere(func(i int) bool {
 			said := words(m.headers[i])

@@ -11,20 +11,26 @@ const (
 	Source     Field = "source"
 	DecisionID Field = "decision_id"
 	TakeID     Field = "take_id"
+	// OrderUnit is what the quantity counts, if not the stock's own unit.
+	OrderUnit Field = "order_unit"
 )
 
 // Takes is the purpose of an exported list that a planner hands back, or of one made by hand.
 var Takes = Purpose{
 	Flag:   "--column",
-	fields: []Field{SKU, Location, Source, Quantity, Due, Ref, DecisionID, TakeID},
+	fields: []Field{SKU, Location, Source, Quantity, OrderUnit, Ordered, Due, Ref, DecisionID, TakeID},
 	needs:  []Field{Quantity}, needed: "the quantity", alias: DecisionID,
 	layouts: []Layout{{Name: "plain"}},
 	plain: []Rule{
 		{Field: SKU, Headers: "SKU|Item code"},
 		{Field: Location, Headers: "Location|Warehouse"},
+		{Field: Location, Headers: "Deliver to"},
 		{Field: Source, Headers: "Source"},
 		{Field: Quantity, Headers: "Quantity|Qty|To order|Order quantity|Order qty"},
+		{Field: OrderUnit, Headers: "Unit"},
+		{Field: Ordered, Headers: "Order date"},
 		{Field: Due, Headers: "Due|Due date"},
+		{Field: Due, Headers: "Deliver by"},
 		{Field: Ref, Headers: "Ref|Reference"},
 		{Field: DecisionID, Headers: "decision_id"},
 		{Field: TakeID, Headers: "take_id"},

@@ -1,4 +1,4 @@
-// Package handin reads a list back after a planner has edited it, and plans the takes that it asks for.
+// Package handin reads a list back after a planner has edited it, and makes the takes that it asks for.
 package handin
 
 import (
@@ -28,39 +28,58 @@ type Sheet struct {
 	Hidden int
 }
 
-// Plan is what handing in a row would do: make a take, or be refused.
-type Plan struct {
-	Row
-	Entry   worklist.Entry
-	Taking  worklist.Taking
-	Take    ledger.Take
-	Refusal error
+// Options fill in what a row does not say.
+type Options struct {
+	Source schemas.SourceName
+	Due    time.Time
+	Ref    string
+	worklist.Signature
+	// Rehearse changes nothing.
+	Rehearse bool
 }
 
-// Plan tries every row, and changes nothing. Source and shared fill in what a row does not say.
-func (l List) Plan(ctx context.Context, w *worklist.Worklist, source schemas.SourceName, shared worklist.Taking) ([]Plan, error) {
-	plans, digest := make([]Plan, len(l.Rows)), l.digest()
-	first := map[ledger.ItemID]string{}
-	for i, row := range l.Rows {
-		row.Source = cmp.Or(row.Source, source)
-		p := Plan{Row: row, Taking: worklist.Taking{
-			Terms: worklist.Terms{Quantity: row.Quantity, Due: cmp.Or(row.Due, shared.Due), Ref: cmp.Or(row.Ref, shared.Ref)},
-			Seen:  row.Sight, List: digest, Signature: shared.Signature,
-		}}
-		if p.Entry, p.Refusal = row.Find(ctx, w); p.Refusal == nil {
-			p.Take, p.Refusal = w.Rehearse(ctx, p.Entry, p.Taking)
-		}
-		switch earlier, twice := first[p.Entry.ID]; {
-		case p.Refusal != nil && !worklist.Refused(p.Refusal):
-			return nil, p.Refusal
-		case p.Refusal == nil && twice:
-			p.Refusal = fmt.Errorf("%s is %w by %s; keep one row, with the whole quantity", p.Entry.Item, worklist.ErrAlreadyTaken, earlier)
-		case p.Refusal == nil:
-			first[p.Entry.ID] = row.Where
-		}
-		plans[i] = p
+// Take takes every row that can be taken, as one action. The result has a receipt for each row.
+func (l List) Take(ctx context.Context, w *worklist.Worklist, o Options) (worklist.Result, error) {
+	found, err := l.lookUp(ctx, w)
+	if err != nil {
+		return worklist.Result{}, err
 	}
-	return plans, nil
+	receipts, digest := make([]worklist.Receipt, len(l.Rows)), l.digest()
+	first := map[ledger.ItemID]string{}
+	var wanted []worklist.Wanted
+	for i, row := range l.Rows {
+		row.Source = cmp.Or(row.Source, o.Source)
+		t := worklist.Taking{Terms: worklist.Terms{Due: cmp.Or(row.Due, o.Due), Ref: cmp.Or(row.Ref, o.Ref)}, Seen: row.Sight, List: digest, Dated: row.Dated}
+		e, err := found.entry(ctx, row)
+		if err == nil {
+			t.Quantity, err = row.inOwnUnit(e)
+		}
+		switch earlier, twice := first[e.ID]; {
+		case err != nil && !worklist.Refused(err):
+			return worklist.Result{}, err
+		case err != nil:
+			receipts[i].Refusal = err
+		case twice:
+			receipts[i].Refusal = fmt.Errorf("%s is %w by %s; keep one row, with the whole quantity", e.Item, worklist.ErrAlreadyTaken, earlier)
+		default:
+			first[e.ID], wanted = row.Where, append(wanted, worklist.Wanted{Entry: e, Taking: t})
+		}
+	}
+	act := w.TakeAll
+	if o.Rehearse {
+		act = w.Rehearse
+	}
+	result, err := act(ctx, wanted, o.Signature)
+	if err != nil {
+		return result, err
+	}
+	for i := range receipts {
+		if receipts[i].Refusal == nil {
+			receipts[i], result.Receipts = result.Receipts[0], result.Receipts[1:]
+		}
+	}
+	result.Receipts = receipts
+	return result, nil
 }
 
 // digest is the same for the same rows, in any order and however the file is saved.
@@ -73,27 +92,28 @@ func (l List) digest() schemas.Digest {
 	return schemas.DigestOf([]byte(strings.Join(rows, "\n")))
 }
 
-// Outline says what the plans will take from a sheet.
-func (s Sheet) Outline(plans []Plan) string {
-	taken, refused := 0, 0
-	for _, p := range plans {
-		switch {
-		case p.Sheet != s.Name:
-		case p.Refusal == nil:
-			taken++
-		default:
-			refused++
+// Outline says, in a sentence for each sheet, what Take's result takes from it.
+func (l List) Outline(result worklist.Result) (sentences []string) {
+	taken, refused := map[string]int{}, map[string]int{}
+	for i, row := range l.Rows {
+		if result.Receipts[i].Refusal == nil {
+			taken[row.Sheet]++
+		} else {
+			refused[row.Sheet]++
 		}
 	}
-	said := "The list: "
-	if s.Name != "" {
-		said = "Sheet " + s.Name + ": "
+	for _, s := range l.Sheets {
+		said := "The list: "
+		if s.Name != "" {
+			said = "Sheet " + s.Name + ": "
+		}
+		if said += schemas.Count(taken[s.Name], "row") + " to take"; refused[s.Name] > 0 {
+			said += ", " + schemas.Grouped(refused[s.Name]) + " not to be taken"
+		}
+		if s.Hidden > 0 {
+			said += ", " + schemas.Count(s.Hidden, "hidden row") + " skipped"
+		}
+		sentences = append(sentences, said+".")
 	}
-	if said += schemas.Count(taken, "row") + " to take"; refused > 0 {
-		said += ", " + schemas.Grouped(refused) + " not to be taken"
-	}
-	if s.Hidden > 0 {
-		said += ", " + schemas.Count(s.Hidden, "hidden row") + " skipped"
-	}
-	return said + "."
+	return sentences
 }

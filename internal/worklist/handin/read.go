@@ -35,13 +35,14 @@ func Read(ctx context.Context, path string, f config.FileFormat) (list List, err
 	if err != nil {
 		return list, err
 	}
-	if list, err = parseTakes(ctx, string(data), f); err != nil {
+	if list, err = Parse(ctx, string(data), f); err != nil {
 		return list, fmt.Errorf("%s: %w", path, err)
 	}
 	return list, nil
 }
 
-func parseTakes(ctx context.Context, data string, f config.FileFormat) (list List, err error) {
+// Parse is Read for a list that is already in hand.
+func Parse(ctx context.Context, data string, f config.FileFormat) (list List, err error) {
 	read, err := readLines(ctx, table.Contents{Data: data}, f)
 	if err != nil {
 		return list, err
@@ -127,6 +128,9 @@ func (r lineReader) read(line listLine) (row Row, err error) {
 			return row, fmt.Errorf("the %s is %q, which is not what was exported", layout.TakeID, schemas.Clip(id, 40))
 		}
 	}
+	// The order's date only helps to tell what has happened since, so one that is unclear is passed over.
+	row.Dated, _ = r.due(line.text(layout.Ordered))
+	row.Unit = line.key(layout.OrderUnit)
 	row.Due, err = r.due(line.text(layout.Due))
 	return row, err
 }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/replenish/replenish/internal/table/notation"
 	"github.com/replenish/replenish/internal/worklist"
@@ -21,7 +23,67 @@ type Row struct {
 	worklist.Name
 	// Sight is what the list showed. It is zero in a hand-made list.
 	worklist.Sight
+	// Terms have the quantity in Unit, if the row names one.
 	worklist.Terms
+	Unit string
+	// Dated is the end of the day on which the list was made, if it says.
+	Dated time.Time
+}
+
+// inOwnUnit converts the row's quantity. A sheet's unit says how much it holds, so that an order for cases
+// of 12 stays one if the item now comes in cases of 24.
+func (r Row) inOwnUnit(e worklist.Entry) (schemas.Number, error) {
+	if r.Unit == "" {
+		return r.Quantity, nil
+	}
+	quantity, known := e.Pack.InOwnUnit(r.Quantity, r.Unit, e.UoM)
+	switch packed := e.Pack.Size.Given() || r.Decision != 0; {
+	case known && (packed || quantity == r.Quantity):
+		return quantity, nil
+	case !known && !packed && !strings.ContainsAny(r.Unit, "0123456789"):
+		return r.Quantity, nil // it is another word for the stock's own
+	}
+	return "", fmt.Errorf("%s: %w of the stock's own unit, and it is not clear how many %q is; clear the row's unit, and write that number",
+		e.Item, errUnit, schemas.Clip(r.Unit, 40))
+}
+
+var errUnit = worklist.Refusal("a take is a number")
+
+// lookUp holds what a list's rows are about, read at one go.
+type lookUp struct {
+	*worklist.Worklist
+	decisions map[schemas.DecisionID]*schemas.Decision
+	entries   map[schemas.SKU][]worklist.Entry
+}
+
+func (l List) lookUp(ctx context.Context, w *worklist.Worklist) (found lookUp, err error) {
+	var ids []schemas.DecisionID
+	var skus []schemas.SKU
+	for _, row := range l.Rows {
+		if skus = append(skus, row.SKU); row.Decision != 0 {
+			ids = append(ids, row.Decision)
+		}
+	}
+	found.Worklist = w
+	if found.decisions, err = w.Ledger.Decisions(ctx, ids); err == nil {
+		found.entries, err = w.BySKU(ctx, skus)
+	}
+	return found, err
+}
+
+// entry leaves to Find any row that is not spelled just as its item is.
+func (f lookUp) entry(ctx context.Context, r Row) (worklist.Entry, error) {
+	d := f.decisions[r.Decision]
+	exact := slices.DeleteFunc(slices.Clone(f.entries[r.SKU]), func(e worklist.Entry) bool {
+		if r.Decision != 0 && (d == nil || d.Item != e.Item || d.Source != e.Source) {
+			return true
+		}
+		return e.Dropped || r.Location != nil && *r.Location != e.Location || r.Decision == 0 && r.Source != "" && r.Source != e.Source
+	})
+	if len(exact) == 1 {
+		return exact[0], nil
+	}
+	return r.Find(ctx, f.Worklist)
 }
 
 // Find returns the row's item. The decision ID says which it is, but a row that plainly names

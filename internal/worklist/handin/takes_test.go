@@ -126,11 +126,10 @@ func TestAnEditedWorkbookIsReadBack(t *testing.T) {
 	list, err = read(book.SetRowVisible("Acme", 2, false))
 	require.NoError(t, err)
 	assert.Equal(t, "C=27", brief(list))
-	plans, err := list.Plan(t.Context(), d.Worklist, "", worklist.Taking{})
+	result, err := list.Take(t.Context(), d.Worklist, handin.Options{Rehearse: true})
 	require.NoError(t, err)
-	assert.Equal(t, "Sheet Acme: 0 rows to take, 1 hidden row skipped.", list.Sheets[0].Outline(plans))
-	assert.Equal(t, "Sheet Brass: 1 row to take.", list.Sheets[1].Outline(plans))
-	assert.Empty(t, d.Entry("C").Takes, "a plan takes nothing")
+	assert.Equal(t, []string{"Sheet Acme: 0 rows to take, 1 hidden row skipped.", "Sheet Brass: 1 row to take."}, list.Outline(result))
+	assert.Empty(t, d.Entry("C").Takes, "a rehearsal takes nothing")
 
 	_, err = read(book.SetSheetVisible("Brass", false))
 	assert.ErrorContains(t, err, "sheet Brass is hidden")
@@ -162,15 +161,9 @@ func TestTheDecisionFindsAnItemWhoseSKUASpreadsheetChanged(t *testing.T) {
 func handIn(t *testing.T, d *worklisttest.Desk, text, ref string) error {
 	list, err := readTakes(t, text, config.FileFormat{})
 	require.NoError(t, err)
-	plans, err := list.Plan(t.Context(), d.Worklist, "", worklist.Taking{Terms: worklist.Terms{Ref: ref}, Signature: worklisttest.Planner})
+	result, err := list.Take(t.Context(), d.Worklist, handin.Options{Ref: ref, Signature: worklisttest.Planner})
 	require.NoError(t, err)
-	for _, p := range plans {
-		if p.Refusal == nil {
-			_, err := d.Take(t.Context(), p.Entry, p.Taking)
-			require.NoError(t, err)
-		}
-	}
-	return plans[0].Refusal
+	return result.Receipts[0].Refusal
 }
 
 func TestAnExportedListIsTakenOnce(t *testing.T) {
@@ -224,10 +217,10 @@ func TestAListPastTheLimitIsRefusedUnread(t *testing.T) {
 	assert.ErrorContains(t, err, "larger than 256 MiB")
 }
 
-// BenchmarkTakeList takes an exported list of 2,000 rows.
+// BenchmarkTakeList takes an exported list of 5,000 rows.
 func BenchmarkTakeList(b *testing.B) {
 	lines := []string{header}
-	for i := range 2000 {
+	for i := range 5000 {
 		lines = append(lines, fmt.Sprintf("SKU-%06d,,,%d,25,500", i, i%25))
 	}
 	for b.Loop() {
@@ -236,14 +229,11 @@ func BenchmarkTakeList(b *testing.B) {
 		d.Run(lines...)
 		var list handin.List
 		for _, e := range d.Entries(ledger.Filter{}) {
-			list.Rows = append(list.Rows, handin.Row{Sight: e.Sight(), Terms: worklist.Terms{Quantity: e.ToOrder}})
+			list.Rows = append(list.Rows, handin.Row{Name: worklist.Name{SKU: e.SKU}, Sight: e.Sight(), Terms: worklist.Terms{Quantity: e.ToOrder}})
 		}
 		b.StartTimer()
-		plans, err := list.Plan(b.Context(), d.Worklist, "", worklist.Taking{})
+		result, err := list.Take(b.Context(), d.Worklist, handin.Options{})
 		require.NoError(b, err)
-		for _, p := range plans {
-			_, err := d.Take(b.Context(), p.Entry, p.Taking)
-			require.NoError(b, err)
-		}
+		require.Equal(b, 5000, result.Done())
 	}
 }

@@ -163,3 +163,11 @@ func (d *Desk) MustSnooze(sku schemas.SKU, duration time.Duration) {
 	d.t.Helper()
 	require.NoError(d.t, d.Snooze(d.t.Context(), d.Entry(sku), d.Now().Add(duration), Planner))
 }
+
+// MustForget forgets items.
+func (d *Desk) MustForget(entries ...worklist.Entry) {
+	d.t.Helper()
+	result, err := d.Forget(d.t.Context(), entries, Planner)
+	require.NoError(d.t, err)
+	require.Equal(d.t, len(entries), result.Done())
+}
