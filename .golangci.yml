@@ -41,7 +41,7 @@ linters:
             - {pkg: go.temporal.io/server, desc: it takes minutes to compile}
             - {pkg: github.com/temporalio/ui-server, desc: it takes minutes to compile}
         only-commands-embed-it:
-          files: ["!**/internal/cli/**", "!**/internal/temporal/connect/**", "!**/tests/**"]
+          files: ["!**/internal/cli/**", "!**/internal/temporal/{connect,embedded}/**", "!**/tests/**"]
           deny:
             - {pkg: github.com/replenish/replenish/internal/temporal/embedded, desc: it brings the Temporal server}
             - {pkg: github.com/replenish/replenish/internal/temporal/connect, desc: it brings the Temporal server}
@@ -104,6 +104,7 @@ linters:
           files: ["**/internal/{config,forecast,gate,policy}/**", "!$test"]
           deny: [*ours]
           allow:
+            - github.com/replenish/replenish/internal/config/cron
             - github.com/replenish/replenish/internal/policy
             - github.com/replenish/replenish/schemas
         contracts:
