@@ -27,8 +27,9 @@ var scenarios = map[string][]string{
 
 type check struct{ ID, Status, ErrorMessage string }
 
-func TestOurServerConforms(t *testing.T) {
-	url := ourURL(t)
+func TestOurServerConforms(t *testing.T) { conforms(t, ourURL(t)) }
+
+func conforms(t *testing.T, url string) {
 	for edition, names := range scenarios {
 		for _, name := range names {
 			t.Run(edition+"/"+name, func(t *testing.T) {
