@@ -60,13 +60,16 @@ func (c *cli) prune() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "prune --before DATE",
 		Short: "Delete superseded decisions",
-		Long:  "Deletes superseded decisions of every source, and the evidence that only they rest on. Current and taken decisions stay.",
+		Long:  "Deletes superseded decisions of every source, the evidence that only they rest on, and the changes\nthat other systems follow. Current and taken decisions stay.",
 		Example: `  replenish prune --before 2026-07-01 --dry-run
   replenish prune --before 90d`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if c.source != "" {
 				return usagef("prune works on the whole ledger, so it takes no --source")
+			}
+			if err := c.chooseFormat(table, jsonLines); err != nil {
+				return err
 			}
 			return c.withApp(command.Context(), existing, func(a *app.App) error {
 				pruned, err := a.Ledger.Prune(command.Context(), before, time.Now(), dryRun)
@@ -77,8 +80,17 @@ func (c *cli) prune() *cobra.Command {
 				if dryRun {
 					verb = "Would delete"
 				}
-				c.print("%s %s from before %s.", verb, schemas.Count(pruned, "superseded decision"), before.Format("2006-01-02 15:04 MST"))
-				return nil
+				return c.write(command.Context(), a, func(out io.Writer) error {
+					if c.format == jsonLines {
+						return schemas.NewEncoder(out).Encode(struct {
+							Pruned int       `json:"pruned"`
+							Before time.Time `json:"before"`
+							DryRun bool      `json:"dry_run"`
+						}{pruned, before, dryRun})
+					}
+					_, err := fmt.Fprintf(out, "%s %s from before %s.\n", verb, schemas.Count(pruned, "superseded decision"), before.Format("2006-01-02 15:04 MST"))
+					return err
+				})
 			})
 		},
 	}

@@ -38,6 +38,9 @@ func (c *cli) init() *cobra.Command {
 			if err := createAll(paths, files); err != nil {
 				return err
 			}
+			if c.format == jsonLines {
+				return schemas.NewEncoder(c.out).Encode(map[string][]string{"wrote": paths})
+			}
 			c.print("Wrote %s. Describe your source there, then try: replenish doctor", strings.Join(paths, " and "))
 			return nil
 		},
