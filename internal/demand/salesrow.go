@@ -182,10 +182,16 @@ func (r *salesReader) whyNot(record *table.Record, item schemas.Item, units floa
 		return NotSold
 	}
 	// Stock that was found, lost or thrown away has no price.
-	if price, _ := r.price.Of(record); strings.Contains(price.Text, "0") && !strings.ContainsAny(price.Text, "123456789") {
+	if price, _ := r.price.Of(record); isZero(price.Text) {
 		return NotSold
 	}
 	return ""
+}
+
+// isZero reports whether a price is nothing, whatever its currency and however it is written.
+func isZero(price string) bool {
+	digits, _, _ := strings.Cut(price, "E-")
+	return strings.Contains(digits, "0") && !strings.ContainsAny(digits, "123456789")
 }
 
 // unitsOf returns a row's net units, whether it gives any, and what is wrong with them.
