@@ -35,7 +35,8 @@ type Comparison struct {
 	// These count the items that gave a figure before, and those of them that its loss would mislead.
 	hadOnOrder, hadCommitted   int
 	lostOnOrder, lostCommitted int
-	gone                       map[string]bool
+	// gone counts the totals that each vanished location was part of.
+	gone map[string]int
 	// Of the items that had stock, zeros have none now, and rises and falls moved by these large factors.
 	stocked, zeros int
 	rises, falls   []float64
@@ -63,7 +64,7 @@ func keyOf(item schemas.Item) uint64 { return maphash.Comparable(seed, item) }
 // See takes in what the source said of an item: a snapshot, a fault, or both.
 func (c *Comparison) See(item schemas.Item, s *schemas.Snapshot, fault schemas.Fault) {
 	if c.rows == nil {
-		c.rows, c.locations, c.gone = map[uint64]figures{}, map[string]bool{}, map[string]bool{}
+		c.rows, c.locations, c.gone = map[uint64]figures{}, map[string]bool{}, map[string]int{}
 	}
 	row := figures{state: uncounted}
 	switch {
@@ -121,7 +122,7 @@ func (c *Comparison) compare(b Before, now float64) {
 	}
 	for _, name := range b.Locations.Names() {
 		if !c.locations[name] {
-			c.gone[name] = true
+			c.gone[name]++
 		}
 	}
 

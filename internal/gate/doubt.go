@@ -139,9 +139,12 @@ func onOrderGone(c *Comparison) schemas.Doubt {
 	return d
 }
 
+// locationGone passes over a place that had one item of a large catalogue. That is a bin, and many
+// systems drop its row when it empties.
 func locationGone(c *Comparison) schemas.Doubt {
-	gone := schemas.LocationsOf(slices.Collect(maps.Keys(c.gone))...)
-	d := doubtIf(len(c.gone) > 0, "has no row for %s, which used to be part of this total.", schemas.Clip(gone.String(), 200))
+	names := slices.DeleteFunc(slices.Collect(maps.Keys(c.gone)), func(name string) bool { return c.gone[name] == 1 && c.known >= LeastCatalogue })
+	gone := schemas.LocationsOf(names...)
+	d := doubtIf(len(names) > 0, "has no row for %s, which used to be part of this total.", schemas.Clip(gone.String(), 200))
 	d.Gone = gone
 	return d
 }

@@ -459,3 +459,16 @@ func TestNeitherRowOfAnItemThatIsListedTwiceIsAReading(t *testing.T) {
 	assert.Len(t, r.decisionsOf(run), 2)
 	assert.Equal(t, 4, r.verified())
 }
+
+func TestABinThatEmptiesIsNoLostWarehouse(t *testing.T) {
+	r, total, rest := newRig(t), config.Flags{Scope: config.ScopeTotal}, "sku,location,stock_units\n"
+	for n := range 20 {
+		rest += fmt.Sprintf("S%d,main,5\n", n)
+	}
+	r.export(rest+"S0,bin 1,9\nS1,annex,9\nS2,annex,9\n", total)
+	r.sweep()
+	r.export(rest, total)
+	r.sweep()
+	assert.Equal(t, map[schemas.Reason]int{schemas.BelowReorderPoint: 18, schemas.SourceSuspect: 2}, r.tally())
+	assert.Equal(t, schemas.BelowReorderPoint, r.decision("S0").Reason)
+}
