@@ -55,7 +55,7 @@ linters:
           deny: [{pkg: go.temporal.io, desc: this layer runs without Temporal}]
         light-client:
           list-mode: lax
-          files: ["**/{client,starter}/*.go", "!$test"]
+          files: ["**/{client,starter}/*.go", "!**/examples/**", "!$test"]
           deny: [&ours {pkg: github.com/replenish/replenish, desc: that is a higher layer}]
           allow: [github.com/replenish/replenish/schemas]
         workflows:
