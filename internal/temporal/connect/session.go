@@ -11,12 +11,14 @@ import (
 	"sync"
 
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/interceptor"
 	"go.temporal.io/sdk/log"
 	sdk "go.temporal.io/sdk/worker"
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/temporal/cluster"
+	"github.com/replenish/replenish/internal/temporal/tracing"
 	"github.com/replenish/replenish/internal/temporal/work"
 	"github.com/replenish/replenish/internal/version"
 	"github.com/replenish/replenish/starter"
@@ -43,6 +45,7 @@ type Session struct {
 
 	app     *app.App
 	options Options
+	tracing []interceptor.ClientInterceptor
 	fail    context.CancelCauseFunc
 	// background is whatever may yet start a server or a worker.
 	background sync.WaitGroup
@@ -57,7 +60,9 @@ func Use(ctx context.Context, a *app.App, o Options, do func(context.Context, *S
 	if err != nil && !o.Embedded {
 		return err
 	}
-	s := &Session{app: a, options: o}
+	interceptors, flush := tracing.Start(ctx, a.Log)
+	defer flush()
+	s := &Session{app: a, options: o, tracing: interceptors}
 	inner, fail := context.WithCancelCause(ctx)
 	s.fail = fail
 	defer s.close()
@@ -92,7 +97,7 @@ func (s *Session) close() {
 func (s *Session) complete(ctx context.Context, options client.Options) client.Options {
 	handler := cmp.Or(s.options.SDKLog, slog.New(slog.DiscardHandler)).Handler()
 	options.Logger = log.NewStructuredLogger(slog.New(untilDone{handler, ctx.Done()}))
-	options.MetricsHandler = s.options.Metrics
+	options.MetricsHandler, options.Interceptors = s.options.Metrics, s.tracing
 	return options
 }
 

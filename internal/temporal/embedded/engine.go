@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 	"go.temporal.io/server/common/metrics"
 	"go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
 	"go.temporal.io/server/common/primitives"
+	"go.temporal.io/server/common/telemetry"
 	"go.temporal.io/server/temporal"
 )
 
@@ -78,6 +80,12 @@ func Start(o Options) (*Server, error) {
 		}
 	}
 
+	// The variable is meant for replenish's own traces. The server would add every poll of every queue,
+	// and refuses to start with any exporter but OTLP over gRPC.
+	if exporter, set := os.LookupEnv(telemetry.OtelTracesExporterTypesEnvKey); set {
+		_ = os.Unsetenv(telemetry.OtelTracesExporterTypesEnvKey)
+		defer func() { _ = os.Setenv(telemetry.OtelTracesExporterTypesEnvKey, exporter) }()
+	}
 	server, err := temporal.NewServer(
 		temporal.WithConfig(c),
 		temporal.ForServices(started),
