@@ -46,6 +46,9 @@ func (o odds) scale(total float64) odds {
 	return o
 }
 
+// sure reports whether only one day is possible.
+func (o odds) sure() bool { return len(o) == 1 && o[0].chance == 1 }
+
 // usual is the median day, given that it comes.
 func (o odds) usual() int { return o.pick(o.total() / 2) }
 

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"math"
+	"slices"
 
 	"github.com/replenish/replenish/schemas"
 )
@@ -22,8 +23,11 @@ type futures struct {
 // A gap is what one future lacks by the end of one review period, and what lacking it costs.
 type gap struct{ units, weight float64 }
 
-// maxChecks bounds the review periods that one watch is cut into.
-const maxChecks = 8
+const (
+	// maxChecks bounds the review periods that one watch is cut into.
+	maxChecks = 8
+	maxRuns   = maxReceipts + 1 + maxChecks
+)
 
 // A delivery is units that come on a day of the plan.
 type delivery struct {
@@ -40,63 +44,100 @@ func insert(all []delivery, next delivery) []delivery {
 	return all
 }
 
+// A run is some days of one future in which nothing comes.
+type run struct {
+	// received comes as it starts, and mean is its expected demand.
+	received, mean float64
+	change         change
+	watched        bool
+	// weight is that of a shortage by its end. It is 0 unless a review period ends there.
+	weight float64
+}
+
+// A change takes the level from one run to the next. It is a gamma variable with a mean of 1, by
+// Wilson and Hilferty's cube.
+type change struct{ centre, spread float64 }
+
+func newChange(variance float64) change {
+	ninth := float64(variance * (1.0 / 9))
+	return change{1 - ninth, math.Sqrt(ninth)}
+}
+
+func (c change) draw(d draw) float64 {
+	root := max(0, c.centre+float64(c.spread*d.normal))
+	return root * root * root
+}
+
 // need is the least order whose shortages, over all futures, weigh no more than the goal allows.
 // An order that comes as the watch begins prevents every shortage in it up to its own size, so the
 // futures are played once, without it.
 func (f *futures) need(w *watch, receipts []receipt, review int) float64 {
-	l, doubts := latticeFor(f.goal.risk), f.doubts(w.end())
+	l := latticeFor(f.goal.risk)
+	sure := w.sure() && !slices.ContainsFunc(receipts, func(r receipt) bool { return !r.odds.sure() })
 	gaps, allowed := make([]gap, 0, len(l.points)), 0.0
-	room := make([]delivery, 0, len(receipts)+1)
+	var room [maxRuns]run
+	var runs []run
+	var allowance float64
 	for point := range l.points {
-		luck := dealer{l.draws, l.points[point][:]}
-		begin, end := w.pick(luck.deal().chance, luck.deal().chance)
-		coming := room
-		for _, r := range receipts {
-			coming = insert(coming, delivery{r.odds.pick(luck.deal().chance), r.units})
+		luck := l.points[point][:]
+		if point == 0 || !sure {
+			runs, allowance = f.schedule(room[:0], w, receipts, review, dealer{l.draws, luck})
 		}
-		coming = append(coming, delivery{day: never})
-
-		every := max(review, (end-begin+maxChecks-1)/maxChecks)
-		stock, lacking, checked := f.stock, 0.0, begin
-		var level, doubt float64 // the level's logarithm takes a random walk
-		for day := 0; day < end; {
-			for ; coming[0].day <= day; coming = coming[1:] {
-				stock += coming[0].units
-			}
-			check := min(end, checked+every)
-			until := min(check, coming[0].day)
-			if day < begin {
-				until = min(until, begin)
-			}
-			level += float64(math.Sqrt(math.Abs(doubts[day+until]-doubt)) * luck.deal().normal)
-			doubt = doubts[day+until]
-			mean := float64((f.demand[until] - f.demand[day]) * exp(level-float64(doubt/2)))
-			if sold := f.noise.draw(mean, luck.deal()); day < begin {
+		if !sure {
+			luck = luck[2+len(receipts):]
+		}
+		stock, level, lacking := f.stock, 1.0, 0.0
+		for i := range runs {
+			r := &runs[i]
+			level *= r.change.draw(l.draws[luck[2*i]])
+			sold := f.noise.draw(float64(r.mean*level), l.draws[luck[2*i+1]])
+			if stock += r.received; !r.watched {
 				stock = f.after(stock, sold)
-			} else {
-				stock -= sold
-				lacking = max(lacking, -stock)
+				continue
 			}
-			if day = until; day == check {
-				weight, allowance := f.goal.weigh(float64(check-checked)/float64(review), check == end)
-				if allowed += allowance; lacking > 0 {
-					gaps = append(gaps, gap{lacking, weight})
-				}
-				checked = check
+			stock -= sold
+			if lacking = max(lacking, -stock); r.weight > 0 && lacking > 0 {
+				gaps = append(gaps, gap{lacking, r.weight})
 			}
 		}
+		allowed += allowance
 	}
 	return cover(gaps, allowed)
 }
 
-// doubts is the variance of the level's logarithm at each half day, so that the sum of a run's two
-// ends finds its middle.
-func (f *futures) doubts(days int) []float64 {
-	all := make([]float64, 2*days+1)
-	for i := range all {
-		all[i] = log(1 + f.forecast.DoubtAt(float64(f.age)+float64(float64(i)/2)))
+// schedule settles when one future's watch and receipts come, and cuts its days into runs.
+func (f *futures) schedule(runs []run, w *watch, receipts []receipt, review int, luck dealer) (_ []run, allowed float64) {
+	begin, end := w.pick(luck.deal().chance, luck.deal().chance)
+	var room [maxReceipts + 1]delivery
+	coming := room[:0]
+	for _, r := range receipts {
+		coming = insert(coming, delivery{r.odds.pick(luck.deal().chance), r.units})
 	}
-	return all
+	coming = append(coming, delivery{day: never})
+
+	every, checked, doubt := review, begin, 0.0
+	if end-begin > maxChecks*review {
+		every = (end - begin + maxChecks - 1) / maxChecks
+	}
+	for day := 0; day < end; {
+		runs = append(runs, run{watched: day >= begin})
+		r := &runs[len(runs)-1]
+		for ; coming[0].day <= day; coming = coming[1:] {
+			r.received += coming[0].units
+		}
+		check := min(end, checked+every)
+		until := min(check, coming[0].day)
+		if !r.watched {
+			until = min(until, begin)
+		}
+		next := f.forecast.DoubtAt(float64(f.age) + float64(float64(day+until)/2))
+		r.mean, r.change, doubt = f.demand[until]-f.demand[day], newChange((next-doubt)/(1+doubt)), next
+		if day = until; day == check {
+			weight, allowance := f.goal.weigh(float64(check-checked)/float64(review), check == end)
+			r.weight, allowed, checked = weight, allowed+allowance, check
+		}
+	}
+	return runs, allowed
 }
 
 // cover is the least quantity that leaves gaps of at most the allowed weight open. It reorders them.

@@ -11,7 +11,7 @@ type lattice struct {
 }
 
 // A future needs two coordinates for its watch, one for each receipt, and two for each run of days.
-const coordinates = 2 + maxReceipts + 2*(maxReceipts+1+maxChecks)
+const coordinates = 2 + maxReceipts + 2*maxRuns
 
 // A draw is a chance between 0 and 1, and its normal quantile.
 type draw struct{ chance, normal float64 }
@@ -32,8 +32,8 @@ func newLattice(size, multiplier int) func() *lattice {
 	})
 }
 
-// The multipliers were searched for. An order from one is within about 0.06 standard deviations of
-// that from a far larger lattice.
+// The multipliers were searched for. An order from one is within about a sixth of a review's
+// standard deviation of that from a far larger lattice.
 var lattices = [...]func() *lattice{newLattice(251, 196), newLattice(1021, 246), newLattice(8191, 1082)}
 
 // latticeFor is the smallest lattice with about ten futures in which stock runs out.

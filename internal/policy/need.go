@@ -132,10 +132,16 @@ func (s *Situation) futures(w *watch, days int) *futures {
 }
 
 func (s *Situation) quantity(f *futures, w *watch, receipts []receipt) decimal.Decimal {
-	// By Cantelli's inequality, this much meets the goal whatever the distribution's shape.
+	stock := f.stock
+	for _, r := range receipts {
+		if r.odds.sure() && r.odds[0].day <= w.begins[0].day {
+			stock += r.units
+		}
+	}
+	// By Vysochanskij and Petunin's inequality, this much meets the goal for any distribution with one peak.
 	mean := f.demand[w.end()]
 	variance := float64(mean*max(1, s.Forecast.Noise)) + float64(mean*mean*s.Forecast.DoubtAt(float64(f.age+w.end())))
-	if f.stock >= mean+math.Sqrt(variance*(1-f.goal.risk)/f.goal.risk) {
+	if stock >= mean+math.Sqrt(variance*(4.0/9/min(f.goal.risk, 1.0/6)-1)) {
 		return decimal.Zero
 	}
 	units := f.need(w, before(w.end(), receipts), s.ReviewDays)
@@ -147,8 +153,11 @@ func (s *Situation) quantity(f *futures, w *watch, receipts []receipt) decimal.D
 
 // round goes up to a whole unit, or for other histories to four significant digits.
 func (s *Situation) round(units float64) decimal.Decimal {
-	if s.Forecast.Whole {
-		return decimal.NewFromFloat(math.Ceil(units * (1 - dust)))
+	switch whole := math.Ceil(units * (1 - dust)); {
+	case s.Forecast.Whole && whole < 1e15:
+		return decimal.NewFromInt(int64(whole)) // far quicker
+	case s.Forecast.Whole:
+		return decimal.NewFromFloat(whole)
 	}
 	return decimal.RequireFromString(strconv.FormatFloat(units, 'e', 3, 64))
 }

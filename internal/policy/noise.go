@@ -64,7 +64,11 @@ func (n *noise) draw(mean float64, d draw) float64 {
 // count inverts the distribution of packs. It spreads each count over the half pack on either
 // side, so that larger packs do not show in an order.
 func (n *noise) count(mean, chance float64) float64 {
-	mass := exp(float64(-n.perPack * mean))
+	exponent := float64(-n.perPack * mean)
+	if chance <= 1+exponent {
+		return 0
+	}
+	mass := exp(exponent)
 	if chance <= mass {
 		return 0
 	}

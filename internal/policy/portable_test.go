@@ -47,5 +47,5 @@ func TestOrdersAreTheSameAsEver(t *testing.T) {
 	} {
 		got = append(got, assess(t, s).Quantity.String())
 	}
-	assert.Equal(t, []string{"103", "4", "22631790788", "2.127", "6319280"}, got)
+	assert.Equal(t, []string{"97", "4", "22455849197", "2.181", "6352415"}, got)
 }

@@ -34,13 +34,10 @@ func (f *futures) expect(receipts []receipt, days int, visit func(day int, openi
 
 // after is the stock that some demand leaves. Lost sales do not come back, but what is owed stays owed.
 func (f *futures) after(stock, demand float64) float64 {
-	switch {
-	case stock >= demand || !f.lost:
+	if !f.lost {
 		return stock - demand
-	case stock > 0:
-		return 0
 	}
-	return stock
+	return max(stock-demand, min(0, stock))
 }
 
 // ProjectedDay is one day of a plan, if demand is as expected.

@@ -50,6 +50,9 @@ func (w *watch) wait() (days float64) {
 // end is the latest day on which the watch can end.
 func (w *watch) end() int { return len(w.waiting) - 1 }
 
+// sure reports whether the watch can only begin on one day, and end on one.
+func (w *watch) sure() bool { return w.begins.sure() && w.waiting[w.end()-1] == 1 }
+
 func (w *watch) pick(first, second float64) (begin, end int) {
 	begin = w.begins.pick(first)
 	limit := w.waiting[begin] * second
