@@ -23,6 +23,8 @@ type Supplies struct {
 	// byLead pools the lines that were promised in about the same time. A week's delay is common
 	// in a lead time of months, and unheard of in one of days.
 	byLead map[int]*tally
+	// all pools every line with a due date, for lead times that have few.
+	all *tally
 }
 
 // A record is what one line shows.
@@ -56,7 +58,7 @@ func LearnSupply(lines []Delivery, today schemas.Date) *Supplies {
 			since = min(since, line.Received)
 		}
 	}
-	s := &Supplies{map[schemas.Item][]record{}, map[string]*tally{}, map[int]*tally{}}
+	s := &Supplies{map[schemas.Item][]record{}, map[string]*tally{}, map[int]*tally{}, nil}
 	for _, line := range lines {
 		if r, ok := read(line, since, today); ok {
 			s.byItem[line.Item] = append(s.byItem[line.Item], r)
@@ -78,10 +80,14 @@ func LearnSupply(lines []Delivery, today schemas.Date) *Supplies {
 		slices.SortFunc(records, record.compare)
 		s.bySupplier[supplier] = newTally(records)
 	}
+	var all []record
 	for band, records := range byLead {
+		all = append(all, records...)
 		slices.SortFunc(records, record.compare)
 		s.byLead[band] = newTally(records)
 	}
+	slices.SortFunc(all, record.compare)
+	s.all = newTally(all)
 	return s
 }
 
@@ -154,7 +160,11 @@ func (s *Supplies) For(item schemas.Item, supplier string, promised int) (leadDa
 		leadDays += int(math.Round(float64(nearest.lead-promised) * nearest.undated / (nearest.leads + 1)))
 	}
 
-	belief := promise(leadDays).update(cmp.Or(s.byLead[leadBand(leadDays)], s.byLead[-1], &tally{}), promiseWorth)
+	belief, worth, alike := promise(leadDays), float64(promiseWorth), cmp.Or(s.byLead[leadBand(leadDays)], &tally{})
+	if s.all.lines > alike.lines {
+		belief, worth = belief.update(s.all, promiseWorth), poolWorth
+	}
+	belief = belief.update(alike, worth)
 	if shared.lines > own.lines {
 		belief = belief.update(shared, poolWorth)
 	}

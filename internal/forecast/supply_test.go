@@ -90,6 +90,15 @@ func TestAGoodSupplierIsNotBlamedForABadOne(t *testing.T) {
 	assert.Less(t, chanceOf(good, 10), 0.12)
 }
 
+func TestANewSupplierIsJudgedByThoseWithItsLeadTimeElseByAll(t *testing.T) {
+	far := func(_ int, d *Delivery) { d.Item, d.Supplier, d.Ordered, d.Received = nut, "Far", d.Due-90, d.Due+10 }
+	lines, washer := append(weekly(30, onTime), weekly(30, far)...), schemas.Item{SKU: "washer"}
+	for promised, want := range map[int]float64{14: 0.1, 35: 0.45, 90: 0.85} {
+		_, supply := learned(t, lines, washer, "New", promised)
+		assert.InDelta(t, want, chanceOf(supply, 10), 0.1, promised)
+	}
+}
+
 func TestLinesThatNeverCome(t *testing.T) {
 	for name, lose := range map[string]func(*Delivery){
 		"left open":           func(d *Delivery) { d.Received = 0 },
