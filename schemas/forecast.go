@@ -24,8 +24,8 @@ type Forecast struct {
 	Period Period `json:"period"`
 	// Start is the day after the history's last whole period.
 	Start Date `json:"start"`
-	// Means is the demand expected in each step from Start. A whole year of them repeats; of
-	// fewer, the last one holds.
+	// Means is the demand expected in each step from Start. If they fill whole years the last
+	// year repeats, and otherwise the last one holds.
 	Means []float64 `json:"means"`
 	// Weekdays shares out a week, Monday first, in proportion. Only a daily history has them.
 	Weekdays []float64 `json:"weekdays,omitempty"`
@@ -52,8 +52,8 @@ func (f *Forecast) Validate() error {
 	switch {
 	case !f.Period.Valid():
 		return fmt.Errorf("the forecast's period is %q, not day, week or month", f.Period)
-	case !f.Start.Given() || len(f.Means) == 0 || len(f.Means) > f.Year():
-		return errors.New("the forecast needs a start, and means for up to a year")
+	case !f.Start.Given() || len(f.Means) == 0 || len(f.Means) > 2*f.Year():
+		return errors.New("the forecast needs a start, and means for up to two years")
 	case len(f.Weekdays) != 0 && (len(f.Weekdays) != 7 || f.Period != Daily || slices.Max(f.Weekdays) == 0):
 		return errors.New("the forecast's weekdays are not seven shares of a daily history's week")
 	case slices.ContainsFunc(f.Means, wrong) || slices.ContainsFunc(f.Weekdays, wrong) ||
@@ -90,8 +90,8 @@ func (f *Forecast) ByDay(from Date, means []float64) {
 	}
 	for step, i := max(0, f.Step().Between(f.Start, from)), 0; i < len(means); step++ {
 		mean := f.Means[min(step, len(f.Means)-1)]
-		if len(f.Means) == f.Year() {
-			mean = f.Means[step%len(f.Means)]
+		if year := f.Year(); step >= len(f.Means) && len(f.Means)%year == 0 {
+			mean = f.Means[len(f.Means)-year+step%year]
 		}
 		begin, end := f.Step().Add(f.Start, step), f.Step().Add(f.Start, step+1)
 		even, unit := mean/float64(end-begin), mean/week

@@ -17,6 +17,9 @@ type catalogue struct {
 	items []*item
 }
 
+// horizon is the steps that are forecast: a year of weeks, or two of months.
+func (c *catalogue) horizon() int { return max(c.year, 24) }
+
 // An item is one series in steps, from its first sale.
 type item struct {
 	*Series

@@ -18,7 +18,7 @@ var turns = func() (all [64]complex128) {
 // cycleKeep is the share of its memory that a cycle keeps from step to step.
 const cycleKeep = 0.975
 
-// cycles is a discounted Fourier transform of an item's departures from its slowest line.
+// cycles is a discounted Fourier transform of an item's departures from its slow line.
 type cycles struct {
 	sums [len(turns)]complex128
 	// steps is the weight of what was heard, and energy what each sum's square would be by chance.

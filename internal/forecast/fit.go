@@ -9,7 +9,7 @@ import (
 )
 
 // Method is recorded with each forecast. Raise it when the same history could be forecast differently.
-const Method = 1
+const Method = 2
 
 // Progress is told the share of a fit that is done, on the caller's goroutine.
 type Progress func(done float64)
@@ -31,15 +31,15 @@ func fit(ctx context.Context, h History, n *network, progress Progress) ([]schem
 		return nil, nil, err
 	}
 	progress(0.15)
-	if n == nil {
-		if n, err = c.learn(ctx); err != nil {
-			return nil, nil, err
-		}
-	}
-	progress(0.3)
 	v, err := c.view(ctx, math.MaxInt32)
 	if err != nil {
 		return nil, nil, err
+	}
+	progress(0.45)
+	if n == nil {
+		if n, err = v.learn(ctx); err != nil {
+			return nil, nil, err
+		}
 	}
 	const parts = 8
 	for part := range parts {
@@ -64,12 +64,12 @@ func (v *view) predict(i int, n *network) {
 	last := len(it.sold) - 1
 	o := v.origin(i, last, &k)
 	n.forward(&o, &p)
-	f.Means = make([]float64, v.year)
+	f.Means = make([]float64, v.horizon())
 	for ahead := range f.Means {
 		next := v.target(i, last, &o, ahead)
 		f.Means[ahead] = significant(min(o.mean(&next, &p.out), (schemas.MaxOverPeak-1)*f.Peak), 3)
 	}
-	for n := len(f.Means); n > 1 && f.Means[n-1] == f.Means[n-2]; n-- {
+	for n := len(f.Means); n > 1 && n != v.year+1 && f.Means[n-1] == f.Means[n-2]; n-- {
 		f.Means = f.Means[:n-1]
 	}
 	noise, doubt, drift := o.variances(&p.out)

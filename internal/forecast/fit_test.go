@@ -69,7 +69,7 @@ func TestOneItemsThirdPeriod(t *testing.T) {
 		"a freak at first":     {week, 40, func(t int) float64 { return about70(t) + 5000*flag(t == 1) }, 66, 80},
 		"a freak a year ago":   {week, 110, func(t int) float64 { return about70(t) + 5000*flag(t == 60) }, 66, 80},
 		"a peak in both years": {month, 24, func(t int) float64 { return about70(t) * (1 + 5*flag(t%12 == 2)) }, 380, 440},
-		"three peak weeks":     {week, 104, func(t int) float64 { return about70(t) * (1 + 2*flag(t%52 >= 2 && t%52 < 5)) }, 190, 220},
+		"three peak weeks":     {week, 104, func(t int) float64 { return about70(t) * (1 + 2*flag(t%52 >= 1 && t%52 < 4)) }, 190, 220},
 		"every other week":     {week, 40, func(t int) float64 { return about70(t) * (1 + flag(t%2 == 0)) }, 115, 160},
 		"slow":                 {week, 100, func(t int) float64 { return flag(t*t%11 == 3) }, 0.1, 0.3},
 		"returns only":         {week, 9, func(int) float64 { return -3 }, 0, 0},
@@ -80,6 +80,34 @@ func TestOneItemsThirdPeriod(t *testing.T) {
 		assert.Equal(t, c.period.Add(monday, c.n), f.Start, name)
 		assert.InDelta(t, (c.low+c.high)/2, Bands(&f, c.period, 3)[2].Mean, (c.high-c.low)/2, name)
 	}
+}
+
+func TestMonthsKeepTheirTrendAndSeasonIntoASecondYear(t *testing.T) {
+	value := func(t int) float64 { return float64(1000+10*t) * (1 + flag(t%12 == 5)) }
+	f := fitted(t, schemas.Monthly, series("A", 60, value))[0]
+	months := Bands(&f, schemas.Monthly, 36)
+	for _, ahead := range []int{5, 12, 17, 23} {
+		assert.InEpsilon(t, value(60+ahead), months[ahead].Mean, 0.05, ahead)
+	}
+	assert.Equal(t, months[17].Mean, months[29].Mean, "the second year repeats")
+}
+
+func TestAPeakKeepsToItsDateAsTheWeeksSlip(t *testing.T) {
+	// Sales double in the ten days to 10 May, of which the coming year has five in its third week and five in its fourth.
+	start := schemas.NewDate(2020, 4, 20)
+	s := series("A", 208, func(t int) (units float64) {
+		for day := range schemas.Date(7) {
+			date := (schemas.Weekly.Add(start, t) + day).Time()
+			units += 100 * (1 + flag(date.Month() == 5 && date.Day() <= 10))
+		}
+		return units
+	})
+	s.First = start
+	f := fitted(t, schemas.Weekly, s)[0]
+	weeks := Bands(&f, schemas.Weekly, 6)
+	assert.InEpsilon(t, 1200, weeks[2].Mean, 0.05)
+	assert.InEpsilon(t, 1200, weeks[3].Mean, 0.13)
+	assert.InEpsilon(t, 700, weeks[5].Mean, 0.03)
 }
 
 func TestANewItemTakesItsCategorysSeason(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 // aheads are the steps that a lesson forecasts. The first few are in a row, and are also judged as a
 // sum, which tells the level's doubt from noise.
-var aheads = [...]int{0, 1, 2, 3, 5, 8, 11, 17, 25}
+var aheads = [...]int{0, 1, 2, 3, 5, 8, 11, 16, 23}
 
 const inRow = 4
 
@@ -23,13 +23,14 @@ type lesson struct {
 	targets    [len(aheads)]target
 	sold, seen [len(aheads)]float32
 	weight     float64
+	// depth is that of the season that was known then.
+	depth float64
 }
 
 // Bounds on what a fit learns from.
 const (
 	maxTeachers = 1500
 	maxLessons  = 30_000
-	halfYears   = 4
 )
 
 // teachers is the catalogue, or a sample of a large one that keeps a SKU's locations together.
@@ -105,12 +106,12 @@ const unseasoned = 0.2
 // lesson is item i's step t. Its weight halves with each year of its age.
 func (v *view) lesson(i, t int, k *tracker) lesson {
 	it := v.items[i]
-	l := lesson{origin: v.origin(i, t, k), weight: math.Exp2(float64(it.first+t) / float64(v.year))}
+	l := lesson{origin: v.origin(i, t, k), weight: math.Exp2(float64(it.first+t) / float64(v.year)), depth: v.seasons[i].depth}
 	if v.seasons[i].year == nil {
 		l.weight *= unseasoned
 	}
 	for j, ahead := range aheads {
-		if at := t + 1 + ahead; at < len(it.sold) && ahead < v.year {
+		if at := t + 1 + ahead; at < len(it.sold) && ahead < v.horizon() {
 			l.targets[j], l.sold[j], l.seen[j] = v.target(i, t, &l.origin, ahead), it.sold[at], it.seen[at]
 			// What nothing in the past hinted at should not lift every other forecast.
 			limit := 1.5 * max(k.top, l.level+l.spread+k.slope*float64(ahead)) * max(1, math.Exp(float64(l.targets[j].base)))

@@ -40,11 +40,10 @@ func (n *network) forward(o *origin, p *pass) {
 	}
 }
 
-// backward adds to a gradient, up to a constant factor, given the loss's slope at each output.
+// backward adds to the hidden layer's gradient, up to a constant factor, given the loss's slope at each output.
 func (n *network) backward(p *pass, slopes *[outputs]float64, gradient *network) {
 	var back [hidden]float64
 	for j, slope := range slopes {
-		floats.AddScaled(gradient.outputRow(j), slope, p.units[:])
 		floats.AddScaled(back[:], slope, n.outputRow(j)[1+inputs:])
 	}
 	for j, slope := range back {

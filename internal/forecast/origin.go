@@ -8,15 +8,15 @@ type origin struct {
 	inputs [inputs]float32
 	// level and spread are the tracker's rate and its usual error. swing is their ratio, kept below 1.
 	level, spread, swing float64
-	// slopes are the blend's and the slowest line's, as shares of the level.
-	slopes [2]float64
+	// slopes are the blend's and the two slowest lines', as shares of the level.
+	slopes [3]float64
 	cycle  cycle
 	// grain is the unit in which demand is taken to be counted.
 	grain float64
 }
 
 // inputs counts what origin adds. A change to any of them needs a new prior, and a new Method.
-const inputs = 56
+const inputs = 59
 
 // origin describes item i when the tracker has seen its step t.
 func (v *view) origin(i, t int, k *tracker) (o origin) {
@@ -27,8 +27,9 @@ func (v *view) origin(i, t int, k *tracker) (o origin) {
 	variance := k.squared.mean() + o.level*o.level*(1e-6+0.1/(n*n*n)) + flag(whole)*o.level/(n*n*n)
 	o.spread = math.Sqrt(variance)
 	o.swing = o.spread / math.Sqrt(variance+o.level*o.level)
-	_, slow := k.lines[len(k.lines)-1].fit()
-	o.slopes = [2]float64{k.slope / o.level, slow / o.level}
+	_, slow := k.lines[len(k.lines)-2].fit()
+	_, slowest := k.lines[len(k.lines)-1].fit()
+	o.slopes = [...]float64{k.slope / o.level, slow / o.level, slowest / o.level}
 	factor := math.Log(k.factor.mean())
 	// Small whole quantities are counts, unless they are too steady to be. Others get a grain that is fine beside their noise.
 	counted := whole && (o.level < 0.9 || (o.level < 20 && variance > 0.4*o.level))
@@ -50,11 +51,11 @@ func (v *view) origin(i, t int, k *tracker) (o origin) {
 	}
 	add(against(k.last[0]), against(k.last[1]), against(k.last[2]), against(k.top)/2)
 	blend := k.squared.sum*(0.05/0.07) + 0.01*variance
-	for _, e := range [...]int{0, 2, 4, 6, 7, 9} {
+	for _, e := range [...]int{0, 2, 4, 6, 7, 9, 10} {
 		add(2 * math.Log((k.loss[e]+0.01*variance)/blend))
 	}
 	// The trend, the shape of the errors, and how large and how sparse the sales are.
-	add(8*k.slope/o.spread, 12*slow/o.spread, 2*k.bias.mean()/o.spread, 3*k.echo.mean()/variance)
+	add(8*k.slope/o.spread, 12*slow/o.spread, 20*slowest/o.spread, 2*k.bias.mean()/o.spread, 3*k.echo.mean()/variance)
 	add(math.Log(k.recent.mean()/variance+0.05), 3*(k.absolute.mean()/o.spread-0.7), math.Log1p(k.cut/o.spread))
 	add(math.Log(o.spread/o.level)+1, flag(counted), flag(counted)*math.Log(o.level)/2, flag(whole)*min(3, math.Log(variance/o.level))/2)
 	add(2*(1-k.selling[0].mean()), 2*(1-k.selling[1].mean()), math.Log1p(k.quiet*k.selling[1].mean()), math.Log1p(k.unseen))
@@ -76,7 +77,7 @@ func (v *view) origin(i, t int, k *tracker) (o origin) {
 
 // The network's outputs are a weight for each term of the mean, and then the three variances.
 const (
-	terms   = 7
+	terms   = 8
 	outputs = terms + 3
 )
 
@@ -114,7 +115,7 @@ func (v *view) target(i, t int, o *origin, ahead int) target {
 	next := target{base: float32(factor)}
 	for j, term := range [terms]float64{
 		o.swing / 2, o.swing * c.quick / 2, o.swing * c.medium / 2, o.swing * c.slow,
-		trend(o.slopes[0] * c.damped), trend(o.slopes[1] * c.lasting),
+		trend(o.slopes[0] * c.damped), trend(o.slopes[1] * c.lasting), trend(o.slopes[2] * c.lasting),
 		o.cycle.at(ahead),
 	} {
 		next.terms[j] = float32(term)

@@ -19,16 +19,26 @@ func TestPrior(t *testing.T) {
 	if *priorFile == "" {
 		t.Skip("no -prior file was given")
 	}
-	d := newDice(1)
-	lessons := make([]lesson, 0, 1_201_000)
-	for len(lessons) < cap(lessons)-1000 {
+	lessons, n := simulated(t, newDice(1), 900_000), untrained(newDice(2))
+	require.NoError(t, n.train(t.Context(), lessons, course{batches: 30_000, batch: 256, rate: 0.004, pull: 0.03, deep: true}))
+	var data []byte
+	for _, weight := range n {
+		data = binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(weight)))
+	}
+	require.NoError(t, os.WriteFile(*priorFile, data, 0o644))
+}
+
+// simulated draws lessons from many catalogues, each of which counts by how many it gives.
+func simulated(t *testing.T, d dice, count int) []lesson {
+	lessons := make([]lesson, 0, count+1000)
+	for len(lessons) < count {
 		period, steps := schemas.Weekly, d.between(20, 220)
 		if d.Float64() < 0.35 {
 			period, steps = schemas.Monthly, d.between(14, 130)
 		}
 		c, _, err := newCatalogue(t.Context(), d.simulate(period, int(d.between(1, 50)), int(steps)))
 		require.NoError(t, err)
-		more, err := c.lessons(t.Context(), 3, 30+6*len(c.items))
+		more, err := c.lessons(t.Context(), 3, 60+12*len(c.items))
 		require.NoError(t, err)
 		if len(more) == 0 {
 			continue
@@ -46,16 +56,15 @@ func TestPrior(t *testing.T) {
 			lessons = append(lessons, l)
 		}
 	}
+	return lessons
+}
+
+func untrained(d dice) network {
 	var n network
 	for j := range hidden {
 		for i := range n.hiddenRow(j) {
 			n.hiddenRow(j)[i] = d.NormFloat64() / math.Sqrt(inputs)
 		}
 	}
-	require.NoError(t, n.train(t.Context(), lessons, course{batches: 30_000, batch: 256, rate: 0.004, pull: 0.01}))
-	var data []byte
-	for _, weight := range n {
-		data = binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(weight)))
-	}
-	require.NoError(t, os.WriteFile(*priorFile, data, 0o644))
+	return n
 }

@@ -1,6 +1,10 @@
 package forecast
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // A residue is how far a pool's sales were from what is expected of it so far, as a share of that.
 // It has two bands, which repeat to different degrees: the slow swell, and single steps' peaks.
@@ -16,36 +20,37 @@ type residue struct {
 
 const bands = 2
 
-// reach is the half width of the window that holds a band and the slower ones.
-func (r *residue) reach(band int) int {
-	return [bands]int{1 + r.year/10, 1}[band]
-}
+// reach is the half width of the window that finds the swell.
+func (r *residue) reach() int { return 1 + r.year/10 }
 
-// freedom is the share of a series' degrees of freedom that are in a band and the slower ones.
-func (r *residue) freedom(band int) float64 {
-	if band < 0 {
-		return 0
-	}
-	return 1 / float64(r.reach(band))
-}
-
+// split parts the residue into its bands. It smooths twice, the second time what the first left,
+// because one pass flattens a short season's peak and fills the trough beside it.
 func (r *residue) split(sold *[maxSteps]float64) {
-	n := len(r.phases)
-	for t := range n {
-		if r.weight[t] == 0 {
-			continue
-		}
-		slower := 1.0
-		for band := range bands {
-			reach := r.reach(band)
-			var near, weight float64
-			for u := max(0, t-reach+1); u < min(n, t+reach); u++ {
-				k := float64(reach - max(t-u, u-t))
-				near, weight = near+k*sold[u], weight+k*r.weight[u]
-			}
-			r.bands[band][t], slower = near/weight-slower, near/weight
+	swell, peaks, weight := &r.bands[0], &r.bands[1], r.smooth(&r.weight)
+	near := r.smooth(sold)
+	for t := range r.phases {
+		if r.weight[t] > 0 {
+			swell[t] = near[t] / weight[t]
+			peaks[t] = sold[t] - swell[t]*r.weight[t]
 		}
 	}
+	near = r.smooth(peaks)
+	for t := range r.phases {
+		if r.weight[t] > 0 {
+			swell[t] += max(near[t]/weight[t], -swell[t]/2)
+			swell[t], peaks[t] = swell[t]-1, sold[t]/r.weight[t]-swell[t]
+		}
+	}
+}
+
+// smooth sums each step's neighbours under a triangle.
+func (r *residue) smooth(values *[maxSteps]float64) (near [maxSteps]float64) {
+	n, reach := len(r.phases), r.reach()
+	for apart := 1 - reach; apart < reach; apart++ {
+		from, to := max(0, -apart), min(n, n-apart)
+		floats.AddScaled(near[from:to], float64(reach-max(apart, -apart)), values[from+apart:to+apart])
+	}
+	return near
 }
 
 // levels are the shares of a band's variance that may repeat each year.
@@ -81,8 +86,8 @@ func (r *residue) repeats(band int) (e repeats) {
 			phases, years = phases+1, years+count[p]
 		}
 	}
-	freedom := r.freedom(band) - r.freedom(band-1)
-	if !r.alone && variance > 0 { // chance would give each band about this share of a step's noise
+	freedom := [bands]float64{1, float64(r.reach() - 1)}[band] / float64(r.reach()) // the band's share of the degrees of freedom
+	if !r.alone && variance > 0 {                                                   // chance would give each band about this share of a step's noise
 		e.common = max(0, 1-steps*[bands]float64{0.5, 0.75}[band]/variance)
 	}
 	for i := range e.likelihood {
@@ -173,9 +178,15 @@ func (r *residue) factors(share [bands]float64) (year [52]float32, past [maxStep
 	for t := n - 1; t >= 0; t-- {
 		p := r.phases[t]
 		weight[t], fade = min(1, 2*r.weight[t]*steps/usual)*fade, fade*rate
-		years[p] += weight[t]
+		// A week of another year falls between two of this one's.
+		off := slip(r.first+t, r.year)
+		next := (int(p) + r.year + int(math.Copysign(1, off))) % r.year
+		beside := weight[t] * math.Abs(off)
+		weight[t] -= beside
+		years[p], years[next] = years[p]+weight[t], years[next]+beside
 		for band := range bands {
 			sums[p][band] += weight[t] * r.bands[band][t]
+			sums[next][band] += beside * r.bands[band][t]
 		}
 	}
 	// factor is a phase's, leaving out some weight of a step.
@@ -190,7 +201,7 @@ func (r *residue) factors(share [bands]float64) (year [52]float32, past [maxStep
 		year[p] = factor(p, 0, 0)
 	}
 	for t, p := range r.phases {
-		if past[t] = year[p]; years[p]-weight[t] > 0.1 {
+		if past[t] = year[p]; years[p]-weight[t] > 0.1+0.4*flag(r.year == 52) {
 			past[t] = factor(p, t, weight[t])
 		}
 	}

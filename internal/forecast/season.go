@@ -15,6 +15,8 @@ type season struct {
 	// trend is the item's level through those steps, and weight the inverse of its noise.
 	trend  []float32
 	weight float64
+	// depth is how far the factors are from 1 on average.
+	depth float64
 }
 
 // phase is a step's place in the year. A year is a little over 52 weeks.
@@ -23,6 +25,15 @@ func phase(step, year int) int {
 		step = int(math.Floor(float64(step)*(364/365.25) + 0.5))
 	}
 	return (step%year + year) % year
+}
+
+// slip is how far a step lies from its phase, from -0.5 to 0.5.
+func slip(step, year int) float64 {
+	if year != 52 {
+		return 0
+	}
+	at := float64(step) * (364 / 365.25)
+	return at - math.Floor(at+0.5)
 }
 
 // at is the factor for a step of the item.
@@ -109,6 +120,9 @@ func (c *catalogue) seasons(ctx context.Context, cut int) ([]season, error) {
 	}
 	for i := range all {
 		all[i].trend = nil
+		for _, factor := range all[i].year {
+			all[i].depth += math.Abs(float64(factor)-1) / float64(c.year)
+		}
 	}
 	return all, err
 }

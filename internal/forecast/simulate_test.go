@@ -62,7 +62,7 @@ type traits struct {
 	whole, counted                 bool
 }
 
-func (d dice) traits() traits {
+func (d dice) traits(year int) traits {
 	k := traits{level: d.between(0.1, 30), noise: d.between(0.05, 0.6), lump: 1 + d.maybe(0.4, 0.3, 20), counted: true}
 	if d.Float64() < 0.5 {
 		k.level, k.noise, k.lump, k.counted = d.between(30, 3000), d.between(0.02, 0.5), 1, d.Float64() < 0.5
@@ -78,6 +78,18 @@ func (d dice) traits() traits {
 	k.dies, k.life, k.ownSeason = d.maybe(0.2, 0.002, 0.02), d.maybe(0.15, 0.2, 1), rough*d.maybe(0.4, 0.3, 6)
 	k.bursts, k.fade = d.maybe(0.15, 0.02, 0.12), d.maybe(0.3, 0.003, 0.03)
 	k.cycle = min(0.7, k.noise*d.maybe(0.1, 0.7, 4))
+	if d.Float64() < 0.3 { // a plain item, with few of these
+		for _, trait := range []*float64{&k.walk, &k.swell, &k.growth, &k.bend, &k.spikes, &k.dies, &k.life, &k.ownSeason, &k.bursts, &k.fade} {
+			*trait *= flag(d.Float64() < 0.35)
+		}
+	}
+	if year == 12 && d.Float64() < 0.5 { // over years, most things grow or fade
+		k.growth = d.between(0.002, 0.012)
+	}
+	k.ownSeason = max(k.ownSeason, d.maybe(0.08, 0.3, 1.5))
+	if !k.counted && k.walk > 0 && d.Float64() < 0.25 { // its level moves by more than its noise
+		k.noise *= d.between(0.1, 0.5)
+	}
 	return k
 }
 
@@ -85,7 +97,7 @@ func (d dice) traits() traits {
 func (d dice) path(k traits, steps int) []float64 {
 	vary := func(x float64) float64 { return x * d.between(0.5, 2) }
 	path, bend := d.wander(steps, vary(k.swell), k.keep), d.wander(steps, vary(k.bend), 0.9)
-	walk, growth, straight := vary(k.walk), k.growth*(0.2+d.NormFloat64()), d.Float64() < 0.6
+	walk, growth, straight := vary(k.walk), k.growth*(0.4+d.NormFloat64()), d.Float64() < 0.6
 	if straight && growth > 0 {
 		growth *= 1 + d.maybe(0.3, 1, 40)
 	}
@@ -150,7 +162,7 @@ var monday = schemas.NewDate(2024, 1, 1)
 func (d dice) simulate(period schemas.Period, items, steps int) History {
 	h := History{Period: period}
 	year := (&schemas.Forecast{Period: period}).Year()
-	usual, mixed := d.traits(), d.Float64()*flag(d.Float64() < 0.5)
+	usual, mixed := d.traits(year), d.Float64()*flag(d.Float64() < 0.5)
 	seasonal, shocks := d.maybe(0.6, 0.04, 0.5), d.maybe(0.6, 0.2, 1.2)*min(0.25, usual.noise)
 	type pool struct{ season, shock, swell []float64 }
 	newPool := func(size float64) pool {
@@ -168,7 +180,7 @@ func (d dice) simulate(period schemas.Period, items, steps int) History {
 		}
 		k, category := usual, i/locations%len(categories)
 		if d.Float64() < mixed {
-			k = d.traits()
+			k = d.traits(year)
 		}
 		k.level, k.noise = k.level*d.between(0.3, 3), k.noise*d.between(0.7, 1.4)
 		first := d.IntN(steps) * int(flag(d.Float64() < late))
@@ -180,9 +192,11 @@ func (d dice) simulate(period schemas.Period, items, steps int) History {
 		if d.Float64() < 0.5 {
 			s.First, s.Values = monday, make([]float32, first)
 		}
+		changes := d.maybe(0.5, 0.05, 0.4) * min(0.3, k.ownSeason)
 		out, normal := false, k.noise < 0.4 && d.Float64() < 0.5
 		for t := first; t < steps; t++ {
 			p := phase(t-steps, year)
+			own[p] += changes * d.NormFloat64()
 			lift := own[p]
 			for _, shared := range []pool{all, categories[category], sku} {
 				lift += follows * (shared.season[p] + shared.shock[t] + shared.swell[t])

@@ -5,7 +5,7 @@ import "math"
 // The shares of their memory that the averages and the lines keep from step to step.
 var (
 	averageKeeps = [...]float64{0.1, 0.45, 0.65, 0.8, 0.9, 0.96, 0.995}
-	lineKeeps    = [...]float64{0.7, 0.87, 0.97}
+	lineKeeps    = [...]float64{0.65, 0.86, 0.96, 0.993}
 )
 
 const (
@@ -85,7 +85,7 @@ func (k *tracker) observe(sold, seen, factor float64) {
 		for i, said := range k.says {
 			k.loss[i] = 0.93*k.loss[i] + trust*(rate-said)*(rate-said)
 		}
-		slow := (k.says[experts-1] + k.says[averages-2]) / 2
+		slow := (k.says[experts-2] + k.says[averages-2]) / 2
 		k.cycles.add(trust*(rate-slow)/(rate+3*slow+1e-30)*4, trust)
 		miss := rate - k.level
 		k.recent.add(0.75, trust*miss*miss, 1)
@@ -106,12 +106,13 @@ func (k *tracker) observe(sold, seen, factor float64) {
 	k.factor.add(0.75, factor, 1)
 
 	var slopes [experts]float64
+	age := min(1, 1.5*weight) // a dead season says little, so it must not wipe out what the live one said
 	for i, keep := range averageKeeps {
-		k.sums[i].add(keep, rate*weight, weight)
+		k.sums[i].add(1-(1-keep)*age, rate*weight, weight)
 		k.says[i] = k.sums[i].mean()
 	}
 	for i, keep := range lineKeeps {
-		k.lines[i].add(keep, rate*weight, weight)
+		k.lines[i].add(1-(1-keep)*age, rate*weight, weight)
 		k.says[averages+i], slopes[averages+i] = k.lines[i].fit()
 	}
 	least, total := k.loss[0], 0.0

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sort"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // A course says how a network is trained.
@@ -15,6 +17,8 @@ type course struct {
 	rate float64
 	// pull draws the weights back to where they started, at each step and in proportion to its size.
 	pull float64
+	// deep trains the hidden layer too. On one catalogue, that would learn its luck by heart.
+	deep bool
 }
 
 // train is Adam, on lessons drawn by their weight with a fixed seed.
@@ -35,7 +39,12 @@ func (n *network) train(ctx context.Context, lessons []lesson, c course) error {
 			l := &lessons[sort.SearchFloat64s(reach, lots.Float64()*total)]
 			n.forward(&l.origin, &p)
 			slopes := l.slopes(&p.out)
-			n.backward(&p, &slopes, &gradient)
+			for j, slope := range slopes {
+				floats.AddScaled(gradient.outputRow(j), slope, p.units[:])
+			}
+			if c.deep {
+				n.backward(&p, &slopes, &gradient)
+			}
 		}
 		rate, seen := c.rate*(1-float64(step)/float64(c.batches)), 1/(1-math.Pow(0.995, float64(step+1)))
 		for i, g := range gradient {
@@ -52,24 +61,31 @@ func (n *network) train(ctx context.Context, lessons []lesson, c course) error {
 const halfTrustSteps = 20
 
 // learn adapts the prior to a catalogue's own past. The less past there is, the less it moves.
-func (c *catalogue) learn(ctx context.Context) (*network, error) {
-	n := prior()
-	lessons, err := c.teachers().lessons(ctx, halfYears, maxLessons)
+func (v *view) learn(ctx context.Context) (*network, error) {
+	n, steps := prior(), 0
+	for _, it := range v.items {
+		steps = max(steps, len(it.sold))
+	}
+	// It learns from the later half of the history: two years at least, and four at most.
+	lessons, err := v.teachers().lessons(ctx, max(4, min(8, steps/v.year)), maxLessons)
 	if err != nil || len(lessons) == 0 {
 		return &n, err
 	}
 	favourLarge(lessons)
-	const passes, batch = 2, 64
-	err = n.train(ctx, lessons, course{batches: passes * len(lessons) / batch, batch: batch, rate: 0.0015, pull: 1})
-	// However many items there are, a few steps show only one state of the market.
-	steps := 0.0
-	for _, it := range c.items {
-		steps = max(steps, float64(len(it.sold)))
+	const batch = 64
+	pass := float64(len(lessons)) / batch // two of them, or up to six of a small catalogue
+	err = n.train(ctx, lessons, course{batches: int(max(2*pass, min(300, 6*pass))), batch: batch, rate: 0.004, pull: 0.5})
+
+	var then, now ratio
+	for i := range lessons {
+		then.add(1, lessons[i].weight*lessons[i].depth, lessons[i].weight)
 	}
-	if year := float64(c.year); steps >= year {
-		steps -= (1 - unseasoned) * year
+	for i := range v.seasons {
+		now.add(1, v.seasons[i].depth, 1)
 	}
-	trust := steps / (steps + halfTrustSteps)
+	// However many items there are, a few steps show only one state of the market. And lessons from
+	// before a deep season was known took it for trends and shifts.
+	trust := float64(steps) / float64(steps+halfTrustSteps) * min(1, (then.mean()+0.15)/(now.mean()+0.15))
 	for i, start := range prior() {
 		n[i] = start + trust*(n[i]-start)
 	}
