@@ -10,10 +10,20 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// RowsError is why a tool's rows could not all be read.
-type RowsError struct{ schemas.Fault }
+// RowsError is why a tool's rows could not all be read. Its Detail has none of the server's words, which may name customers.
+type RowsError struct {
+	schemas.Fault
+	// InFull may quote the server. It is for a person's screen, and is never to be stored or logged.
+	InFull string
+}
 
 func (e RowsError) Error() string { return e.Detail }
+
+// quoting is the error for a fault that may quote a reply.
+func quoting(fault schemas.Fault) RowsError {
+	what := map[schemas.Reason]string{schemas.SourceUnavailable: "could not be reached", schemas.SourceToolError: "reported an error"}[fault.Reason]
+	return RowsError{schemas.Faultf(fault.Reason, "The tool %s; replenish doctor shows the details.", cmp.Or(what, "gave a reply that cannot be read")), fault.Detail}
+}
 
 func rowsMapper(key string, tool config.Tool) (*mapper, error) {
 	m, err := newMapper("", RoleList, &tool)
@@ -40,7 +50,7 @@ func (c *Client) Rows(ctx context.Context, key string, tool config.Tool, since s
 		mapping := Mapping{Version: mappingVersion, Role: RoleList, Tool: tool, Question: Question{Cursor: at.At, Limit: config.DefaultBatchSize, Since: since}}
 		reply, declared, failure := c.call(ctx, m, mapping)
 		if failure != nil {
-			return cmp.Or(ctx.Err(), error(RowsError{failure.Fault}))
+			return cmp.Or(ctx.Err(), error(quoting(failure.Fault)))
 		}
 		records, page, next, fault := m.readRows(ctx, &reply, declared != nil)
 		if at.showsTheEnd(page, next, fault) {
@@ -51,9 +61,10 @@ func (c *Client) Rows(ctx context.Context, key string, tool config.Tool, since s
 		}
 		if page.truncated {
 			fault = protocolFault("The result may be cut short. Raise the limit in args, or page with next.")
+			return RowsError{fault, fault.Detail}
 		}
 		if fault.Found() {
-			return cmp.Or(ctx.Err(), error(RowsError{fault}))
+			return cmp.Or(ctx.Err(), error(quoting(fault)))
 		}
 		for _, record := range records {
 			fields, ok := record.(map[string]any)

@@ -88,6 +88,18 @@ retry_for: 1s
 
 	w := harness.Dial(t, s.Temporal)
 	s.Until("the alert's workflow was listed", func() bool { return len(w.List(`WorkflowType = "Digest"`)) > 0 })
+	places := map[string]string{
+		"histories": histories(t, w), "ledger": dump(t, filepath.Join(f.Path, ".replenish", "ledger.db")),
+		"output": fmt.Sprint(ran, notified), "alerts": fmt.Sprint(chat.received()), "metrics": s.Get("/metrics"),
+	}
+	require.Contains(t, places["histories"], "tool-echo")
+	require.Contains(t, places["ledger"], `"reason":"source_tool_error"`)
+	places["log"] = s.Interrupt().Stderr
+	assertNowhere(t, mark, f, places)
+}
+
+// histories returns every event of every workflow.
+func histories(t *testing.T, w harness.Workflows) string {
 	var histories []byte
 	for _, run := range w.List("") {
 		for _, event := range w.History(run.GetExecution().GetWorkflowId(), run.GetExecution().GetRunId()) {
@@ -96,13 +108,12 @@ retry_for: 1s
 			histories = append(histories, encoded...)
 		}
 	}
-	places := map[string]string{
-		"histories": string(histories), "ledger": dump(t, filepath.Join(f.Path, ".replenish", "ledger.db")),
-		"output": fmt.Sprint(ran, notified), "alerts": fmt.Sprint(chat.received()), "metrics": s.Get("/metrics"),
-	}
-	require.Contains(t, places["histories"], "tool-echo")
-	require.Contains(t, places["ledger"], `"reason":"source_tool_error"`)
-	places["log"] = s.Interrupt().Stderr
+	return string(histories)
+}
+
+// assertNowhere looks for a mark in some places, and in each file of the data folder.
+func assertNowhere(t *testing.T, mark string, f *harness.Folder, places map[string]string) {
+	t.Helper()
 	files, err := os.ReadDir(filepath.Join(f.Path, ".replenish"))
 	require.NoError(t, err)
 	for _, file := range files {
@@ -110,7 +121,7 @@ retry_for: 1s
 	}
 	for place, text := range places {
 		if at := strings.Index(text, mark); at >= 0 {
-			t.Errorf("a secret is in %s: %q", place, text[max(0, at-200):at])
+			t.Errorf("%s is in %s: %q", mark, place, text[max(0, at-200):at])
 		}
 	}
 }
@@ -131,8 +142,8 @@ func dump(t *testing.T, path string) string {
 		for rows.Next() {
 			var value []byte
 			require.NoError(t, rows.Scan(&value))
-			if bytes.HasPrefix(value, []byte("\x28\xb5\x2f\xfd")) {
-				value, err = decoder.DecodeAll(value, nil)
+			if at := bytes.Index(value, []byte("\x28\xb5\x2f\xfd")); at == 0 || at == 2 { // a history starts with its kind and version
+				value, err = decoder.DecodeAll(value[at:], nil)
 				require.NoError(t, err)
 			}
 			all = append(all, value)

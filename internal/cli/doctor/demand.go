@@ -2,12 +2,14 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/demand"
+	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stages/learn"
 	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/schemas"
@@ -36,7 +38,7 @@ func (e *exam) sales(ctx context.Context, learner *learn.Learner, s config.Setti
 	}
 	switch {
 	case err != nil:
-		e.fix("The sales cannot be read: %s", err)
+		e.fix("The sales cannot be read: %s", inFull(err))
 		return
 	case sales.Rows == 0:
 		e.fix("%s has no sales, so nothing can be forecast from it.", sales.Path)
@@ -63,7 +65,7 @@ func (e *exam) orders(ctx context.Context, learner *learn.Learner, s config.Sett
 		orders, err = learner.ReadOrders(ctx, s, read.Freshness{})
 	}
 	if err != nil {
-		e.fix("The purchase orders cannot be read: %s", err)
+		e.fix("The purchase orders cannot be read: %s", inFull(err))
 		return
 	}
 	e.ok("%s: %s and %s closed.", orders.Path, schemas.Count(len(orders.Open), "open line"), schemas.Grouped(len(orders.Closed)))
@@ -80,4 +82,12 @@ func (e *exam) leftOut(report demand.Report) {
 	for _, rows := range report.LeftOut {
 		e.note("%s left out: %s.", schemas.Count(rows.Rows, "row"), rows.Why)
 	}
+}
+
+// inFull gives the server's own words, which nothing else keeps or shows.
+func inFull(err error) string {
+	if failure, ok := errors.AsType[source.RowsError](err); ok {
+		return failure.InFull
+	}
+	return err.Error()
 }
