@@ -3,7 +3,7 @@ package examples
 
 import "embed"
 
-// Stock and Levels are an invented coffee-equipment shop's export and its min/max sheet.
+// Stock and Levels are an invented coffee shop's export and its min/max sheet. Sales and Orders go with them.
 var (
 	//go:embed stock.csv
 	Stock []byte

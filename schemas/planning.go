@@ -37,7 +37,9 @@ type Timing struct {
 	// LeadDays is not supplied when nothing gives a lead time. Learned means that closed lines gave it.
 	LeadDays Number `json:"lead_days,omitempty"`
 	Learned  bool   `json:"learned,omitempty"`
-	Supply   Supply `json:"supply,omitzero"`
+	// Stated is the lead time that was given, where closed lines have lengthened it.
+	Stated Number `json:"stated_lead_days,omitempty"`
+	Supply Supply `json:"supply,omitzero"`
 }
 
 // Projection is what follows from an item's stock, forecast and lines. Its expected figures are rounded.

@@ -98,7 +98,7 @@ var (
 	RuleDisagrees       = define("rule_disagrees", Hold, "The model and the rule disagree", askedAgain)
 	QuantityOutOfBounds = define("quantity_out_of_bounds", Hold, "The model's quantity is out of bounds", askedAgain)
 
-	BelowReorderPoint = define("below_reorder_point", Accept, "Below its reorder point", "")
+	BelowReorderPoint = define("below_reorder_point", Accept, "Needs an order", "")
 	StockSufficient   = define("stock_sufficient", NoReplenishment, "Enough stock", "")
 )
 

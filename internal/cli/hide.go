@@ -76,20 +76,26 @@ func (c *cli) snooze() *cobra.Command {
 
 func (c *cli) forget() *cobra.Command {
 	var (
-		filter ledger.Filter
-		all    bool
-		by     worklist.Signature
+		filter               ledger.Filter
+		all, sales, receipts bool
+		by                   worklist.Signature
 	)
 	command := &cobra.Command{
 		Use:   "forget [SKU...]",
-		Short: "Drop items and their holds until the source lists them again",
+		Short: "Drop items and their holds until the source lists them again, or a stored history",
+		Long: `Drops items until the source lists them again.
+
+With --sales it deletes a channel's stored sales instead, and the arguments are channels. With --receipts
+it deletes the received order lines that lead times are learned from. Neither can be undone, so to mend
+only some dates, run a corrected export of those dates.`,
 		Example: `  replenish forget SKU-17 --why "no longer sold"
   replenish forget --reason item_missing
-  replenish forget --all --source default`,
+  replenish forget --all --source default
+  replenish forget --sales web`,
 		ValidArgsFunction: c.completeSKUs,
 		RunE: func(command *cobra.Command, skus []string) error {
-			if (len(skus) > 0) == (all || filter.Reason != "") {
-				return usagef("name SKUs, or pick items with --reason or --all")
+			if !sales && (len(skus) > 0) == (all || receipts || filter.Reason != "") {
+				return usagef("name SKUs, or pick items with --reason or --all; --sales and --receipts drop a history")
 			}
 			if err := c.chooseFormat(table, jsonLines); err != nil {
 				return err
@@ -97,6 +103,9 @@ func (c *cli) forget() *cobra.Command {
 			ctx := command.Context()
 			filter.Source = c.sourceName()
 			return c.withApp(ctx, existing, func(a *app.App) error {
+				if sales || receipts {
+					return c.forgetHistory(ctx, a, receipts, skus)
+				}
 				entries, err := c.named(ctx, a, skus, filter.Location)
 				if len(skus) == 0 {
 					entries, err = ledger.Collect(a.Worklist.List(ctx, filter))
@@ -121,6 +130,11 @@ func (c *cli) forget() *cobra.Command {
 	flags.Var(optional(&filter.Location), "location", "only this location")
 	flags.Var(choice(&filter.Reason, reasons()...), "reason", "every item with this reason, such as item_missing")
 	flags.BoolVar(&all, "all", false, "every item of the source")
+	flags.BoolVar(&sales, "sales", false, "the stored sales of the channels named, or of the only one")
+	flags.BoolVar(&receipts, "receipts", false, "the stored received order lines")
 	signatureFlags(flags, &by)
+	for _, ofItems := range []string{"location", "reason", "all"} {
+		command.MarkFlagsMutuallyExclusive("sales", "receipts", ofItems)
+	}
 	return command
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -14,6 +15,9 @@ import (
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/demand"
+	"github.com/replenish/replenish/internal/policy"
+	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/stages/learn"
 	"github.com/replenish/replenish/internal/table/notation"
 	"github.com/replenish/replenish/schemas"
 )
@@ -41,17 +45,30 @@ func demandFlags(flags *pflag.FlagSet, into *config.InputFlags) {
 	flags.Var(columns(&into.DemandColumns), "demand-column", "as --column, for sales")
 }
 
-// planningFlags adds the flags that name purchase orders, and the defaults of an order from a forecast.
-func planningFlags(flags *pflag.FlagSet, into *config.Flags) {
+// ordersFlags adds the flags that name purchase orders.
+func ordersFlags(flags *pflag.FlagSet, into *config.InputFlags) {
 	flags.Var(&value{kind: "FILE", set: func(text string) (err error) {
 		into.Orders, err = fileOrNone(text)
 		return err
 	}}, "orders", "an export of purchase order lines, or none")
 	flags.Var(columns(&into.OrdersColumns), "orders-column", "as --column, for purchase orders")
-	flags.Var(wholeDays(&into.LeadTime), "lead-time", "how long an order takes, such as 14d, for items that nothing else gives one for")
-	flags.Var(wholeDays(&into.Review), "review", "how long it is until the next chance to order (default 7d)")
-	flags.Var(number(&into.ServiceLevel), "service-level", "the chance of not running out in a review period (default 0.95)")
-	flags.Var(choice(&into.Basis, schemas.TypedLevels, schemas.ForecastLevels), "levels", "forecast, to order from the forecast even where there is a reorder point; or typed")
+}
+
+// termsFlags adds the defaults of an order from a forecast.
+func termsFlags(flags *pflag.FlagSet, into *config.Flags) {
+	flags.Var(wholeDays(&into.LeadTime, 0), "lead-time", "how long an order takes, such as 14d, for items that nothing else gives one for")
+	flags.Var(wholeDays(&into.Review, 1), "review", "how long it is until the next chance to order (default 7d)")
+	flags.Var(&value{kind: "N", set: func(text string) (err error) {
+		into.ServiceLevel, err = new(notation.Numbers).Measures().Read(schemas.Chance, text)
+		if level := into.ServiceLevel.Decimal().InexactFloat64(); err != nil || level <= 0 || level >= 1 {
+			return errors.New("write a chance between 0 and 1, such as 0.95 or 95%")
+		}
+		return nil
+	}}, "service-level", "the chance of not running out in a review period (default 0.95)")
+}
+
+func assumed(f config.Flags) learn.Assumed {
+	return learn.Assumed{LeadDays: f.LeadTime, ReviewDays: f.Review, ServiceLevel: f.ServiceLevel}
 }
 
 func fileOrNone(text string) (string, error) {
@@ -63,7 +80,7 @@ func fileOrNone(text string) (string, error) {
 
 // prepareInputs checks a file source's sales and orders against its stock, and merges the sales, before
 // anything is remembered. A live source's stock is not known until its sweep, which does the same.
-func (c *cli) prepareInputs(ctx context.Context, a *app.App, source *prepared) error {
+func (c *cli) prepareInputs(ctx context.Context, a *app.App, source *prepared, given map[config.Channel]string) error {
 	s := source.settings.With(source.once)
 	if !s.Learns() || source.survey.Export == nil {
 		return nil
@@ -77,10 +94,11 @@ func (c *cli) prepareInputs(ctx context.Context, a *app.App, source *prepared) e
 		return err
 	}
 	orders, ordersErr := a.Learner.CheckOrders(ctx, s, catalogue, 0)
-	source.sales, err = a.Learner.Prepare(ctx, s, catalogue)
+	source.sales, err = a.Learner.Prepare(ctx, &s, given, catalogue)
 	if err = errors.Join(err, ordersErr); err != nil {
 		return err
 	}
+	source.settings.Demand, source.settings.Flags.Demand = s.Demand, s.Flags.Demand
 	var shapes []schemas.Digest
 	for _, update := range source.sales {
 		shapes = append(shapes, update.Sales.Shape)
@@ -117,11 +135,35 @@ func (c *cli) remarkOnReport(report demand.Report, what string) {
 }
 
 // wholeDays is a number of days, written as 14, 14d or 2w.
-func wholeDays(into *schemas.Number) pflag.Value {
+func wholeDays(into *schemas.Number, least float64) pflag.Value {
 	return &value{kind: "D", set: func(text string) (err error) {
-		if *into, err = new(notation.Numbers).Measures().Read(schemas.Days, text); err != nil || into.Negative() {
-			return errors.New("write it in days or weeks, such as 14d or 2w")
+		*into, err = new(notation.Numbers).Measures().Read(schemas.Days, text)
+		if days := into.Decimal().InexactFloat64(); err != nil || !into.Given() || days < least || days > policy.MaxDays {
+			return fmt.Errorf("write from %g to %d days, such as 14d or 2w", least, policy.MaxDays)
 		}
 		return nil
 	}}
+}
+
+// remarkOnDemand says what a run's sales were used for, where that may not be what was meant.
+func (c *cli) remarkOnDemand(ctx context.Context, a *app.App, s config.Settings) error {
+	if len(s.Demand) == 0 {
+		return nil
+	}
+	stored, err := learn.StoredSales(ctx, a.Ledger, s)
+	if stored = slices.DeleteFunc(stored, func(one learn.Stored) bool { return one.Unused }); len(stored) > 1 {
+		c.say("The sales of %s add up:", schemas.Count(len(stored), "channel"))
+		for _, one := range stored {
+			c.say("  %s", present.SalesWords(one))
+		}
+	}
+	if err != nil || s.Policy.Basis != "" {
+		return err
+	}
+	typed, all, err := a.Ledger.CountTyped(ctx, s.Name)
+	if 2*typed > all {
+		c.say("Typed levels decide %s of %s, for which sales only say how urgent they are. "+
+			"--levels forecast orders from the sales instead, and replenish backtest compares the two.", schemas.Grouped(typed), schemas.Count(all, "item"))
+	}
+	return err
 }

@@ -66,6 +66,18 @@ func (c *cli) protect(inputs ...string) error {
 	return nil
 }
 
+// protectSources protects every file that a source reads. There is no app for a command that needs no ledger.
+func (c *cli) protectSources(ctx context.Context, a *app.App) error {
+	if a == nil {
+		return nil
+	}
+	sources, err := a.Ledger.Sources(ctx)
+	for _, source := range sources {
+		err = cmp.Or(err, c.protect(source.Files()...))
+	}
+	return err
+}
+
 // write sends a result to standard output, or to --output, which is replaced only by a whole result.
 func (c *cli) write(ctx context.Context, a *app.App, result func(io.Writer) error) error {
 	buffered := func(out io.Writer) error {
@@ -75,11 +87,7 @@ func (c *cli) write(ctx context.Context, a *app.App, result func(io.Writer) erro
 	if c.output == "" {
 		return buffered(c.out)
 	}
-	sources, err := a.Ledger.Sources(ctx)
-	for _, source := range sources {
-		err = cmp.Or(err, c.protect(source.Source.File, source.Policy.File))
-	}
-	if err != nil {
+	if err := c.protectSources(ctx, a); err != nil {
 		return err
 	}
 

@@ -33,7 +33,7 @@ func (c *cli) prepare(ctx context.Context, a *app.App, name schemas.SourceName, 
 		return source, err
 	}
 	c.remarkOnFiles(source)
-	if err := c.prepareInputs(ctx, a, &source); err != nil {
+	if err := c.prepareInputs(ctx, a, &source, o.Demand); err != nil {
 		return source, err
 	}
 	source.settings.Flags = source.settings.Flags.Tie(source.survey.Shapes()...)

@@ -143,8 +143,8 @@ func (c *cli) remarkOnRun(ctx context.Context, a *app.App, source prepared) erro
 		c.say("Model %s: %s, %s reused; %s in, %s out.", source.settings.Model.Name, schemas.Count(usage.Calls, "call"),
 			schemas.Count(usage.Reused, "answer"), schemas.Count(int(usage.Tokens.Input), "token"), schemas.Grouped(int(usage.Tokens.Output)))
 	}
-	if source.survey.Policies == nil {
-		return nil
+	if err := c.remarkOnDemand(ctx, a, source.settings); err != nil || source.survey.Policies == nil {
+		return err
 	}
 	return c.remarkOnJoin(ctx, a, source.settings.Name, source.survey.Policies)
 }

@@ -105,7 +105,7 @@ It never places an order.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Planning:", []*cobra.Command{c.demo(), c.run(), c.suppliers(), c.list(), c.explain(), c.take(), c.orders(), c.snooze(), c.forget(), c.undo(), c.notify()}},
+		{"Planning:", []*cobra.Command{c.demo(), c.run(), c.suppliers(), c.list(), c.explain(), c.forecast(), c.backtest(), c.take(), c.orders(), c.snooze(), c.forget(), c.undo(), c.notify()}},
 		{"Running it:", []*cobra.Command{c.init(), c.doctor(), c.serve(), c.worker(), c.mcp(), c.inventory(), c.status(), c.verify(), c.prune()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
@@ -55,21 +56,28 @@ A file's flags are remembered, so tomorrow's export needs only: replenish run FI
 	}
 	flags := command.Flags()
 	flags.StringVar(&o.AsOf, "as-of", "", "`WHEN` a file with no time column was counted: saved (its modification time), now, or a time")
-	flags.Var(number(&o.ReorderPoint), "reorder-point", "the reorder point of items that have none")
 	flags.Var(duration(&o.MaxAge), "max-age", "how old stock may be, such as 30m or 26h (default 30m)")
-	flags.StringVar(&o.PolicyFile, "policy", "", "a `FILE` of reorder levels, or none")
-	flags.Var(columns(&o.PolicyColumns), "policy-column", "as --column, for the policy file")
-	flags.Var(choice(&o.Scope, config.ScopeLocation, config.ScopeTotal), "scope", "what a reorder point applies to: location (each) or total (their sum)")
 	flags.StringVar(&o.Model, "model", "", "the `NAME` of a model to ask, or none")
-	demandFlags(flags, &o.InputFlags)
-	planningFlags(flags, &o.Flags)
-	formatFlags(flags, &o.FileFormat)
+	fileFlags(flags, &o)
+	termsFlags(flags, &o.Flags)
+	flags.Var(choice(&o.Basis, schemas.TypedLevels, schemas.ForecastLevels), "levels", "forecast, to order from the forecast even where there is a reorder point; or typed")
 	flags.BoolVar(&o.Partial, "partial", false, "leave items that the file omits alone")
 	flags.BoolVar(&o.Confirm, "confirm", false, "believe figures that look wrong as a whole, such as a catalogue at zero")
 	flags.IntVar(&o.BatchSize, "batch-size", 0, "`N` items a workflow (default 2000, or 1 in a run of up to 50)")
 	flags.BoolVar(&o.reset, "reset", false, "drop the flags that the source remembers")
 	flags.BoolVar(&o.failOnHold, "fail-on-hold", false, "exit with 3 if anything is held")
 	return command
+}
+
+// fileFlags adds the flags that name the files beside the stock, and say how all of them are read.
+func fileFlags(flags *pflag.FlagSet, o *runOptions) {
+	flags.Var(number(&o.ReorderPoint), "reorder-point", "the reorder point of items that have none")
+	flags.StringVar(&o.PolicyFile, "policy", "", "a `FILE` of reorder levels, or none")
+	flags.Var(columns(&o.PolicyColumns), "policy-column", "as --column, for the policy file")
+	flags.Var(choice(&o.Scope, config.ScopeLocation, config.ScopeTotal), "scope", "what a reorder point applies to: location (each) or total (their sum)")
+	demandFlags(flags, &o.InputFlags)
+	ordersFlags(flags, &o.InputFlags)
+	formatFlags(flags, &o.FileFormat)
 }
 
 // complete checks the flags, and makes paths absolute so that any later process can use them.
@@ -132,22 +140,9 @@ func (c *cli) runSources(ctx context.Context, o runOptions) error {
 		if err != nil || len(names) == 0 {
 			return cmp.Or(err, errNoSource)
 		}
-		// Nothing is remembered until every source has passed its checks.
-		sources := make([]prepared, len(names))
-		for i, name := range names {
-			if sources[i], err = c.prepare(ctx, a, name, o); err != nil {
-				return err
-			}
-		}
-		for i, source := range sources {
-			if err := a.Ledger.SaveSettings(ctx, source.settings); err != nil {
-				return err
-			}
-			// Sales that another process has overtaken are merged again by the sweep.
-			if err := a.Learner.Commit(ctx, source.settings.Name, source.sales...); err != nil && !errors.Is(err, ledger.ErrOvertaken) {
-				return err
-			}
-			sources[i].sales = nil
+		sources, err := c.prepareAll(ctx, a, names, o)
+		if err != nil {
+			return err
 		}
 		return c.withSession(ctx, a, func(ctx context.Context, s *connect.Session) error {
 			for i := range sources {
@@ -165,6 +160,27 @@ func (c *cli) runSources(ctx context.Context, o runOptions) error {
 			return verdictOnRun(ctx, a, sources, o.failOnHold)
 		})
 	})
+}
+
+// prepareAll remembers nothing until every source has passed its checks.
+func (c *cli) prepareAll(ctx context.Context, a *app.App, names []schemas.SourceName, o runOptions) (sources []prepared, err error) {
+	sources = make([]prepared, len(names))
+	for i, name := range names {
+		if sources[i], err = c.prepare(ctx, a, name, o); err != nil {
+			return nil, err
+		}
+	}
+	for i, source := range sources {
+		if err := a.Ledger.SaveSettings(ctx, source.settings); err != nil {
+			return nil, err
+		}
+		// Sales that another process has overtaken are merged again by the sweep.
+		if err := a.Learner.Commit(ctx, source.settings.Name, source.sales...); err != nil && !errors.Is(err, ledger.ErrOvertaken) {
+			return nil, err
+		}
+		sources[i].sales = nil
+	}
+	return sources, nil
 }
 
 func (c *cli) withSession(ctx context.Context, a *app.App, do func(context.Context, *connect.Session) error) error {

@@ -98,3 +98,9 @@ func (r reader) Shard(ctx context.Context, fit schemas.FitID, shard int) ([]byte
 	}
 	return decompress(body)
 }
+
+// CountTyped counts a source's decided items, and those of them that are ordered from a reorder point.
+func (r reader) CountTyped(ctx context.Context, source schemas.SourceName) (typed, all int, err error) {
+	err = r.row(ctx, `SELECT COUNT(NULLIF(reorder_point, '')), COUNT(*) FROM items WHERE source = ? AND tier IN (0, 2)`, source).Scan(&typed, &all)
+	return typed, all, err
+}

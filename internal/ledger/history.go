@@ -31,10 +31,10 @@ func StepOf(d *schemas.Decision, previous schemas.DecisionID) Step {
 		if (s.StockUnits.Given() || s.Position.Given()) && !s.Problem.Found() && d.Reason != schemas.SourceSuspect {
 			position, levels := policy.Reckon(&d.Facts)
 			step.Position, step.ReorderPoint = schemas.NumberOf(position), levels.ReorderPoint
-			if d.FromForecast() && step.ReorderPoint == step.Position {
-				step.ReorderPoint = "" // a forecast says only that there is enough
-			}
 		}
+	}
+	if d.FromForecast() {
+		step.ReorderPoint = "" // it is ordered from no such thing
 	}
 	return step
 }

@@ -35,7 +35,7 @@ func Allows(quantity, position decimal.Decimal, p schemas.Policy) error {
 	case quantity.LessThan(p.MinimumOrder.Decimal()):
 		return fmt.Errorf("%s is below the minimum order of %s", quantity, p.MinimumOrder)
 	case Triggered(position.Add(quantity), p.Levels):
-		return fmt.Errorf("%s would not clear the reorder point of %s", quantity, p.ReorderPoint)
+		return fmt.Errorf("%s would leave the position too low, at %s", quantity, position.Add(quantity))
 	case step.IsPositive() && !remainder(quantity, step).IsZero():
 		return fmt.Errorf("%s is not a multiple of %s", quantity, step)
 	}

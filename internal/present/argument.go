@@ -24,7 +24,10 @@ type Point struct {
 // Argument goes from the stock to the recommendation, as far as the decision got.
 func (x *Explanation) Argument(zone *time.Location) []Point {
 	d := x.Decision
-	points := []Point{stockPoint(d, x.Now, zone), positionPoint(d), policyPoint(d), rulePoint(d), recommendationPoint(d), evidencePoint(d)}
+	points := []Point{
+		stockPoint(d, x.Now, zone), positionPoint(d), linesPoint(d), salesPoint(d), leadPoint(d),
+		policyPoint(d), rulePoint(d), recommendationPoint(d), evidencePoint(d),
+	}
 	for i := range points {
 		points[i].Lines = slices.DeleteFunc(points[i].Lines, func(line string) bool { return line == "" })
 	}
@@ -73,6 +76,12 @@ func positionPoint(d *schemas.Decision) Point {
 func policyPoint(d *schemas.Decision) Point {
 	p := d.Policy
 	levels, inForce := "", p.InForce()
+	if d.FromForecast() {
+		inForce.ReorderPoint, inForce.OrderUpTo, inForce.DailyDemand = "", "", ""
+	}
+	if d.Timing != nil { // it has a point of its own
+		inForce.LeadTimeDays = ""
+	}
 	for _, field := range schemas.Fields {
 		if value := *field.In(&inForce); field.Label != "" && field.Says(value) {
 			levels = phrase.Join(", ", levels, field.Label+" "+value)
@@ -89,7 +98,13 @@ func rulePoint(d *schemas.Decision) Point {
 		return Point{}
 	}
 	position, levels := policy.Reckon(&d.Facts)
-	lines := append([]string{policy.Against(position, levels) + "."}, policy.Plan(position, levels).Steps...)
+	steps := policy.Plan(position, levels).Steps
+	lines := append([]string{policy.Against(position, levels) + "."}, steps...)
+	if d.FromForecast() {
+		lines = needLines(d, steps)
+	} else if late := policy.Outstanding(policy.Beyond(&d.Facts)); late.IsPositive() {
+		lines = slices.Insert(lines, 0, "Less the "+late.String()+" due too late to count: "+position.String())
+	}
 	if d.Outcome == schemas.Hold {
 		lines = append(lines, "This is not to be acted on while the item is held.")
 	}

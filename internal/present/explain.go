@@ -23,6 +23,8 @@ type Explanation struct {
 	Entry    worklist.Entry
 	Decision *schemas.Decision
 	Stages   []Stage
+	// Course is nil unless the decision has a forecast.
+	Course *Course
 	// History runs from the item's current decision back. Takes and Marks are newest first too.
 	History []ledger.Step
 	Takes   []ledger.Take
@@ -61,7 +63,9 @@ func Explain(ctx context.Context, w *worklist.Worklist, e worklist.Entry, id sch
 	if err := cmp.Or(historyErr, marksErr, takesErr); err != nil {
 		return nil, err
 	}
-	return &Explanation{Entry: e, Decision: d, Stages: stagesOf(d), History: history, Takes: takes, Marks: marks, Links: links, Now: w.Now()}, nil
+	x := &Explanation{Entry: e, Decision: d, Stages: stagesOf(d), History: history, Takes: takes, Marks: marks, Links: links, Now: w.Now()}
+	x.Course, err = x.courseOf(ctx, w.Ledger)
+	return x, err
 }
 
 // stagesOf shows the states that were recorded, not those that the gate would give today.

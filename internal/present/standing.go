@@ -54,7 +54,7 @@ func StateWords(e worklist.Entry, zone *time.Location) string {
 	case worklist.Unconfirmed:
 		return phrase.Join("; ", owed, unconfirmed, overdue, coming)
 	case worklist.Overdue, worklist.Taken:
-		return phrase.Join("; ", owed, overdue, unconfirmed, coming)
+		return phrase.Join("; ", owed, overdue, unconfirmed, coming, phrase.If(len(e.Takes) == 0, "ordered "+Day(e.TakenAt, zone)+", and can wait for the next review"))
 	case worklist.Snoozed:
 		return "snoozed until " + Day(e.Snooze.Due, zone)
 	case worklist.Held:
@@ -63,6 +63,21 @@ func StateWords(e worklist.Entry, zone *time.Location) string {
 		return "forgotten"
 	default:
 		return phrase.Join("; ", cmp.Or(phrase.If(owed != "", owed+"; enough on order"), title), coming)
+	}
+}
+
+// Lasts says how long an entry's stock and order lines last, if that is known.
+func Lasts(e worklist.Entry) string {
+	const year = 365
+	switch days := int(float(e.CoverDays)); {
+	case !e.CoverDays.Given():
+		return ""
+	case days == 0:
+		return "runs out now"
+	case days > year:
+		return "lasts over a year"
+	default:
+		return "lasts " + schemas.Count(days, "day")
 	}
 }
 
@@ -131,7 +146,7 @@ func leaves(e worklist.Entry) string {
 	switch {
 	case !left.Given() || e.Dropped:
 		return ""
-	case slices.ContainsFunc(e.Takes, func(t ledger.Take) bool { return !t.Unconfirmed }):
+	case e.ReorderPoint.Given() && slices.ContainsFunc(e.Takes, func(t ledger.Take) bool { return !t.Unconfirmed }):
 		return " That does not clear its reorder point, so " + string(left) + " more stay open."
 	default:
 		return " That leaves " + string(left) + " to order."

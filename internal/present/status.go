@@ -9,6 +9,7 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/stages/learn"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -35,6 +36,8 @@ type SourceStatus struct {
 	Holds   []Hold `json:"holds"`
 	// Doubt is why what the source last said is not believed, while items are held for that.
 	Doubt string `json:"doubt,omitempty"`
+	// Sales says how far each channel's history runs.
+	Sales []learn.Stored `json:"sales,omitempty"`
 	// Undelivered is the same for every source, since one digest covers them all.
 	Undelivered ledger.Undelivered `json:"undelivered_alert,omitzero"`
 }
@@ -84,10 +87,11 @@ func (s *SourceStatus) read(ctx context.Context, l *ledger.Ledger, c *config.Con
 	if errors.Is(goodErr, ledger.ErrNotFound) {
 		goodErr = nil
 	}
-	if err := cmp.Or(censusErr, runsErr, goodErr); err != nil {
+	sales, salesErr := learn.StoredSales(ctx, l, source.Settings)
+	if err := cmp.Or(censusErr, runsErr, goodErr, salesErr); err != nil {
 		return err
 	}
-	s.Items, s.StockAsOf, s.LastGoodRun = census.Items, census.Newest, good.EndedAt
+	s.Items, s.StockAsOf, s.LastGoodRun, s.Sales = census.Items, census.Newest, good.EndedAt, sales
 	s.Fresh = !s.StockAsOf.IsZero() && s.At.Sub(s.StockAsOf) <= s.MaxAge.Std()
 	if len(runs) > 0 {
 		run := runs[0]

@@ -259,3 +259,19 @@ func TestAPlanForAPastDaySeesOnlyTheSalesKnownThen(t *testing.T) {
 	assert.Equal(t, []float32{72, 9}, past.Sold[29:])
 	r.verified()
 }
+
+func TestOneChannelsWrongFileDoesNotKeepAnothersSalesOut(t *testing.T) {
+	r := newRig(t)
+	const stock = "sku,stock_units\nA,140\n"
+	flags := r.shop(stock, salesHead+weeks(10, "A"), "")
+	flags.Demand["fair"] = r.file("fair.csv", salesHead+fmt.Sprintf("A,%s,1\nA,%s,1\n", today-84, today-77))
+	r.export(stock, flags)
+	r.sweep()
+	require.Equal(t, schemas.DemandStale, r.decision("A").Reason)
+
+	r.wait(time.Minute)
+	r.file("fair.csv", salesHead+weeks(0, "X", "Y"))
+	r.file("sales.csv", salesHead+weeks(0, "A"))
+	r.timer()
+	assert.Equal(t, schemas.BelowReorderPoint, r.decision("A").Reason)
+}

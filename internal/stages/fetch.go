@@ -191,8 +191,8 @@ func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.
 		return ctx.Err()
 	}
 	settings := f.Settings
-	if settings.Orders != nil {
-		settings.Policy.LeadTimeDays = "" // what closed lines show comes before the default
+	if settings.Learns() {
+		settings.Policy.LeadTimeDays = "" // the join applies the default, after what closed lines show
 	}
 	question := read.ScopeQuestion(f.Settings, stock, file)
 	places := map[schemas.Policy]int{}

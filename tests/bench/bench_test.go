@@ -38,6 +38,8 @@ func BenchmarkTargets(b *testing.B) {
 		{"holds", holdAndRelease},
 		{"signals", signals},
 		{"model", slowModel},
+		{"weeks", fromWeeks},
+		{"lines", fromSalesLines},
 		{"million", aMillion},
 		{"postgres", onPostgres},
 	} {

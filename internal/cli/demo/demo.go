@@ -2,15 +2,12 @@
 package demo
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/replenish/replenish/examples"
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/present/terminal"
@@ -79,7 +76,7 @@ func Play(ctx context.Context, o Options) error {
 			}
 		}
 		if !o.Stay {
-			p.say("\nTry it on your own export: replenish run FILE")
+			p.say("\nTry it on your own export with replenish run FILE, or on these files after replenish demo --files.")
 			return nil
 		}
 		served := server.Server{App: p.app, Temporal: s.Temporal, Links: s.Links, Metrics: metrics.New(p.app.Ledger), Endpoint: page}
@@ -163,19 +160,4 @@ func (p *play) show(ctx context.Context, name schemas.SourceName) error {
 	}
 	p.say("   decided      %s (%s)\n                %s\n   workflow     %s", d.Outcome, d.Reason, d.Detail, d.WorkflowID)
 	return nil
-}
-
-func (p *play) sample(ctx context.Context) error {
-	p.say("\nNow a sample catalogue, as: replenish run stock.csv --as-of saved --max-age 26h --policy min-max.csv\n")
-	flags := config.Flags{
-		File: filepath.Join(p.Dir, "stock.csv"), PolicyFile: filepath.Join(p.Dir, "min-max.csv"),
-		AsOf: config.AsOfSaved, MaxAge: schemas.Duration(26 * time.Hour),
-	}
-	if err := cmp.Or(os.WriteFile(flags.File, examples.Stock, 0o600), os.WriteFile(flags.PolicyFile, examples.Levels, 0o600)); err != nil {
-		return err
-	}
-	if err := p.run(ctx, config.Empty(), catalogue, flags); err != nil {
-		return err
-	}
-	return p.Terminal.Summary(ctx, p.app.Worklist, catalogue)
 }

@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -70,7 +72,7 @@ func silentLine(status present.SourceStatus) string {
 }
 
 func urgentLine(e worklist.Entry) string {
-	text := fmt.Sprintf("%s: prepare %s; position %s, reorder point %s", named(&e.Standing), e.ToOrder, e.Position, e.ReorderPoint)
+	text := fmt.Sprintf("%s: prepare %s; position %s, %s", named(&e.Standing), e.ToOrder, e.Position, cmp.Or(phrase.Label("reorder point ", e.ReorderPoint), present.Lasts(e)))
 	switch {
 	case !e.ToOrder.Given():
 		text = fmt.Sprintf("%s: none left and %s owed; chase what is on order", named(&e.Standing), e.Owed)

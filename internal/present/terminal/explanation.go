@@ -20,6 +20,7 @@ const earlierShown = 10
 func (t Printer) Explanation(x *present.Explanation) error {
 	return t.write(func(s screen) {
 		s.verdict(x)
+		s.course(x.Course)
 		s.gap()
 		for _, point := range x.Argument(s.Zone) {
 			if point.Quote != "" {
@@ -49,8 +50,9 @@ func (s screen) verdict(x *present.Explanation) {
 	if d.Outcome == schemas.Hold {
 		style = warn
 	}
-	s.say(0, style, x.Verdict()+" ("+string(d.Outcome)+", "+string(d.Reason)+")")
-	s.say(0, plain, d.Detail)
+	// A forecast's acceptance is recorded under the reason that a typed level's is, whose name would mislead here.
+	s.say(0, style, x.Verdict()+" ("+string(d.Outcome)+phrase.If(!d.FromForecast() || d.Outcome != schemas.Accept, ", "+string(d.Reason))+")")
+	s.say(0, plain, x.Lead(s.Zone))
 	s.say(0, plain, phrase.Label("Released by: ", x.Release()))
 	decided := "Decision " + d.ID.String() + ", made " + present.When(d.DecidedAt, s.Zone)
 	if d.HeldSince != nil {

@@ -46,6 +46,9 @@ func (s screen) status(status present.SourceStatus) {
 	s.field("Last run", plain, status.LastRunWords()+at(cmp.Or(run.EndedAt, run.StartedAt)), run.Problem)
 	s.field("Next run", plain, next)
 	s.field("Newest stock", plain, status.StockWords()+at(status.StockAsOf))
+	for _, sales := range status.Sales {
+		s.field("Sales", plain, present.SalesWords(sales))
+	}
 	if len(status.Holds) == 0 {
 		s.field("Held", plain, "nothing")
 	}

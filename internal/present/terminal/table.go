@@ -77,6 +77,7 @@ func (s screen) table(entries []worklist.Entry, indent int) {
 		orderColumn(), valueColumn(),
 		{header: "Position", value: func(r row) string { return string(r.Position) }, number: true, expendable: 3},
 		{header: "Reorder at", value: func(r row) string { return string(r.ReorderPoint) }, number: true, expendable: 4, shared: after("reorder point ")},
+		{header: "Days left", value: func(r row) string { return phrase.If(!r.ReorderPoint.Given(), string(r.CoverDays)) }, number: true, expendable: 4},
 		{header: "Supplier", value: func(r row) string { return r.Supplier }, least: 10, expendable: 5, shared: after("supplier ")},
 		{header: "Stock age", value: func(r row) string { return present.Age(r.Entry) }, expendable: 1, shared: after("stock age ")},
 		s.statusColumn(), offerColumn(),

@@ -102,14 +102,21 @@ func chartOf(history []ledger.Step, shown schemas.DecisionID, zone *time.Locatio
 	return c
 }
 
-// scale rules the chart at round values that take in zero, and returns where a value goes.
+// scale rules the chart from zero, and returns where a value goes.
 func (c *chart) scale(steps []ledger.Step) func(float64) percent {
 	var low, high float64
 	for _, step := range steps {
 		low, high = min(low, float(step.Position), float(step.ReorderPoint)), max(high, float(step.Position), float(step.ReorderPoint))
 	}
-	if high == low {
-		high = 1
+	var y func(float64) percent
+	c.Grid, y = ruled(low, high)
+	return y
+}
+
+// ruled gives lines at round values that take in a range, and where a value goes.
+func ruled(low, high float64) (grid []gridLine, y func(float64) percent) {
+	if high <= low {
+		high = low + 1
 	}
 	unit := math.Pow(10, math.Floor(math.Log10((high-low)/4)))
 	for _, multiple := range []float64{1, 2, 5, 10} {
@@ -119,11 +126,11 @@ func (c *chart) scale(steps []ledger.Step) func(float64) percent {
 		}
 	}
 	bottom, top := math.Floor(low/unit), math.Ceil(high/unit)
-	y := func(value float64) percent {
+	y = func(value float64) percent {
 		return plotBottom - (plotBottom-plotTop)*percent((value/unit-bottom)/(top-bottom))
 	}
 	for line := bottom; line <= top; line++ {
-		c.Grid = append(c.Grid, gridLine{y(line * unit), strconv.FormatFloat(line*unit, 'g', 6, 64)})
+		grid = append(grid, gridLine{y(line * unit), strconv.FormatFloat(line*unit, 'g', 6, 64)})
 	}
-	return y
+	return grid, y
 }

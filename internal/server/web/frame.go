@@ -103,6 +103,7 @@ func (s *server) functions() template.FuncMap {
 		"pressing":    present.Pressing,
 		"stale":       present.StaleAdvice,
 		"age":         present.Age,
+		"lasts":       present.Lasts,
 		"verdict":     present.Verdict,
 		"mark":        present.CheckMark,
 		"count":       schemas.Count,

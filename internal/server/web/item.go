@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/replenish/replenish/internal/ledger"
@@ -17,10 +18,16 @@ const recentSteps = 12
 
 type itemView struct {
 	frame
-	X      *present.Explanation
+	X *present.Explanation
+	// Lead goes under the verdict.
+	Lead   string
 	Points []present.Point
+	Demand *demandChart
+	Stock  *stockChart
 	Chart  *chart
 	Recent []ledger.Step
+	// Typed is false for an item that has lately been ordered only from its forecast.
+	Typed bool
 	// Link is the address of the item's current decision.
 	Link     string
 	Retained []retained
@@ -58,7 +65,11 @@ func (s *server) item(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	v := itemView{X: x, Points: x.Argument(s.Zone), Link: itemLink(e.Source, e.Item), Recent: x.History[:min(len(x.History), recentSteps)]}
-	v.Chart = chartOf(x.History, id, s.Zone)
+	v.Lead, v.Chart = x.Lead(s.Zone), chartOf(x.History, id, s.Zone)
+	v.Typed = slices.ContainsFunc(v.Recent, func(step ledger.Step) bool { return step.ReorderPoint.Given() }) || !x.Decision.FromForecast()
+	if x.Course != nil {
+		v.Demand, v.Stock = demandChartOf(x.Course), stockChartOf(x.Course)
+	}
 	if v.Retained, err = retainedOf(x.Decision); err != nil {
 		return err
 	}

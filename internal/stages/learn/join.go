@@ -210,7 +210,9 @@ func (j *joining) timing(f *schemas.Facts, day schemas.Date) *schemas.Timing {
 	}
 	if promised, ok := policy.LeadDays(&schemas.Facts{Timing: t}); ok && promised >= 0 && promised <= policy.MaxDays {
 		var days int
-		days, t.Supply = j.supplies.For(item, f.Supplier(), promised)
+		if days, t.Supply = j.supplies.For(item, f.Supplier(), promised); days != promised {
+			t.Stated = t.LeadDays
+		}
 		t.LeadDays = schemas.Number(strconv.Itoa(days))
 	}
 	return t

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/demand"
@@ -21,10 +22,6 @@ import (
 // overlapDays is how much of what it has already given a tool is asked for again, for late entries and returns.
 const overlapDays = 28
 
-func historyName(channel config.Channel) ledger.HistoryName {
-	return ledger.HistoryName("sales/" + channel)
-}
-
 // Update is a channel's history with new sales merged in, before it is stored.
 type Update struct {
 	Channel config.Channel
@@ -34,6 +31,8 @@ type Update struct {
 
 	was     schemas.Digest
 	version schemas.Fingerprint
+	// replaces is the channel that it was until now, if it has been renamed.
+	replaces *config.Channel
 }
 
 // History returns a channel's history, which is nil if it is empty.
@@ -73,30 +72,13 @@ func versionOf(ctx context.Context, s config.Settings, in config.Input) (schemas
 	return fingerprint(version, []config.Input{in, {FileFormat: s.Flags.Fallback}}), err
 }
 
-// Prepare reads the sales files that have changed, and merges each into its history without storing it.
-func (l *Learner) Prepare(ctx context.Context, s config.Settings, stock *Catalogue) (updates []Update, err error) {
-	heads, err := l.Ledger.HistoryHeads(ctx, s.Name)
-	if err != nil {
-		return nil, err
-	}
-	for _, channel := range slices.Sorted(maps.Keys(s.Demand)) {
-		update, err := l.prepareFile(ctx, s, channel, heads[historyName(channel)], stock)
-		if err != nil {
-			return nil, err
-		}
-		if update.Sales != nil {
-			updates = append(updates, update)
-		}
-	}
-	return updates, nil
-}
-
 // prepareFile gives the file's version even if it is refused, and no Sales if it has not changed.
 func (l *Learner) prepareFile(ctx context.Context, s config.Settings, channel config.Channel, head ledger.HistoryHead, stock *Catalogue) (Update, error) {
 	in := s.Demand[channel]
 	version, err := versionOf(ctx, s, in)
 	if err == nil && version == "" && in.File != "" && head.Digest == "" {
-		err = fmt.Errorf("there is no file %s", in.File)
+		err = fmt.Errorf("there is no file %s, and no sales from it are stored. Name another with --demand, or stop using it with --demand %s",
+			in.File, strings.TrimPrefix(string(channel)+"="+config.NoValue, "="))
 	}
 	if err != nil || version == "" || version == head.Merged {
 		return Update{}, mistake(ctx, err)
@@ -138,9 +120,13 @@ func (l *Learner) Merge(ctx context.Context, s config.Settings, channel config.C
 	if history != nil {
 		update.was = history.Digest()
 	}
-	update.History, update.Change, err = history.Merge(sales, demand.MergeOptions{Today: DayOf(l.Now(), s), Confirmed: s.Confirmed})
+	return l.merge(ctx, s, update, history)
+}
+
+func (l *Learner) merge(ctx context.Context, s config.Settings, update Update, into *demand.History) (_ Update, err error) {
+	update.History, update.Change, err = into.Merge(update.Sales, demand.MergeOptions{Today: DayOf(l.Now(), s), Confirmed: s.Confirmed})
 	if _, wipes := errors.AsType[*demand.WipeError](err); wipes {
-		err = fmt.Errorf("%w. Nothing was changed. If it is another sales channel, name it with --demand NAME=FILE; if it is right, use --confirm", err)
+		err = fmt.Errorf("%w. Nothing was changed; if it is right, use --confirm", err)
 	}
 	return update, mistake(ctx, err)
 }
@@ -153,7 +139,11 @@ func (l *Learner) Commit(ctx context.Context, name schemas.SourceName, updates .
 			head.Digest, body = u.History.Digest(), u.History.Encode()
 		}
 		err := l.Ledger.Update(ctx, name, func(tx *ledger.Tx) error {
-			return tx.SaveHistory(ctx, name, historyName(u.Channel), u.was, head, body)
+			err := tx.SaveHistory(ctx, name, historyName(u.Channel), u.was, head, body)
+			if err == nil && u.replaces != nil {
+				err = tx.DropHistory(ctx, name, historyName(*u.replaces))
+			}
+			return err
 		})
 		if err != nil {
 			return err
@@ -162,8 +152,9 @@ func (l *Learner) Commit(ctx context.Context, name schemas.SourceName, updates .
 	return nil
 }
 
-// ReadDemand brings each channel's history up to date. A file that is refused is an InputError, and
-// loses nothing. A tool that fails is only remarked on: its history stands until it is stale.
+// ReadDemand brings each channel's history up to date. A file that is refused stops a run with an InputError,
+// and then no history changes. Between runs it is only remarked on, as a tool that fails always is: its
+// history stands until it is stale.
 func (l *Learner) ReadDemand(ctx context.Context, in schemas.FitInput) (summary schemas.DemandRead, err error) {
 	s, stock, err := l.begin(ctx, in)
 	if err != nil || stock == nil {
@@ -173,34 +164,41 @@ func (l *Learner) ReadDemand(ctx context.Context, in schemas.FitInput) (summary 
 	if err != nil {
 		return summary, err
 	}
+	var updates []Update
 	for _, channel := range slices.Sorted(maps.Keys(s.Demand)) {
-		var update Update
-		head := heads[historyName(channel)]
-		if s.Demand[channel].IsTool() {
-			update, err = l.prepareTool(ctx, s, channel, stock)
-		} else {
-			update, err = l.prepareFile(ctx, s, channel, head, stock)
-		}
+		update, err := l.prepareChannel(ctx, s, channel, heads[historyName(channel)], stock, in.At.Run != 0)
 		_, refused := errors.AsType[config.InputError](err)
-		switch failure, failed := errors.AsType[source.RowsError](err); {
-		case failed:
-			summary.Remarks = append(summary.Remarks, "The sales could not be read, so their history is as it was: "+failure.Detail)
-		case refused && update.version != "":
-			head.Refused = update.version
-			_ = l.Ledger.Update(ctx, s.Name, func(tx *ledger.Tx) error { // it only spares signals from reading the file again
-				return tx.SaveHistory(ctx, s.Name, historyName(channel), head.Digest, head, nil)
-			})
-			return summary, err
+		switch _, failed := errors.AsType[source.RowsError](err); {
+		case failed || refused && in.At.Run == 0:
+			summary.Remarks = append(summary.Remarks, "The sales could not be read, so their history is as it was: "+err.Error())
 		case err != nil:
 			return summary, err
 		case update.Sales != nil:
 			summary.Rows, summary.Remarks = summary.Rows+update.Sales.Rows, append(summary.Remarks, update.Remarks...)
-			if err := l.Commit(ctx, s.Name, update); err != nil {
-				return summary, err
-			}
+			updates = append(updates, update)
 		}
 	}
-	return summary, nil
+	return summary, l.Commit(ctx, s.Name, updates...)
+}
+
+// prepareChannel notes the version of a file that is refused, so that only a run reads it again.
+func (l *Learner) prepareChannel(ctx context.Context, s config.Settings, channel config.Channel, head ledger.HistoryHead, stock *Catalogue, forRun bool) (Update, error) {
+	if s.Demand[channel].IsTool() {
+		return l.prepareTool(ctx, s, channel, stock)
+	}
+	if !forRun && head.Refused != "" {
+		if version, _ := versionOf(ctx, s, s.Demand[channel]); version == head.Refused {
+			return Update{}, nil
+		}
+	}
+	update, err := l.prepareFile(ctx, s, channel, head, stock)
+	if _, refused := errors.AsType[config.InputError](err); refused && update.version != "" || err == nil && update.Sales == nil && head.Refused != "" {
+		head.Refused = update.version
+		_ = l.Ledger.Update(ctx, s.Name, func(tx *ledger.Tx) error { // without it, the file is only read again
+			return tx.SaveHistory(ctx, s.Name, historyName(channel), head.Digest, head, nil)
+		})
+	}
+	return update, err
 }
 
 func (l *Learner) prepareTool(ctx context.Context, s config.Settings, channel config.Channel, stock *Catalogue) (Update, error) {

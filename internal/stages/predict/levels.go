@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/replenish/replenish/internal/config"
@@ -79,11 +80,12 @@ func (r *Report) SuggestFor(ctx context.Context, l *learn.Learner, s config.Sett
 	if !timed {
 		return nil, config.InputError{Err: ErrNoLeadTime}
 	}
-	slices.SortFunc(levels.Suggestions, func(a, b Suggestion) int { return a.item().Compare(b.item()) })
+	slices.SortFunc(levels.Suggestions, func(a, b Suggestion) int { return a.Item().Compare(b.Item()) })
 	return levels, nil
 }
 
-func (s *Suggestion) item() schemas.Item { return schemas.Item{SKU: s.SKU, Location: s.Location} }
+// Item names the item.
+func (s *Suggestion) Item() schemas.Item { return schemas.Item{SKU: s.SKU, Location: s.Location} }
 
 func suggest(f *schemas.Facts, e learn.Entry) Suggestion {
 	s := Suggestion{
@@ -110,7 +112,7 @@ func suggest(f *schemas.Facts, e learn.Entry) Suggestion {
 }
 
 // Rows are a policy file to use in place of the source's own: its rows, with the suggestions laid over them.
-func (l *Levels) Rows() []stockfile.PolicyRow {
+func (l *Levels) Rows() ([]stockfile.PolicyRow, error) {
 	var rows []stockfile.PolicyRow
 	replaced := map[schemas.Item]bool{}
 	for _, s := range l.Suggestions {
@@ -119,22 +121,25 @@ func (l *Levels) Rows() []stockfile.PolicyRow {
 		}
 		var row stockfile.PolicyRow
 		if l.file != nil {
-			row, _ = l.file.For(s.item())
+			row, _ = l.file.For(s.Item())
 		}
 		// Max takes the place of a lot, which stays what orders are multiples of.
 		if row.OrderQuantity.Decimal().IsPositive() && !row.Multiple.Decimal().IsPositive() {
 			row.Multiple = row.OrderQuantity
 		}
-		row.Item, row.ReorderPoint, row.OrderUpTo, row.OrderQuantity = s.item(), s.Min, s.Max, ""
+		row.Item, row.ReorderPoint, row.OrderUpTo, row.OrderQuantity = s.Item(), s.Min, s.Max, ""
 		rows, replaced[row.Item] = append(rows, row), true
 	}
 	if l.file != nil {
 		for row := range l.file.Rows() {
+			if row.Problem != "" || row.ForecastProblem != "" {
+				return nil, config.InputError{Err: fmt.Errorf("the policy file's other columns are copied, so correct it first: %s", cmp.Or(row.Problem, row.ForecastProblem))}
+			}
 			if !replaced[row.Item] {
 				rows = append(rows, row)
 			}
 		}
 	}
 	slices.SortFunc(rows, func(a, b stockfile.PolicyRow) int { return a.Compare(b.Item) })
-	return rows
+	return rows, nil
 }

@@ -101,5 +101,7 @@ func TestLevelsCoverTheLeadTimeAndAReview(t *testing.T) {
 	assert.InDelta(t, 235, a.Min.Decimal().InexactFloat64(), 25)
 	assert.InDelta(t, 70, a.Max.Decimal().Sub(a.Min.Decimal()).InexactFloat64(), 5)
 	assert.Equal(t, "It has never sold.", levels.Suggestions[1].Cause)
-	assert.Len(t, levels.Rows(), 1)
+	rows, err := levels.Rows()
+	require.NoError(t, err)
+	assert.Len(t, rows, 1)
 }

@@ -4,6 +4,7 @@ package worklisttest
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,6 +33,8 @@ type Desk struct {
 	Config *config.Config
 	// Source is the one that Export and Run are about.
 	Source schemas.SourceName
+	// Flags are given with each export.
+	Flags config.Flags
 
 	t       testing.TB
 	dir     string
@@ -63,16 +66,31 @@ func (d *Desk) Wait(duration time.Duration) { d.elapsed.Add(int64(duration)) }
 // Export saves CSV lines as the source's stock, as it stood some time ago.
 func (d *Desk) Export(age time.Duration, lines ...string) {
 	d.t.Helper()
-	path, data := filepath.Join(d.dir, rand.Text()+".csv"), []byte(strings.Join(lines, "\n")+"\n")
+	flags, data := d.Flags, []byte(strings.Join(lines, "\n")+"\n")
+	flags.File, flags.AsOf, flags.AsOfDigest = d.File(data), d.Now().Add(-age).Format(time.RFC3339), schemas.DigestOf(data)
+	settings, err := d.Config.Resolve(d.Source, flags)
+	require.NoError(d.t, err)
+	require.NoError(d.t, d.Ledger.SaveSettings(d.t.Context(), settings))
+}
+
+// File saves a file, and returns its path.
+func (d *Desk) File(data []byte) string {
+	d.t.Helper()
+	path := filepath.Join(d.dir, rand.Text()+".csv")
 	require.NoError(d.t, os.WriteFile(path, data, 0o600))
 	// A file that has only just been written is given time to settle.
 	settled := time.Now().Add(-time.Hour)
 	require.NoError(d.t, os.Chtimes(path, settled, settled))
-	settings, err := d.Config.Resolve(d.Source, config.Flags{
-		File: path, AsOf: d.Now().Add(-age).Format(time.RFC3339), AsOfDigest: schemas.DigestOf(data),
-	})
-	require.NoError(d.t, err)
-	require.NoError(d.t, d.Ledger.SaveSettings(d.t.Context(), settings))
+	return path
+}
+
+// Trade has exports come with sales and purchase orders, each a CSV file's text that is saved now.
+func (d *Desk) Trade(sales, orders string) {
+	d.t.Helper()
+	d.Flags.Demand, d.Flags.Orders, d.Flags.TimeZone = map[config.Channel]string{"": d.File([]byte(sales))}, d.File([]byte(orders)), "UTC"
+	for _, path := range []string{d.Flags.Demand[""], d.Flags.Orders} {
+		require.NoError(d.t, os.Chtimes(path, d.Now(), d.Now()))
+	}
 }
 
 // Run exports fresh stock and sweeps it.
@@ -92,6 +110,11 @@ func (d *Desk) Sweep() {
 		plan, err := d.app.Sweeps.PlanBatches(ctx, at)
 		require.NoError(d.t, err)
 		require.False(d.t, plan.Obsolete)
+		if plan.Unfitted {
+			_, readErr := d.app.Learner.ReadDemand(ctx, schemas.FitInput{Source: d.Source, At: plan.Next})
+			_, fitErr := d.app.Learner.FitForecasts(ctx, schemas.FitInput{Source: d.Source, At: plan.Next})
+			require.NoError(d.t, errors.Join(readErr, fitErr))
+		}
 		for _, slice := range plan.Slices {
 			require.NoError(d.t, d.pass(ctx, schemas.Batch{Source: d.Source, Occasion: schemas.BySweep, Slice: &slice}))
 		}
