@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"sync"
@@ -17,14 +16,13 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/interceptor"
-	sdklog "go.temporal.io/sdk/log"
 	sdk "go.temporal.io/sdk/worker"
 
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/ledger/verify"
-	"github.com/replenish/replenish/internal/temporal/embedded"
 	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/starter"
+	"github.com/replenish/replenish/tests/harness/shop"
 	"github.com/replenish/replenish/worker"
 )
 
@@ -37,12 +35,9 @@ type host struct {
 
 func newHost(t *testing.T, configuration, stock string) *host {
 	h := &host{t: t, dir: t.TempDir()}
-	server, err := embedded.Start(embedded.Options{Dir: h.dir, Schedules: true, Log: slog.Default()})
-	require.NoError(t, err)
-	t.Cleanup(server.Stop)
-	h.Client, err = client.Dial(client.Options{HostPort: server.Address, Logger: sdklog.NewStructuredLogger(slog.Default())})
-	require.NoError(t, err)
-	t.Cleanup(h.Client.Close)
+	var stop func()
+	h.Client, _, stop = shop.Temporal(h.dir)
+	t.Cleanup(stop)
 	h.ConfigFile, h.DataDir = filepath.Join(h.dir, "replenish.yaml"), filepath.Join(h.dir, "data")
 	h.write("replenish.yaml", "policy: {reorder_point: 10, order_up_to: 24}\nsources: {erp: {file: stock.csv, as_of: saved}}\n"+configuration)
 	h.write("stock.csv", "sku,stock_units\n"+stock)

@@ -61,11 +61,18 @@ func (a *act) resnooze(row *ledger.Row, how string, next *ledger.Mark) error {
 			return err
 		}
 	}
-	if row.Snooze = next; next == nil {
-		return nil
+	if row.Snooze = next; next != nil {
+		next.ClosedAt = time.Time{}
+		if err := a.tx.SaveMark(a.ctx, next); err != nil {
+			return err
+		}
 	}
-	next.ClosedAt = time.Time{}
-	return a.tx.SaveMark(a.ctx, next)
+	// The snooze has closed or opened a recommendation, which the receipt must show.
+	saved, err := a.tx.Standing(a.ctx, row.ID)
+	if err == nil {
+		row.Announced = saved.Announced
+	}
+	return err
 }
 
 // CancelSnooze shows a snoozed item again. Seen is the snooze that the planner was looking at, or 0 for any.

@@ -128,6 +128,32 @@ func TestTakesEndAndBeginRecommendations(t *testing.T) {
 	c.hears("A taken #3", "A taken")
 }
 
+func TestUndoingAndTransfersAreAnnounced(t *testing.T) {
+	d := worklisttest.New(t)
+	d.Run("sku,location,on hand,min,max", "A,Leeds,2,10,30", "A,York,90,10,30")
+	c := newConsumer(t, d)
+	leeds := func() []worklist.Entry { return d.Entries(ledger.Filter{Location: new("Leeds"), WithDropped: true}) }
+	// A receipt names the recommendation that its action leaves.
+	did := func(r worklist.Result, err error) {
+		t.Helper()
+		require.NoError(t, err)
+		assert.Equal(t, leeds()[0].Recommendation(), r.Receipts[0].Entry.Recommendation())
+	}
+	undo := func() { did(d.Undo(t.Context(), 0, worklisttest.Planner)) }
+	c.hears("A opened #1 28")
+
+	_, err := d.Take(t.Context(), leeds()[0], worklist.Taking{From: new("York"), Signature: worklisttest.Planner})
+	require.NoError(t, err)
+	undo()
+	c.hears("A taken #1", "A opened #2 28")
+	did(d.Forget(t.Context(), leeds(), worklisttest.Planner))
+	undo()
+	c.hears("A closed #2 forgotten", "A opened #3 28")
+	did(d.SnoozeAll(t.Context(), leeds(), d.Now().Add(time.Hour), worklisttest.Planner))
+	undo()
+	c.hears("A closed #3 snoozed", "A opened #4 28")
+}
+
 func TestTheClockAloneOpensARecommendation(t *testing.T) {
 	d := low(t)
 	c := newConsumer(t, d)

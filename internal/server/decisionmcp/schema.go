@@ -25,8 +25,9 @@ func object(required []string, properties ...string) json.RawMessage {
 		quoted(append([]string{}, required...)), strings.Join(properties, ", "))
 }
 
+// text allows null, which is what a caller that must send every argument sends, and the last next_cursor.
 func text(name string, maxLength int, description string) string {
-	return fmt.Sprintf(`%q: {"type": "string", "maxLength": %d, "description": %q}`, name, maxLength, description)
+	return fmt.Sprintf(`%q: {"type": ["string", "null"], "maxLength": %d, "description": %q}`, name, maxLength, description)
 }
 
 func count(name string, usual, most int, description string) string {

@@ -108,7 +108,7 @@ func TestEveryToolIsTypedDescribedAndReadOnly(t *testing.T) {
 
 func TestListsAreFilteredAndPaged(t *testing.T) {
 	a := connect(t, stocked(t))
-	first := call[list](a, "list_to_order", `{"limit": 2}`)
+	first := call[list](a, "list_to_order", `{"limit": 2, "cursor": null, "supplier": null}`)
 	assert.Equal(t, "BOLT at North 9007199254740993, BOLT at South 27", first.String())
 	assert.Contains(t, first.Warnings[0], "1 item held")
 	a.MustTake("NUT", "1")

@@ -55,8 +55,10 @@ func healthOf(s present.SourceStatus) (h schemas.SourceHealth, warnings []string
 		warn(schemas.SourceFailing, s.Silence)
 	case s.LastRun != nil && s.LastRun.Problem != "":
 		warn(schemas.SourceFailing, "Its last run failed: "+s.LastRun.Problem)
+	case s.Doubt != "":
+		warn(schemas.SourceFailing, "Its figures are not believed. "+s.Doubt)
 	case slices.ContainsFunc(s.Holds, func(h present.Hold) bool {
-		return h.Reason.Is(schemas.SourceFailed) || h.Reason == schemas.SourceSuspect
+		return h.Reason.Is(schemas.SourceFailed)
 	}):
 		warn(schemas.SourceFailing, "It is not giving stock that can be used.")
 	case s.LastGoodRun.IsZero():

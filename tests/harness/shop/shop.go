@@ -24,15 +24,10 @@ func Run(m *testing.M, beside func(context.Context, client.Client) error) {
 	must(os.WriteFile("stock.csv", []byte("sku,stock_units\nSKU-17,4\nSKU-18,40\nSKU-19,\n"), 0o600))
 	must(os.WriteFile("replenish.yaml", []byte("policy: {reorder_point: 10}\nsources: {erp: {file: stock.csv, as_of: saved}}\n"), 0o600))
 
-	quiet := slog.New(slog.DiscardHandler)
-	slog.SetDefault(quiet)
-	server, err := embedded.Start(embedded.Options{Dir: dir, Schedules: true, Log: quiet})
-	must(err)
-	defer server.Stop()
-	must(os.Setenv("TEMPORAL_ADDRESS", server.Address))
-	c, err := client.Dial(client.Options{HostPort: server.Address, Logger: log.NewStructuredLogger(quiet)})
-	must(err)
-	defer c.Close()
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	c, address, stopTemporal := Temporal(dir)
+	defer stopTemporal()
+	must(os.Setenv("TEMPORAL_ADDRESS", address))
 
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
@@ -42,6 +37,16 @@ func Run(m *testing.M, beside func(context.Context, client.Client) error) {
 	m.Run()
 	stop()
 	running.Wait()
+}
+
+// Temporal starts a real server that keeps its file in a folder, and connects to it.
+func Temporal(dir string) (c client.Client, address string, stop func()) {
+	quiet := slog.New(slog.DiscardHandler)
+	server, err := embedded.Start(embedded.Options{Dir: dir, Schedules: true, Log: quiet})
+	must(err)
+	c, err = client.Dial(client.Options{HostPort: server.Address, Logger: log.NewStructuredLogger(quiet)})
+	must(err)
+	return c, server.Address, func() { c.Close(); server.Stop() }
 }
 
 func must(err error) {
