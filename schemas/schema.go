@@ -41,8 +41,16 @@ type Schema struct {
 	SchemaRef
 	// Text is the schema as written.
 	Text     []byte
-	compiled func() (*jsonschema.Schema, error)
+	compiled func() (*compiledSchema, error)
 }
+
+type compiledSchema struct {
+	*jsonschema.Schema
+	plain *plain
+}
+
+// plainSteps is deeper than any record goes.
+const plainSteps = 32
 
 func contract(name string) *Schema {
 	text, err := files.ReadFile(strings.ToLower(name) + ".schema.json")
@@ -64,7 +72,7 @@ func newSchema(name string, text []byte, assertFormat bool) *Schema {
 	return &Schema{
 		SchemaRef: SchemaRef{Name: name, Digest: DigestOf(text)},
 		Text:      text,
-		compiled: sync.OnceValues(func() (*jsonschema.Schema, error) {
+		compiled: sync.OnceValues(func() (*compiledSchema, error) {
 			compiled, err := compile(text, assertFormat)
 			if err != nil {
 				return nil, fmt.Errorf("%w: %s: %s", ErrUnsupported, name, Printable(Clip(err.Error(), 300)))
@@ -74,7 +82,7 @@ func newSchema(name string, text []byte, assertFormat bool) *Schema {
 	}
 }
 
-func compile(text []byte, assertFormat bool) (_ *jsonschema.Schema, err error) {
+func compile(text []byte, assertFormat bool) (_ *compiledSchema, err error) {
 	defer recoverTo(&err)
 	document, err := Parse(text)
 	if err != nil {
@@ -89,14 +97,15 @@ func compile(text []byte, assertFormat bool) (_ *jsonschema.Schema, err error) {
 	if err := compiler.AddResource(address, document); err != nil {
 		return nil, err
 	}
-	return compiler.Compile(address)
+	compiled, err := compiler.Compile(address)
+	return &compiledSchema{compiled, plainOf(document)}, err
 }
 
 // Validate checks a value from Parse. The error lists the first few violations, in a fixed order.
 func (s *Schema) Validate(value any) (err error) {
 	defer recoverTo(&err)
 	compiled, err := s.compiled()
-	if err != nil {
+	if err != nil || compiled.plain.fits(value, plainSteps) {
 		return err
 	}
 	err = compiled.Validate(value)
