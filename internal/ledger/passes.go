@@ -25,6 +25,8 @@ const Lookups PartName = "lookups"
 type Part struct {
 	Name PartName
 	Body []byte
+	// Pieces are the evidence that the body names by digest.
+	Pieces []Piece
 }
 
 // With no dictionary and no stream these constructors cannot fail.
@@ -61,9 +63,17 @@ func (l *Ledger) BeginPass(ctx context.Context, key string, source schemas.Sourc
 // stage wins: once the part named final exists, or the pass is decided, nothing is written. An
 // attempt that outlives its timeout therefore cannot change what later stages have already read.
 func (l *Ledger) SaveParts(ctx context.Context, pass schemas.PassID, final PartName, parts ...Part) (saved bool, err error) {
+	var pieces []packedPiece
 	bodies := make([][]byte, len(parts))
 	for i, part := range parts {
 		bodies[i] = compressor.EncodeAll(part.Body, nil)
+		for _, piece := range part.Pieces {
+			packed, err := l.pack(ctx, piece)
+			if err != nil {
+				return false, err
+			}
+			pieces = append(pieces, packed)
+		}
 	}
 	err = l.write(ctx, func(tx *Tx) error {
 		decidedAt, err := scanOne[int64](tx.row(ctx, `UPDATE passes SET run = run WHERE id = ? RETURNING decided_at`, pass))
@@ -76,6 +86,11 @@ func (l *Ledger) SaveParts(ctx context.Context, pass schemas.PassID, final PartN
 		for i, part := range parts {
 			if err := tx.exec(ctx, `INSERT INTO parts (pass, name, body) VALUES (?, ?, ?)
 				ON CONFLICT (pass, name) DO UPDATE SET body = excluded.body`, pass, part.Name, bodies[i]); err != nil {
+				return err
+			}
+		}
+		for _, piece := range pieces {
+			if err := tx.cite(ctx, pass, piece); err != nil {
 				return err
 			}
 		}
@@ -110,6 +125,14 @@ func (tx *Tx) ClosePass(ctx context.Context, pass schemas.PassID, decided, held 
 // DropPass removes a pass that has no decision resting on it.
 func (tx *Tx) DropPass(ctx context.Context, pass schemas.PassID) error {
 	if err := tx.exec(ctx, `DELETE FROM parts WHERE pass = ?`, pass); err != nil {
+		return err
+	}
+	// What it alone brought goes now: a timer that finds nothing new stores nothing.
+	cited, err := Collect(stream(ctx, tx.reader, scanOne[string], `DELETE FROM citations WHERE pass = ? RETURNING digest`, pass))
+	for i := 0; i < len(cited) && err == nil; i++ {
+		err = tx.exec(ctx, dropPiece+` AND digest = ?`, cited[i])
+	}
+	if err != nil {
 		return err
 	}
 	return tx.exec(ctx, `DELETE FROM passes WHERE id = ?`, pass)

@@ -92,7 +92,10 @@ func (l *Ledger) tidy(ctx context.Context, before, now time.Time) error {
 		if err := tx.exec(ctx, `DELETE FROM parts WHERE pass IN (SELECT id FROM passes WHERE `+useless+`)`, limits...); err != nil {
 			return err
 		}
-		return tx.exec(ctx, `DELETE FROM passes WHERE `+useless, limits...)
+		if err := tx.exec(ctx, `DELETE FROM passes WHERE `+useless, limits...); err != nil {
+			return err
+		}
+		return tx.dropUncited(ctx)
 	})
 	if err != nil || l.dialect != sqlite {
 		return err

@@ -96,7 +96,7 @@ func decision(sku, location string, units schemas.Number, reason schemas.Reason)
 func (f fixture) decide(at time.Time, run schemas.RunID, decisions ...schemas.Decision) []schemas.Decision {
 	f.Helper()
 	pass := must(f.BeginPass(f.ctx, fmt.Sprint(must(f.Next(f.ctx))(f)), erp, run, at))(f)
-	must(f.SaveParts(f.ctx, pass, "done", Part{Evidence, []byte("bytes")}, Part{"done", []byte("notes")}))(f)
+	must(f.SaveParts(f.ctx, pass, "done", Part{Name: Evidence, Body: []byte("bytes")}, Part{Name: "done", Body: []byte("notes")}))(f)
 	require.NoError(f, f.Update(f.ctx, erp, func(tx *Tx) error {
 		var items []schemas.Item
 		for _, d := range decisions {
@@ -190,8 +190,8 @@ func parts(f fixture) {
 	run := must(f.BeginRun(f.ctx, "run", Run{Source: erp, State: schemas.Running}, true))(f)
 	pass := must(f.BeginPass(f.ctx, "listing/1", erp, run, noon))(f)
 	assert.Equal(f, pass, must(f.BeginPass(f.ctx, "listing/1", erp, run, noon))(f))
-	assert.True(f, must(f.SaveParts(f.ctx, pass, "stage", Part{"stage", []byte("first\x00\xff")}))(f))
-	assert.False(f, must(f.SaveParts(f.ctx, pass, "stage", Part{"stage", []byte("second")}))(f))
+	assert.True(f, must(f.SaveParts(f.ctx, pass, "stage", Part{Name: "stage", Body: []byte("first\x00\xff")}))(f))
+	assert.False(f, must(f.SaveParts(f.ctx, pass, "stage", Part{Name: "stage", Body: []byte("second")}))(f))
 	assert.Equal(f, "first\x00\xff", string(must(f.Part(f.ctx, pass, "stage"))(f)))
 
 	assert.Empty(f, must(f.DropPasses(f.ctx, erp, "listing/"))(f), "its run is still going")
@@ -201,7 +201,7 @@ func parts(f fixture) {
 	require.ErrorIs(f, err, ErrNotFound)
 
 	decided := schemas.PassID(f.decide(noon, 0, decision("A", "", "1", schemas.BelowReorderPoint))[0].ID.Pass())
-	assert.False(f, must(f.SaveParts(f.ctx, decided, "late", Part{Evidence, []byte("other")}))(f))
+	assert.False(f, must(f.SaveParts(f.ctx, decided, "late", Part{Name: Evidence, Body: []byte("other")}))(f))
 	assert.Equal(f, "bytes", string(must(f.Part(f.ctx, decided, Evidence))(f)))
 	_, err = f.Part(f.ctx, decided, "done")
 	require.ErrorIs(f, err, ErrNotFound)

@@ -29,7 +29,7 @@ func (c *Client) ask(ctx context.Context, m *mapper, q Question, from place, eno
 	a := answer{place: from}
 	mapping := Mapping{
 		Version: mappingVersion, Fields: len(schemas.Fields), Role: m.role, Tool: m.Tool, Question: q,
-		Series: rand.Text()[:10], Stamp: c.cfg.AsOf == config.AsOfRead,
+		Series: rand.Text()[:10], Stamp: c.cfg.AsOf == config.AsOfRead, Dated: c.dated,
 	}
 	if m.role != RoleEvidence {
 		mapping.Totals = c.total

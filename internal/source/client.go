@@ -33,6 +33,8 @@ type Options struct {
 	Backorders bool
 	// Server is read in process, in place of the URL or command.
 	Server *mcp.Server
+	// Dated is the time of its rows that have none.
+	Dated Dated
 }
 
 // Client reads one source. Sessions and child processes are opened when first needed, reused,
@@ -46,6 +48,7 @@ type Client struct {
 	link                *link.Link
 	now                 func() time.Time
 	total               *Totals
+	dated               Dated
 	get, list, evidence *mapper
 }
 
@@ -70,7 +73,7 @@ func New(name schemas.SourceName, cfg config.Source, o Options) (*Client, error)
 	if o.Getenv == nil {
 		o.Getenv = os.Getenv
 	}
-	c.now = o.Now
+	c.now, c.dated = o.Now, o.Dated
 	c.link = link.New(c.cfg, link.Options{Version: cmp.Or(o.Version, "dev"), Now: o.Now, Getenv: o.Getenv, Server: o.Server})
 	return c, nil
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -104,8 +105,9 @@ func (m *mapper) sheet(ctx context.Context, reply *Reply, in jq.Input) (sheet, e
 	}
 	s := sheet{rows: make([]row, 0, len(records))}
 	cites, unknown := []schemas.Digest{reply.Digest}, strays{m, map[string]stray{}}
+	stamp := stampOf(reply)
 	for _, record := range records {
-		r := m.row(reply, record)
+		r := m.row(reply, stamp, record)
 		if reply.Mapping.Version > 0 {
 			doubt, err := unknown.check(record)
 			if err != nil {
@@ -122,11 +124,22 @@ func (m *mapper) sheet(ctx context.Context, reply *Reply, in jq.Input) (sheet, e
 		r.Replies, r.reply = cites, reply
 		s.rows = append(s.rows, r)
 	}
+	if len(s.rows) > 0 {
+		reply.First = s.rows[0].Item
+	}
 	return s, nil
 }
 
+// stamp is the time for a reply's rows that have none, as JSON values.
+type stamp struct{ asOf, from any }
+
+func stampOf(reply *Reply) stamp {
+	dated := cmp.Or(reply.Mapping.Dated, Dated{reply.At, schemas.TimeFromRead})
+	return stamp{dated.AsOf.UTC().Format(time.RFC3339Nano), string(dated.From)}
+}
+
 // row checks one record against our contract. One that fails still names its item, if it can.
-func (m *mapper) row(reply *Reply, record any) (r row) {
+func (m *mapper) row(reply *Reply, stamp stamp, record any) (r row) {
 	r.SKU, r.Location = schemas.SKU(keyText(member(record, "sku"))), keyText(member(record, "location"))
 	r.named = schemas.EvidenceID(keyText(member(record, "evidence_id")))
 	fields, ok := record.(map[string]any)
@@ -151,7 +164,7 @@ func (m *mapper) row(reply *Reply, record any) (r row) {
 		}
 	}
 	if timeless {
-		fields["as_of"], fields["as_of_from"] = reply.At.UTC().Format(time.RFC3339Nano), string(schemas.TimeFromRead)
+		fields["as_of"], fields["as_of_from"] = stamp.asOf, stamp.from
 	}
 	if nameless {
 		fields["evidence_id"] = "to be derived"
@@ -160,7 +173,7 @@ func (m *mapper) row(reply *Reply, record any) (r row) {
 	switch snapshot, err := schemas.ReadSnapshot(withLaterFields(fields, reply.Mapping.Fields)); {
 	case err != nil:
 		r.Fault = schemas.Faultf(schemas.SnapshotInvalid, "The record is not usable: %s.", err)
-	case timeless && !reply.Mapping.Stamp:
+	case timeless && !reply.Mapping.Stamp && reply.Mapping.Dated.AsOf.IsZero():
 		r.Fault = schemas.Faultf(schemas.SnapshotInvalid, "The record has no as_of. Map one, or if this is a live system, set as_of: read on the source.")
 	default:
 		if nameless {

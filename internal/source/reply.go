@@ -43,6 +43,14 @@ type Reply struct {
 	Mapping Mapping             `json:"mapping"`
 	// Bytes is the result member of the response. It is stored beside the rest.
 	Bytes []byte `json:"-"`
+	// First is the item of its first row, by which the same page of an earlier run is found.
+	First schemas.Item `json:"-"`
+}
+
+// Dated is the time of a file's rows, and where it came from.
+type Dated struct {
+	AsOf time.Time          `json:"as_of"`
+	From schemas.TimeOrigin `json:"from"`
 }
 
 // Role is what a tool is used for.
@@ -72,7 +80,9 @@ type Mapping struct {
 	// Series is shared by the pages that were read together.
 	Series string `json:"series"`
 	// Stamp gives the reply's time to rows that have none.
-	Stamp  bool    `json:"stamp,omitempty"`
+	Stamp bool `json:"stamp,omitempty"`
+	// Dated gives them a file's time instead.
+	Dated  Dated   `json:"dated,omitzero"`
 	Totals *Totals `json:"totals,omitempty"`
 	// Unfit names the rows that failed the declared schema.
 	Unfit *Unfit `json:"unfit,omitempty"`

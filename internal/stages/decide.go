@@ -39,11 +39,14 @@ func (p *Stages) Decide(ctx context.Context, pass schemas.Pass, workflow schemas
 
 // gather puts the four earlier stages' output together.
 func (p *Stages) gather(ctx context.Context, pass schemas.Pass) (*fetched, []schemas.Facts, error) {
-	f, fetchErr := fetchedPart.Load(ctx, p.Checkpoints, pass.ID)
-	answers, generateErr := answersPart.Load(ctx, p.Checkpoints, pass.ID)
-	validations, validateErr := validationsPart.Load(ctx, p.Checkpoints, pass.ID)
-	resolutions, resolveErr := resolutionsPart.Load(ctx, p.Checkpoints, pass.ID)
-	if err := cmp.Or(fetchErr, generateErr, validateErr, resolveErr); err != nil {
+	f, err := fetchedPart.Load(ctx, p.Checkpoints, pass.ID)
+	if err != nil {
+		return nil, nil, err
+	}
+	answers, generateErr := p.answers(ctx, pass, f)
+	validations, validateErr := p.validations(ctx, pass, f)
+	_, resolutions, resolveErr := p.resolutions(ctx, pass, f)
+	if err := cmp.Or(generateErr, validateErr, resolveErr); err != nil {
 		return nil, nil, err
 	}
 	facts := f.facts()

@@ -153,7 +153,7 @@ func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 			return nil, err
 		}
 	}
-	evidence, err := checkpoint.Retain(ledger.Evidence, replies)
+	evidence, err := checkpoint.Retain(batch.Source, ledger.Evidence, replies)
 	if err != nil {
 		return nil, err
 	}

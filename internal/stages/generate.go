@@ -16,10 +16,7 @@ func (p *Stages) GenerateRecommendation(ctx context.Context, pass schemas.Pass) 
 	if err != nil {
 		return schemas.Generated{}, err
 	}
-	answers, done, err := answersPart.Done(ctx, p.Checkpoints, pass.ID)
-	if err == nil && !done {
-		answers, err = p.generate(ctx, pass, f)
-	}
+	answers, err := p.answers(ctx, pass, f)
 	summary := schemas.Generated{Faults: map[schemas.Reason]int{}}
 	for i, answer := range answers {
 		switch {
@@ -48,7 +45,11 @@ func answered(answer schemas.Answer) bool {
 	return answer.Fault.Reason != schemas.ModelUnavailable && answer.Fault.Reason != schemas.ModelBudget
 }
 
-func (p *Stages) generate(ctx context.Context, pass schemas.Pass, f *fetched) ([]schemas.Answer, error) {
+// answers stores a model's answers. The rule's follow from what was fetched.
+func (p *Stages) answers(ctx context.Context, pass schemas.Pass, f *fetched) ([]schemas.Answer, error) {
+	if answers, done, err := answersPart.Done(ctx, p.Checkpoints, pass.ID); done || err != nil {
+		return answers, err
+	}
 	facts := f.facts()
 	answers := make([]schemas.Answer, len(facts))
 	var questions []*question
@@ -60,6 +61,9 @@ func (p *Stages) generate(ctx context.Context, pass schemas.Pass, f *fetched) ([
 		default:
 			answers[i] = recommend.Rules(item)
 		}
+	}
+	if f.Settings.Model == nil {
+		return answersPart.Remember(p.Checkpoints, pass.ID, answers, len(answers)), nil
 	}
 	if len(questions) > 0 {
 		if err := p.consult(ctx, pass, f, questions); err != nil {

@@ -26,26 +26,7 @@ func (p *Stages) ResolveEvidence(ctx context.Context, pass schemas.Pass) (schema
 	if err != nil {
 		return schemas.Resolved{}, err
 	}
-	validations, err := validationsPart.Load(ctx, p.Checkpoints, pass.ID)
-	if err != nil {
-		return schemas.Resolved{}, err
-	}
-	citations := make([]citation, 0, len(validations))
-	for i, v := range validations {
-		if item := f.Observations[i].Item; v.Recommendation != nil && v.Item == item && v.Decision != schemas.AdviseHold {
-			citations = append(citations, citation{source.Citation{ID: v.EvidenceID, Item: item}, i})
-		}
-	}
-	resolutions, done, err := resolutionsPart.Done(ctx, p.Checkpoints, pass.ID)
-	switch {
-	case done || err != nil:
-	case f.Settings.Source.Evidence != nil && f.Settings.Policy.Scope != config.ScopeTotal: // the source has no record of our own sum
-		resolutions, err = p.resolveByTool(ctx, pass, f, citations)
-	default:
-		if resolutions, err = p.resolveInLedger(ctx, f, citations); err == nil {
-			resolutions, err = resolutionsPart.Save(ctx, p.Checkpoints, pass.ID, resolutions)
-		}
-	}
+	citations, resolutions, err := p.resolutions(ctx, pass, f)
 	if err != nil {
 		return schemas.Resolved{}, err
 	}
@@ -63,6 +44,32 @@ func (p *Stages) ResolveEvidence(ctx context.Context, pass schemas.Pass) (schema
 		}
 	}
 	return summary, nil
+}
+
+func (p *Stages) resolutions(ctx context.Context, pass schemas.Pass, f *fetched) ([]citation, []*schemas.Resolution, error) {
+	validations, err := p.validations(ctx, pass, f)
+	if err != nil {
+		return nil, nil, err
+	}
+	citations := make([]citation, 0, len(validations))
+	for i, v := range validations {
+		if item := f.Observations[i].Item; v.Recommendation != nil && v.Item == item && v.Decision != schemas.AdviseHold {
+			citations = append(citations, citation{source.Citation{ID: v.EvidenceID, Item: item}, i})
+		}
+	}
+	resolutions, done, err := resolutionsPart.Done(ctx, p.Checkpoints, pass.ID)
+	switch {
+	case done || err != nil:
+	case f.Settings.Source.Evidence != nil && f.Settings.Policy.Scope != config.ScopeTotal: // the source has no record of our own sum
+		resolutions, err = p.resolveByTool(ctx, pass, f, citations)
+	default:
+		if resolutions, err = p.resolveInLedger(ctx, f, citations); err == nil && f.Settings.Model == nil {
+			resolutionsPart.Remember(p.Checkpoints, pass.ID, resolutions, 0) // the rule cites only what was just read
+		} else if err == nil {
+			resolutions, err = resolutionsPart.Save(ctx, p.Checkpoints, pass.ID, resolutions)
+		}
+	}
+	return citations, resolutions, err
 }
 
 // resolveDraft is what a failed attempt leaves for the next.
@@ -112,7 +119,7 @@ func (p *Stages) resolveByTool(ctx context.Context, pass schemas.Pass, f *fetche
 	for place, resolution := range failed {
 		draft.Done[place] = resolution
 	}
-	kept, err := checkpoint.Retain(ledger.Lookups, replies)
+	kept, err := checkpoint.Retain(pass.Source, ledger.Lookups, replies)
 	if err != nil {
 		return nil, err
 	}

@@ -13,10 +13,7 @@ func (p *Stages) ValidateRecommendation(ctx context.Context, pass schemas.Pass) 
 	if err != nil {
 		return schemas.Validated{}, err
 	}
-	validations, done, err := validationsPart.Done(ctx, p.Checkpoints, pass.ID)
-	if err == nil && !done {
-		validations, err = p.validate(ctx, pass, f)
-	}
+	validations, err := p.validations(ctx, pass, f)
 	summary := schemas.Validated{Schema: schemas.RecommendationV2.SchemaRef}
 	for i, v := range validations {
 		switch {
@@ -34,8 +31,11 @@ func (p *Stages) ValidateRecommendation(ctx context.Context, pass schemas.Pass) 
 	return summary, err
 }
 
-func (p *Stages) validate(ctx context.Context, pass schemas.Pass, f *fetched) ([]schemas.Validation, error) {
-	answers, err := answersPart.Load(ctx, p.Checkpoints, pass.ID)
+func (p *Stages) validations(ctx context.Context, pass schemas.Pass, f *fetched) ([]schemas.Validation, error) {
+	if validations, done, err := validationsPart.Done(ctx, p.Checkpoints, pass.ID); done || err != nil {
+		return validations, err
+	}
+	answers, err := p.answers(ctx, pass, f)
 	if err != nil {
 		return nil, err
 	}
@@ -45,5 +45,5 @@ func (p *Stages) validate(ctx context.Context, pass schemas.Pass, f *fetched) ([
 			validations[i] = gate.Read(answer, f.Observations[i].Snapshot)
 		}
 	}
-	return validationsPart.Save(ctx, p.Checkpoints, pass.ID, validations)
+	return validationsPart.Remember(p.Checkpoints, pass.ID, validations, len(validations)), nil
 }

@@ -87,7 +87,7 @@ func (p *Planner) list(ctx context.Context, s config.Settings, at schemas.Bookma
 			return nil, checkpoint.Pause(ctx, p.Checkpoints, id, read.PagePart, &draft, replies, checkpoint.RetryError{After: delay, Detail: got.Fault.Detail})
 		}
 	}
-	evidence, err := checkpoint.Retain(ledger.Evidence, replies)
+	evidence, err := checkpoint.Retain(s.Name, ledger.Evidence, replies)
 	if err != nil {
 		return nil, err
 	}

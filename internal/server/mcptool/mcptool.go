@@ -20,6 +20,8 @@ type Tool struct {
 	Name, Title, Description string
 	Input, Output            json.RawMessage
 	Annotations              *mcp.ToolAnnotations
+	// StructuredOnly leaves out the text copy of a result.
+	StructuredOnly bool
 	// Answer gets arguments that fit Input, and returns the structured result. The caller reads its error.
 	Answer func(ctx context.Context, arguments map[string]any) ([]byte, error)
 }
@@ -33,11 +35,17 @@ func Add(server *mcp.Server, t Tool) {
 	if t.Annotations == nil {
 		t.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
 	}
-	tool := &mcp.Tool{Name: t.Name, Title: t.Title, Description: t.Description, InputSchema: t.Input, OutputSchema: t.Output, Annotations: t.Annotations}
+	tool := &mcp.Tool{Name: t.Name, Title: t.Title, Description: t.Description, InputSchema: t.Input, Annotations: t.Annotations}
+	if t.Output != nil {
+		tool.OutputSchema = t.Output
+	}
 	server.AddTool(tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		encoded, err := t.call(ctx, input, request.Params.Arguments)
 		if err != nil {
 			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}, nil //nolint:nilerr // a tool's error is a result
+		}
+		if t.StructuredOnly {
+			return &mcp.CallToolResult{StructuredContent: json.RawMessage(encoded)}, nil
 		}
 		return Result(encoded), nil
 	})

@@ -30,6 +30,10 @@ var (
 )
 
 func listStock(stock *Stock, args arguments) ([]byte, error) {
+	return listWith(newEncoder(), stock, args)
+}
+
+func listWith(encoder *encoder, stock *Stock, args arguments) ([]byte, error) {
 	offset, err := stock.offset(args.text("cursor"))
 	if err != nil {
 		return nil, err
@@ -46,13 +50,17 @@ func listStock(stock *Stock, args arguments) ([]byte, error) {
 	first := chosen.from(offset)
 	last := min(first+limit, chosen.total)
 	page := append(make([]byte, 0, 256*min(last-first+1, MaxPage)), `{"items":[`...)
-	encoder, spent, next := newEncoder(), 0, "null"
+	spent, next := 0, "null"
 	for n := first; n < last; n++ {
 		before := len(page)
 		if n > first {
 			page = append(page, ',')
 		}
-		if page, err = encoder.append(page, stock.Snapshot(chosen.at(n))); err != nil {
+		record := stock.Table.Snapshot(chosen.at(n))
+		if encoder.public() || stock.Stamp.AsOf.IsZero() {
+			record = stock.complete(record)
+		}
+		if page, err = encoder.append(page, record); err != nil {
 			return nil, err
 		}
 		if spent += wireSize(page[before:]); spent > replyBudget {

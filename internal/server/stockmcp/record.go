@@ -12,13 +12,15 @@ import (
 )
 
 // encoder writes records and holds each to INVENTORY-v2. It hands the validator the values as it
-// writes them, which saves parsing them back.
+// writes them, which saves parsing them back. The zero encoder, which is the private server's, only writes.
 type encoder struct {
 	out    []byte
 	values map[string]any
 }
 
 func newEncoder() *encoder { return &encoder{values: map[string]any{}} }
+
+func (e *encoder) public() bool { return e.values != nil }
 
 // append adds a record to out. A record that does not fit is an error, and is never served.
 func (e *encoder) append(out []byte, s schemas.Snapshot) ([]byte, error) {
@@ -34,7 +36,9 @@ func (e *encoder) append(out []byte, s schemas.Snapshot) ([]byte, error) {
 	e.number("on_order", s.OnOrder)
 	e.number("committed", s.Committed)
 	e.number("position", s.Position)
-	e.text("as_of", s.AsOf.Format(time.RFC3339Nano))
+	if !s.AsOf.IsZero() {
+		e.text("as_of", s.AsOf.Format(time.RFC3339Nano))
+	}
 	e.text("as_of_from", string(s.AsOfFrom))
 	e.text("evidence_id", string(s.EvidenceID))
 	e.text("name", s.Name)
@@ -57,6 +61,9 @@ func (e *encoder) append(out []byte, s schemas.Snapshot) ([]byte, error) {
 		e.quote(s.Problem.Detail)
 		e.out = append(e.out, '}')
 	}
+	if !e.public() {
+		return append(e.out, '}'), nil
+	}
 	if err := schemas.InventoryV2.Validate(e.values); err != nil {
 		return nil, fmt.Errorf("the record from line %d %w", s.Line, err)
 	}
@@ -64,10 +71,12 @@ func (e *encoder) append(out []byte, s schemas.Snapshot) ([]byte, error) {
 }
 
 func (e *encoder) key(name string, value any) {
-	if len(e.values) > 0 {
+	if e.out[len(e.out)-1] != '{' {
 		e.out = append(e.out, ',')
 	}
-	e.values[name] = value
+	if e.public() {
+		e.values[name] = value
+	}
 	e.out = append(append(append(e.out, '"'), name...), `":`...)
 }
 

@@ -28,8 +28,9 @@ var undated = schemas.Faultf(schemas.SnapshotInvalid,
 	"The file does not say when its stock was observed, and no time has been given since it last changed. Run again with --as-of.")
 
 // Snapshot returns the table's i-th item as it is served, with a time and an evidence ID.
-func (s *Stock) Snapshot(i int) schemas.Snapshot {
-	snapshot := s.Table.Snapshot(i)
+func (s *Stock) Snapshot(i int) schemas.Snapshot { return s.complete(s.Table.Snapshot(i)) }
+
+func (s *Stock) complete(snapshot schemas.Snapshot) schemas.Snapshot {
 	switch {
 	case !snapshot.AsOf.IsZero():
 	case !s.Stamp.AsOf.IsZero():

@@ -67,6 +67,14 @@ func (n Part[T]) Save(ctx context.Context, s *Store, pass schemas.PassID, value 
 	return value, nil
 }
 
+// Remember keeps in memory only an output that follows from earlier stages', of about so many items.
+// A worker that lacks it works it out again.
+func (n Part[T]) Remember(s *Store, pass schemas.PassID, value T, items int) T {
+	const bytesAnItem = 200
+	s.cache.put(pass, ledger.PartName(n), value, items*bytesAnItem)
+	return value
+}
+
 // Release frees the memory of a pass that is over.
 func (s *Store) Release(pass schemas.PassID) { s.cache.drop(pass) }
 
@@ -85,7 +93,7 @@ func Resume[T, D any](ctx context.Context, s *Store, pass schemas.PassID, stage 
 	if err := json.Unmarshal(head, draft); err != nil {
 		return nil, err
 	}
-	return unpackReplies(rest)
+	return unpackReplies(ctx, s.Ledger, rest)
 }
 
 // Pause saves an attempt's progress, and returns the error that asks for another.
@@ -94,7 +102,7 @@ func Pause[T, D any](ctx context.Context, s *Store, pass schemas.PassID, stage P
 	if err != nil {
 		return err
 	}
-	rest, err := packReplies(replies)
+	rest, _, err := packReplies("", replies)
 	if err != nil {
 		return err
 	}

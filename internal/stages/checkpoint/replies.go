@@ -16,22 +16,31 @@ import (
 type packedReply struct {
 	source.Reply
 	Length int `json:"length"`
+	// Apart means that the bytes are a piece of evidence of their own, and do not follow.
+	Apart bool `json:"apart,omitempty"`
 }
 
-// packReplies lays replies end to end, their bytes untouched.
-func packReplies(replies []source.Reply) ([]byte, error) {
-	var packed []byte
+// apartFrom is the size from which a reply is worth storing by itself. Smaller ones compress better together.
+const apartFrom = 2 << 10
+
+// packReplies lays replies end to end, their bytes untouched. With a source, it leaves out the large ones, as pieces.
+func packReplies(name schemas.SourceName, replies []source.Reply) (packed []byte, pieces []ledger.Piece, err error) {
 	for _, reply := range replies {
-		head, err := json.Marshal(packedReply{reply, len(reply.Bytes)})
+		apart := name != "" && len(reply.Bytes) >= apartFrom
+		if apart {
+			pieces = append(pieces, ledger.Piece{Digest: reply.Digest, Bytes: reply.Bytes, Slot: fmt.Sprint(name, " ", reply.Tool, " ", reply.First)})
+			reply.Bytes = nil
+		}
+		head, err := json.Marshal(packedReply{reply, len(reply.Bytes), apart})
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		packed = append(append(append(packed, head...), '\n'), reply.Bytes...)
 	}
-	return packed, nil
+	return packed, pieces, nil
 }
 
-func unpackReplies(packed []byte) (replies []source.Reply, err error) {
+func unpackReplies(ctx context.Context, l *ledger.Ledger, packed []byte) (replies []source.Reply, err error) {
 	for len(packed) > 0 {
 		line, rest, _ := bytes.Cut(packed, newline)
 		var head packedReply
@@ -42,18 +51,23 @@ func unpackReplies(packed []byte) (replies []source.Reply, err error) {
 			return nil, fmt.Errorf("a retained reply should have %d bytes, and has %d", head.Length, len(rest))
 		}
 		head.Bytes, packed = rest[:head.Length], rest[head.Length:]
+		if head.Apart {
+			if head.Bytes, err = l.Piece(ctx, head.Digest); err != nil {
+				return nil, err
+			}
+		}
 		replies = append(replies, head.Reply)
 	}
 	return replies, nil
 }
 
 // Retain makes the part that keeps replies as evidence.
-func Retain(name ledger.PartName, replies []source.Reply) ([]ledger.Part, error) {
+func Retain(from schemas.SourceName, name ledger.PartName, replies []source.Reply) ([]ledger.Part, error) {
 	if len(replies) == 0 {
 		return nil, nil
 	}
-	body, err := packReplies(replies)
-	return []ledger.Part{{Name: name, Body: body}}, err
+	body, pieces, err := packReplies(from, replies)
+	return []ledger.Part{{Name: name, Body: body, Pieces: pieces}}, err
 }
 
 // Retained returns the replies that a pass keeps as ledger.Evidence or ledger.Lookups, if any.
@@ -62,5 +76,5 @@ func Retained(ctx context.Context, l *ledger.Ledger, pass schemas.PassID, name l
 	if err != nil && !errors.Is(err, ledger.ErrNotFound) {
 		return nil, err
 	}
-	return unpackReplies(packed)
+	return unpackReplies(ctx, l, packed)
 }

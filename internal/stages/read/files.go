@@ -99,8 +99,9 @@ func (f *Sources) Serve(s config.Settings, table *stockfile.Table, stamp stockmc
 		}
 	}
 	stock := &stockmcp.Stock{Table: table, Stamp: stamp, Source: s.Name}
-	server := stockmcp.NewServer(version.String(), func(context.Context) (*stockmcp.Stock, error) { return stock, nil })
-	client, err := source.New(s.Name, exportTools, source.Options{Version: version.String(), Now: f.now, Server: server.Server})
+	client, err := source.New(s.Name, exportTools, source.Options{
+		Version: version.String(), Now: f.now, Server: stockmcp.NewPrivate(version.String(), stock), Dated: source.Dated(stamp),
+	})
 	if err != nil {
 		return nil, err
 	}
