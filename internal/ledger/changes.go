@@ -77,28 +77,15 @@ func (tx *Tx) publish(ctx context.Context) error {
 	return err
 }
 
-// pruneChanges deletes the changes from before a time, and returns those decisions of the given
-// passes that later ones name. A cursor at the last deleted change has missed nothing, so it stays good.
-func (l *Ledger) pruneChanges(ctx context.Context, before time.Time, passes []schemas.PassID, dryRun bool) (named []int64, err error) {
-	through, err := scanOne[int64](l.row(ctx, `SELECT id FROM changes
+// pruneChanges deletes the changes from before a time, and returns the number of the last of them.
+// A cursor there has missed nothing, so it stays good.
+func (l *Ledger) pruneChanges(ctx context.Context, before time.Time, dryRun bool) (through int64, err error) {
+	through, err = scanOne[int64](l.row(ctx, `SELECT id FROM changes
 		WHERE id < COALESCE((SELECT MIN(id) FROM changes WHERE made_at >= ? AND body IS NOT NULL), ?) ORDER BY id DESC LIMIT 1`, nanos(before), nanos(Never)))
-	if err == nil && !dryRun {
-		err = l.write(ctx, func(tx *Tx) error {
-			return errors.Join(tx.exec(ctx, `DELETE FROM changes WHERE id < ?`, through), tx.exec(ctx, `UPDATE changes SET body = NULL WHERE id = ?`, through))
-		})
+	if err != nil || dryRun {
+		return through, err
 	}
-	if err != nil || len(passes) == 0 {
-		return nil, err
-	}
-	for b, err := range stream(ctx, l.reader, scanBlock, `SELECT `+blockColumns+` FROM changes WHERE id > ?`, through) {
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range b.changes {
-			if _, old := slices.BinarySearch(passes, schemas.PassID(schemas.DecisionID(c.Decision).Pass())); old {
-				named = append(named, c.Decision)
-			}
-		}
-	}
-	return named, nil
+	return through, l.write(ctx, func(tx *Tx) error {
+		return errors.Join(tx.exec(ctx, `DELETE FROM changes WHERE id < ?`, through), tx.exec(ctx, `UPDATE changes SET body = NULL WHERE id = ?`, through))
+	})
 }

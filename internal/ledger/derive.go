@@ -2,8 +2,6 @@ package ledger
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -83,7 +81,7 @@ func (tx *Tx) findLast(ctx context.Context, items []*Standing) error {
 		}
 	}
 	for len(at) > 0 {
-		steps, err := forIDs(ctx, tx.reader, scanStep, `SELECT `+stepColumns+` FROM decisions WHERE id IN %s`, slices.Collect(maps.Keys(at)))
+		steps, err := tx.shelf().steps(ctx, slices.Collect(maps.Keys(at)))
 		if err != nil {
 			return err
 		}
@@ -113,18 +111,14 @@ func (tx *Tx) findLast(ctx context.Context, items []*Standing) error {
 // Decisions returns those of the decisions that exist, and whose records are whole. Damage is for verify to report:
 // it must not keep the rest of a ledger from opening.
 func (r reader) Decisions(ctx context.Context, ids []schemas.DecisionID) (map[schemas.DecisionID]*schemas.Decision, error) {
-	groups := map[schemas.DecisionID][]schemas.DecisionID{}
-	for _, id := range ids {
-		groups[groupOf(id)] = append(groups[groupOf(id)], id)
+	stored := r.shelf()
+	if err := stored.load(ctx, ids); err != nil {
+		return nil, err
 	}
 	decisions := make(map[schemas.DecisionID]*schemas.Decision, len(ids))
-	for first, members := range groups {
-		lines, err := r.group(ctx, first)
-		if err != nil && !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrNotFound) {
-			return nil, err
-		}
-		for _, id := range members {
-			if d, line := new(schemas.Decision), int(id-first); decisions[id] == nil && line < len(lines) && json.Unmarshal(lines[line], d) == nil && d.ID == id {
+	for _, id := range ids {
+		if decisions[id] == nil {
+			if d := stored.decision(id); d != nil {
 				decisions[id] = d
 			}
 		}

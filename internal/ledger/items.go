@@ -45,8 +45,9 @@ type Standing struct {
 	Dropped   bool
 	Announced Announced
 
-	tier    int
-	outlook outlook
+	tier     int
+	revision int64
+	outlook  outlook
 }
 
 // Shown is the part of a Standing that is copied from its decision.
@@ -209,12 +210,15 @@ func (tx *Tx) SaveStandings(ctx context.Context, standings []Standing, now time.
 	for i := range standings {
 		tx.announce(&standings[i], now)
 	}
-	return insertAll(ctx, tx, upsert("items", standingColumns+queriedColumns, 4), standings, (*Standing).appendValues)
+	return insertAll(ctx, tx, upsert("items", standingColumns+queriedColumns, 4)+`, revision = items.revision + 1`, standings, (*Standing).appendValues)
 }
 
 // Standings returns those of the items that the ledger knows, dropped ones included.
 func (r reader) Standings(ctx context.Context, source schemas.SourceName, items []schemas.Item) (map[schemas.Item]*Standing, error) {
-	found, err := forItems(ctx, r, scanStanding, `SELECT `+prefixed("i", standingColumns)+` FROM %s AS v CROSS JOIN items i
+	found, err := forItems(ctx, r, func(row scanner) (*Standing, error) {
+		s := &Standing{}
+		return s, row.Scan(append(s.targets(), (*whole)(&s.revision))...)
+	}, `SELECT `+prefixed("i", standingColumns)+`, i.revision FROM %s AS v CROSS JOIN items i
 		WHERE i.sku = v.column1 AND i.location = v.column2 AND i.source = ?`, source, items)
 	standings := make(map[schemas.Item]*Standing, len(found))
 	for _, s := range found {

@@ -114,6 +114,11 @@ func (r reader) PassResult(ctx context.Context, pass schemas.PassID) (string, er
 	return scanOne[string](r.row(ctx, `SELECT result FROM passes WHERE id = ?`, pass))
 }
 
+// LockPass is PassResult, and keeps other attempts from the pass until the transaction ends.
+func (tx *Tx) LockPass(ctx context.Context, pass schemas.PassID) (string, error) {
+	return scanOne[string](tx.row(ctx, `SELECT result FROM passes WHERE id = ? `+tx.dialect.lockRows, pass))
+}
+
 // ClosePass marks a pass as decided and drops its working notes.
 func (tx *Tx) ClosePass(ctx context.Context, pass schemas.PassID, decided, held int, result string, at time.Time) error {
 	if err := tx.exec(ctx, `UPDATE passes SET decided_at = ?, decided = ?, held = ?, result = ? WHERE id = ?`, nanos(at), decided, held, result, pass); err != nil {
@@ -124,6 +129,13 @@ func (tx *Tx) ClosePass(ctx context.Context, pass schemas.PassID, decided, held 
 
 // DropPass removes a pass that has no decision resting on it.
 func (tx *Tx) DropPass(ctx context.Context, pass schemas.PassID) error {
+	if err := tx.dropEvidence(ctx, pass); err != nil {
+		return err
+	}
+	return tx.exec(ctx, `DELETE FROM passes WHERE id = ?`, pass)
+}
+
+func (tx *Tx) dropEvidence(ctx context.Context, pass schemas.PassID) error {
 	if err := tx.exec(ctx, `DELETE FROM parts WHERE pass = ?`, pass); err != nil {
 		return err
 	}
@@ -132,10 +144,7 @@ func (tx *Tx) DropPass(ctx context.Context, pass schemas.PassID) error {
 	for i := 0; i < len(cited) && err == nil; i++ {
 		err = tx.exec(ctx, dropPiece+` AND digest = ?`, cited[i])
 	}
-	if err != nil {
-		return err
-	}
-	return tx.exec(ctx, `DELETE FROM passes WHERE id = ?`, pass)
+	return err
 }
 
 // DropPasses removes, and returns, the passes whose keys start with prefix of a source's runs that

@@ -4,67 +4,22 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/replenish/replenish/schemas"
 )
 
-// recordsAtOnce is how many decisions are compressed together: enough to compress well, and few
-// enough that reading one is quick. It is part of the stored format.
-const recordsAtOnce = 128
-
-var newline = []byte("\n")
-
-func groupOf(id schemas.DecisionID) schemas.DecisionID { return id - id%recordsAtOnce }
-
-// addRecords stores decisions whose IDs count up from place 0 of one pass.
-func (tx *Tx) addRecords(ctx context.Context, decisions []schemas.Decision) error {
-	var lines bytes.Buffer
-	encoder := schemas.NewEncoder(&lines)
-	for group := range slices.Chunk(decisions, recordsAtOnce) {
-		lines.Reset()
-		for i := range group {
-			if err := encoder.Encode(&group[i]); err != nil {
-				return err
-			}
-		}
-		if err := tx.exec(ctx, `INSERT INTO records (id, body) VALUES (?, ?)`, int64(group[0].ID), compressor.EncodeAll(lines.Bytes(), nil)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// group returns the lines stored together. A pruned decision leaves its line empty.
-func (r reader) group(ctx context.Context, first schemas.DecisionID) ([][]byte, error) {
-	body, err := scanOne[[]byte](r.row(ctx, `SELECT body FROM records WHERE id = ?`, int64(first)))
-	if err == nil {
-		body, err = decompress(body)
-	}
-	return bytes.Split(body, newline), err
-}
-
 // Records returns decisions as stored, each one line of DECISION-v1 JSON, in the order asked for.
 func (r reader) Records(ctx context.Context, ids []schemas.DecisionID) ([][]byte, error) {
-	wanted := map[schemas.DecisionID][]int{}
-	for i, id := range ids {
-		wanted[groupOf(id)] = append(wanted[groupOf(id)], i)
-	}
+	stored := r.shelf()
+	err := stored.load(ctx, ids)
 	records := make([][]byte, len(ids))
-	for first, places := range wanted {
-		lines, err := r.group(ctx, first)
-		for _, i := range places {
-			line := int(ids[i] - first)
-			if err == nil && (line >= len(lines) || len(lines[line]) == 0) {
-				err = ErrNotFound
-			}
-			if err != nil {
-				return nil, fmt.Errorf("decision %s: %w", ids[i], err)
-			}
-			records[i] = bytes.Clone(lines[line])
-		}
+	for i := 0; i < len(ids) && err == nil; i++ {
+		records[i], err = stored.record(ids[i])
+	}
+	if err != nil {
+		return nil, err
 	}
 	return records, nil
 }
@@ -112,26 +67,45 @@ func (r reader) RunRecords(ctx context.Context, run schemas.RunID) iter.Seq2[[]b
 type Record struct {
 	ID   schemas.DecisionID
 	JSON []byte
+	// Repeat means that it is stored as a repeat of an earlier one, and so has no Step of its own.
+	Repeat bool
 }
 
-// PassRecords yields the stored decisions of one pass.
+// PassRecords yields the stored decisions of one pass. It goes on after ErrDamaged, if asked to.
 func (r reader) PassRecords(ctx context.Context, pass schemas.PassID) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		first, last := spanOf(pass)
-		groups, err := Collect(stream(ctx, r, scanOne[int64], `SELECT id FROM records WHERE id BETWEEN ? AND ? ORDER BY id`, int64(first), int64(last)))
-		for _, group := range groups {
-			var lines [][]byte
-			if lines, err = r.group(ctx, schemas.DecisionID(group)); err != nil {
-				break
-			}
-			for i, line := range lines {
-				if len(line) > 0 && !yield(Record{schemas.DecisionID(group + int64(i)), line}, nil) {
-					return
-				}
-			}
-		}
+		firsts, err := Collect(stream(ctx, r, scanOne[int64], `SELECT id FROM records WHERE id BETWEEN ? AND ? ORDER BY id`, int64(first), int64(last)))
 		if err != nil {
 			yield(Record{}, err)
 		}
+		for chunk := range slices.Chunk(firsts, groupsAtOnce) {
+			var ids []schemas.DecisionID
+			for _, first := range chunk {
+				for place := range int64(recordsAtOnce) {
+					ids = append(ids, schemas.DecisionID(first+place))
+				}
+			}
+			stored := r.shelf()
+			if err := stored.load(ctx, ids); err != nil {
+				yield(Record{}, err)
+				return
+			}
+			for _, id := range ids {
+				if line := stored.lines[id]; standing(line) || stored.damaged[id] != nil {
+					if record, err := stored.record(id); !yield(Record{id, record, bytes.HasPrefix(line, []byte{repeatMark})}, err) {
+						return
+					}
+				}
+			}
+		}
 	}
+}
+
+// groupsAtOnce bounds the memory that reading a pass takes.
+const groupsAtOnce = 16
+
+// Repeats counts those of a pass's decisions that are stored as repeats.
+func (r reader) Repeats(ctx context.Context, pass schemas.PassID) (int, error) {
+	return scanOne[int](r.row(ctx, `SELECT COALESCE(MAX(repeats), 0) FROM passes WHERE id = ?`, pass))
 }

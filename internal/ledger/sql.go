@@ -23,11 +23,13 @@ type dialect struct {
 	// argsAtOnce sizes bulk statements. PostgreSQL pays for each round trip. SQLite is quickest a
 	// row at a time: a statement of several rows keeps a journal so that it can be undone.
 	argsAtOnce int
+	// lockRows ends a query that keeps its rows from other writers.
+	lockRows string
 }
 
 var (
-	sqlite   = &dialect{goose.DialectSQLite3, "INTEGER PRIMARY KEY", "BLOB", 1}
-	postgres = &dialect{goose.DialectPostgres, "BIGINT PRIMARY KEY", "BYTEA", 5000}
+	sqlite   = &dialect{goose.DialectSQLite3, "INTEGER PRIMARY KEY", "BLOB", 1, ""}
+	postgres = &dialect{goose.DialectPostgres, "BIGINT PRIMARY KEY", "BYTEA", 5000, "ORDER BY id FOR UPDATE"}
 )
 
 // bind numbers the placeholders for PostgreSQL.
@@ -192,8 +194,8 @@ func (l *Ledger) Update(ctx context.Context, source schemas.SourceName, change f
 func (l *Ledger) UpdateAll(ctx context.Context, sources []schemas.SourceName, change func(*Tx) error) error {
 	return l.write(ctx, func(tx *Tx) error {
 		for _, source := range slices.Sorted(slices.Values(sources)) {
-			if err := tx.row(ctx, `UPDATE sources SET woken = woken WHERE name = ? RETURNING woken`, source).Scan(new(int64)); err != nil {
-				return fmt.Errorf("source %s: %w", source, err)
+			if err := tx.lockSource(ctx, source, `pg_advisory_xact_lock`); err != nil {
+				return err
 			}
 		}
 		return change(tx)

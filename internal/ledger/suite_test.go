@@ -59,6 +59,10 @@ func runSuite(t *testing.T, newPlace func(*testing.T) place) {
 		"IDs after a restore":                idsAfterARestore,
 		"changes outlast pruning":            changesOutlastPruning,
 		"prune keeps current and taken ones": prune,
+		"repeats read back, thin and prune":  repeats,
+		"nothing repeats a damaged record":   repeatOfDamage,
+		"a write overtakes what was read":    overtaken,
+		"evidence is stored once":            pieces,
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := fixture{T: t, place: newPlace(t), ctx: t.Context()}
@@ -119,7 +123,7 @@ func (f fixture) decide(at time.Time, run schemas.RunID, decisions ...schemas.De
 			standing.ReadOrder = Sequence(pass)
 			standings = append(standings, standing)
 		}
-		require.NoError(f, tx.AddDecisions(f.ctx, decisions, steps))
+		require.NoError(f, tx.AddDecisions(f.ctx, must(tx.Pack(f.ctx, decisions, steps))(f)))
 		require.NoError(f, tx.SaveStandings(f.ctx, standings, at))
 		return tx.ClosePass(f.ctx, pass, len(decisions), 0, "{}", at)
 	}))

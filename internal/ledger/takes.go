@@ -119,6 +119,9 @@ func scanTake(row scanner) (t Take, err error) {
 
 // SaveTakes writes takes, each as its next revision. The caller also saves their items' outlooks.
 func (tx *Tx) SaveTakes(ctx context.Context, takes ...Take) error {
+	if err := insertAll(ctx, tx, `UPDATE items SET revision = revision + 1 WHERE id IN (%s)`, takes, func(t *Take, args []any) []any { return append(args, int64(t.Item)) }); err != nil {
+		return err
+	}
 	return insertAll(ctx, tx, upsert("takes", takeColumns+", ref_key", 9), takes, func(t *Take, args []any) []any {
 		next := *t
 		next.Revision++

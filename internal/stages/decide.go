@@ -11,26 +11,46 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// Decide reads the clock, applies the gate and writes the decisions, all in one transaction.
-// Repeating it returns the first result. Whatever is held is parked with the given workflow.
+// Decide reads the clock, applies the gate and writes the decisions in one transaction. Repeating
+// it returns the first result. Whatever is held is parked with the given workflow.
+//
+// The work is done before the ledger is locked, so batches decide side by side. If another has
+// written one of the items meanwhile, it is all done again under the lock, clock included.
 func (p *Stages) Decide(ctx context.Context, pass schemas.Pass, workflow schemas.WorkflowID) (summary schemas.Decided, err error) {
 	f, facts, loadErr := p.gather(ctx, pass)
 	if loadErr != nil && !errors.Is(loadErr, checkpoint.ErrPassLost) {
 		return summary, loadErr
 	}
-	err = p.Ledger.Update(ctx, pass.Source, func(tx *ledger.Tx) error {
-		switch earlier, err := tx.PassResult(ctx, pass.ID); {
-		case err != nil:
-			return checkpoint.Lost(err)
-		case earlier != "":
-			return json.Unmarshal([]byte(earlier), &summary)
-		case loadErr != nil:
-			return loadErr
+	once := func(commit func(*ledger.Tx) (schemas.Decided, error)) func(*ledger.Tx) error {
+		return func(tx *ledger.Tx) error {
+			switch earlier, err := tx.LockPass(ctx, pass.ID); {
+			case err != nil:
+				return checkpoint.Lost(err)
+			case earlier != "":
+				return json.Unmarshal([]byte(earlier), &summary)
+			case loadErr != nil:
+				return loadErr
+			}
+			summary, err = commit(tx)
+			return err
 		}
-		r := recording{tx: tx, pass: pass, fetched: f, workflow: workflow, now: p.Now().UTC()}
-		summary, err = r.decide(ctx, facts)
-		return err
-	})
+	}
+	start := recording{reader: p.Ledger, pass: pass, fetched: f, workflow: workflow}
+	// Takes that move to other items need the whole source.
+	r := start
+	done := loadErr == nil && r.prepare(ctx, facts, p.Now) == nil && len(r.orphaned) == 0 &&
+		p.Ledger.UpdateItems(ctx, pass.Source, r.priors, once(func(tx *ledger.Tx) (schemas.Decided, error) { return r.commit(ctx, tx) })) == nil
+	if err = nil; !done {
+		summary = schemas.Decided{}
+		err = p.Ledger.Update(ctx, pass.Source, once(func(tx *ledger.Tx) (schemas.Decided, error) {
+			r = start
+			r.reader = tx
+			if err := r.prepare(ctx, facts, p.Now); err != nil {
+				return schemas.Decided{}, err
+			}
+			return r.commit(ctx, tx)
+		}))
+	}
 	if err == nil {
 		p.Checkpoints.Release(pass.ID)
 	}

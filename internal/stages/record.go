@@ -20,20 +20,30 @@ const maxDisplaced = 1000
 
 // recording is one pass's decisions on their way into the ledger.
 type recording struct {
-	tx       *ledger.Tx
+	reader   passReader
 	pass     schemas.Pass
 	fetched  *fetched
 	workflow schemas.WorkflowID
 	now      time.Time
 
+	priors    []*ledger.Standing
 	takes     map[ledger.ItemID][]ledger.Take
 	decisions []schemas.Decision
 	steps     []ledger.Step
 	standings []ledger.Standing
 	followed  []ledger.Take
+	packed    ledger.Packed
 	// orphaned are the items that this pass drops, and that have open takes.
 	orphaned  []ledger.Standing
 	displaced []schemas.WorkflowID
+}
+
+// passReader is the ledger, in a transaction or not.
+type passReader interface {
+	Standings(context.Context, schemas.SourceName, []schemas.Item) (map[schemas.Item]*ledger.Standing, error)
+	OpenTakes(context.Context, []*ledger.Standing, time.Time) (map[ledger.ItemID][]ledger.Take, error)
+	Expand(context.Context, schemas.SourceName, []schemas.Item) ([]schemas.Item, error)
+	Pack(context.Context, []schemas.Decision, []ledger.Step) (ledger.Packed, error)
 }
 
 // entry is one item of the pass, and where it stood before.
@@ -44,14 +54,15 @@ type entry struct {
 	received []schemas.Line
 }
 
-func (r *recording) decide(ctx context.Context, facts []schemas.Facts) (schemas.Decided, error) {
-	priors, err := r.load(ctx, facts)
+// prepare works out all that commit will write.
+func (r *recording) prepare(ctx context.Context, facts []schemas.Facts, clock func() time.Time) error {
+	priors, err := r.load(ctx, facts, clock)
 	if err != nil {
-		return schemas.Decided{}, err
+		return err
 	}
 	regrouped, err := r.regrouped(ctx, facts)
 	if err != nil {
-		return schemas.Decided{}, err
+		return err
 	}
 	// Acceptances are stored together, so that listing them reads few records.
 	var accepted, others []*entry
@@ -75,19 +86,22 @@ func (r *recording) decide(ctx context.Context, facts []schemas.Facts) (schemas.
 	for _, e := range append(accepted, others...) {
 		r.record(e)
 	}
-	return r.commit(ctx)
+	r.packed, err = r.reader.Pack(ctx, r.decisions, r.steps)
+	return err
 }
 
-func (r *recording) load(ctx context.Context, facts []schemas.Facts) (map[schemas.Item]*ledger.Standing, error) {
+// load reads the clock after the items, so that no decision is dated before the one it replaces.
+func (r *recording) load(ctx context.Context, facts []schemas.Facts, clock func() time.Time) (map[schemas.Item]*ledger.Standing, error) {
 	items := make([]schemas.Item, len(facts))
 	for i := range facts {
 		items[i] = facts[i].Item
 	}
-	priors, err := r.tx.Standings(ctx, r.pass.Source, items)
+	priors, err := r.reader.Standings(ctx, r.pass.Source, items)
+	r.now, r.priors = clock().UTC(), slices.Collect(maps.Values(priors))
 	if err != nil || len(priors) == 0 {
 		return priors, err
 	}
-	r.takes, err = r.tx.OpenTakes(ctx, slices.Collect(maps.Values(priors)), r.now)
+	r.takes, err = r.reader.OpenTakes(ctx, r.priors, r.now)
 	return priors, err
 }
 
@@ -106,7 +120,7 @@ func (r *recording) regrouped(ctx context.Context, facts []schemas.Facts) (map[s
 			whole = append(whole, item)
 		}
 	}
-	known, err := r.tx.Expand(ctx, r.pass.Source, whole)
+	known, err := r.reader.Expand(ctx, r.pass.Source, whole)
 	for _, item := range known {
 		if item.Location != "" {
 			regrouped[schemas.Item{SKU: item.SKU}] = true
@@ -201,18 +215,18 @@ func (r *recording) displace(prior ledger.Standing) {
 	}
 }
 
-func (r *recording) commit(ctx context.Context) (summary schemas.Decided, err error) {
-	if err := r.tx.AddDecisions(ctx, r.decisions, r.steps); err != nil {
+func (r *recording) commit(ctx context.Context, tx *ledger.Tx) (summary schemas.Decided, err error) {
+	if err := tx.AddDecisions(ctx, r.packed); err != nil {
 		return summary, err
 	}
-	if err := r.tx.SaveStandings(ctx, r.standings, r.now); err != nil {
+	if err := tx.SaveStandings(ctx, r.standings, r.now); err != nil {
 		return summary, err
 	}
-	if err := r.tx.SaveTakes(ctx, r.followed...); err != nil {
+	if err := tx.SaveTakes(ctx, r.followed...); err != nil {
 		return summary, err
 	}
 	for _, item := range r.orphaned {
-		if err := worklist.Regroup(ctx, r.tx, item, r.takes[item.ID], r.now); err != nil {
+		if err := worklist.Regroup(ctx, tx, item, r.takes[item.ID], r.now); err != nil {
 			return summary, err
 		}
 	}
@@ -224,17 +238,17 @@ func (r *recording) commit(ctx context.Context) (summary schemas.Decided, err er
 			summary.First = append(summary.First, schemas.DecidedItem{Item: d.Item.String(), ID: d.ID, Verdict: d.Verdict})
 		}
 	}
-	if summary.Holding, err = holdingOf(ctx, r.tx, r.fetched.Settings, r.workflow); err != nil {
+	if summary.Holding, err = holdingOf(ctx, tx, r.fetched.Settings, r.workflow); err != nil {
 		return summary, err
 	}
-	woken, err := r.tx.Woken(ctx, r.pass.Source)
+	woken, err := tx.Woken(ctx, r.pass.Source)
 	if err != nil {
 		return summary, err
 	}
 	summary.ReadAgain = summary.Holding.Count > 0 && r.fetched.ReadOrder < woken
 
 	if len(r.decisions) == 0 {
-		return summary, r.tx.DropPass(ctx, r.pass.ID)
+		return summary, tx.DropPass(ctx, r.pass.ID)
 	}
 	// Only a retry reads this, and the decisions themselves are beside it.
 	brief := summary
@@ -243,5 +257,5 @@ func (r *recording) commit(ctx context.Context) (summary schemas.Decided, err er
 	if err != nil {
 		return summary, err
 	}
-	return summary, r.tx.ClosePass(ctx, r.pass.ID, len(r.decisions), summary.Decisions.Of(schemas.Hold), string(result), r.now)
+	return summary, tx.ClosePass(ctx, r.pass.ID, len(r.decisions), summary.Decisions.Of(schemas.Hold), string(result), r.now)
 }

@@ -51,9 +51,13 @@ func (a *passAudit) run(ctx context.Context) error {
 		current[item.Decision] = append(current[item.Decision], item)
 	}
 
+	repeats, err := a.ledger.Repeats(ctx, a.pass)
+	if err != nil {
+		return err
+	}
 	for record, err := range a.ledger.PassRecords(ctx, a.pass) {
 		if errors.Is(err, ledger.ErrDamaged) {
-			break // each decision not reached is reported below
+			continue // each decision not reached is reported below
 		}
 		if err != nil {
 			return err
@@ -63,6 +67,11 @@ func (a *passAudit) run(ctx context.Context) error {
 		err = decode(record, &d)
 		if err == nil {
 			err = a.recompute(ctx, &d)
+		}
+		if record.Repeat {
+			if repeats--; err == nil {
+				steps[record.ID] = ledger.StepOf(&d, 0)
+			}
 		}
 		if err == nil {
 			err = compareCopies(&d, steps[record.ID], current[record.ID])
@@ -81,7 +90,13 @@ func (a *passAudit) run(ctx context.Context) error {
 	for _, item := range a.current {
 		if current[item.Decision] != nil {
 			a.differ(item.Decision, item.Item, "its record is missing or damaged")
+			if _, whole := steps[item.Decision]; !whole {
+				repeats--
+			}
 		}
+	}
+	if repeats > 0 {
+		a.differ(schemas.NewDecisionID(int64(a.pass), 0), schemas.Item{}, "the records of %d repeated decisions in its pass are missing or damaged", repeats)
 	}
 	return ctx.Err()
 }
@@ -188,7 +203,7 @@ func normal(s schemas.Snapshot) schemas.Snapshot {
 
 // compareCopies checks what the history and the lists say about a decision.
 func compareCopies(d *schemas.Decision, step ledger.Step, current []*ledger.Standing) error {
-	if step != ledger.StepOf(d, step.Previous) {
+	if step.Previous, step.Base = 0, 0; step != ledger.StepOf(d, 0) {
 		return errors.New("the item's history disagrees with its record")
 	}
 	for _, item := range current {

@@ -16,3 +16,12 @@ CREATE TABLE citations (
     PRIMARY KEY (pass, digest)
 );
 CREATE INDEX citations_digest ON citations (digest);
+
+-- A decision that only repeats an earlier one is a line in records, and has no row in decisions.
+ALTER TABLE passes ADD COLUMN repeats BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX passes_repeating ON passes (decided_at) WHERE repeats > 0;
+-- Where previous is a repeat, the decision that it repeats: the history goes on there once it is thinned.
+ALTER TABLE decisions ADD COLUMN base BIGINT NOT NULL DEFAULT 0;
+
+-- Counts the writes of an item and its takes, so that a pass can be worked out before it has the lock.
+ALTER TABLE items ADD COLUMN revision BIGINT NOT NULL DEFAULT 0;
