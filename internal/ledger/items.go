@@ -207,10 +207,23 @@ func scanItem(row scanner) (item schemas.Item, err error) {
 // SaveStandings writes items' current decisions, and announces what that changes. Every write of
 // an item goes through it.
 func (tx *Tx) SaveStandings(ctx context.Context, standings []Standing, now time.Time) error {
+	var moved, changed []*Standing
 	for i := range standings {
-		tx.announce(&standings[i], now)
+		s := &standings[i]
+		tx.announce(s, now)
+		// PostgreSQL writes a whole row either way.
+		if was := tx.unchanged[s.ID]; was != nil && tx.dialect == sqlite && s.onlyMoved(was) {
+			moved = append(moved, s)
+		} else {
+			changed = append(changed, s)
+		}
+		delete(tx.unchanged, s.ID)
 	}
-	return insertAll(ctx, tx, upsert("items", standingColumns+queriedColumns, 4)+`, revision = items.revision + 1`, standings, (*Standing).appendValues)
+	if err := insertAll(ctx, tx, moveItem, moved, func(s **Standing, args []any) []any { return (*s).appendMoved(args) }); err != nil {
+		return err
+	}
+	return insertAll(ctx, tx, upsert("items", standingColumns+queriedColumns, 4)+`, revision = items.revision + 1`,
+		changed, func(s **Standing, args []any) []any { return (*s).appendValues(args) })
 }
 
 // Standings returns those of the items that the ledger knows, dropped ones included.

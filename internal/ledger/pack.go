@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
@@ -28,22 +27,21 @@ func (r reader) Pack(ctx context.Context, decisions []schemas.Decision, steps []
 		return p, err
 	}
 	var (
-		record         bytes.Buffer
+		encoder        recordEncoder
 		lines, scratch []byte
 	)
-	encoder := schemas.NewEncoder(&record)
 	for chunk := range slices.Chunk(decisions, recordsAtOnce) {
 		lines = lines[:0]
 		for i := range chunk {
 			d := &chunk[i]
-			record.Reset()
-			if err := encoder.Encode(d); err != nil {
+			record, err := encoder.encode(d)
+			if err != nil {
 				return p, err
 			}
-			step, text := steps[d.ID.Place()], bytes.TrimSuffix(record.Bytes(), newline)
+			step := steps[d.ID.Place()]
 			id, base := earlier.base(step.Previous)
 			if len(base) > 0 {
-				if again, ok := repeatOf(d.ID, text, base, &scratch); ok {
+				if again, ok := repeatOf(d.ID, record, base, &scratch); ok {
 					again.base, again.previous = id, step.Previous
 					lines = append(again.appendLine(lines, d.ID), '\n')
 					p.repeats++
@@ -53,7 +51,7 @@ func (r reader) Pack(ctx context.Context, decisions []schemas.Decision, steps []
 			if id != step.Previous {
 				step.Base = id
 			}
-			lines, p.steps = append(lines, record.Bytes()...), append(p.steps, step)
+			lines, p.steps = append(append(lines, record...), '\n'), append(p.steps, step)
 		}
 		p.pass, p.groups = schemas.PassID(chunk[0].ID.Pass()), append(p.groups, group{chunk[0].ID, compressor.EncodeAll(lines, nil)})
 	}

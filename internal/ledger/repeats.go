@@ -63,6 +63,14 @@ func (s seeker) after(text string) seeker {
 	return s
 }
 
+// last is before, for the last place that text has.
+func (s seeker) last(text string) seeker {
+	if i := bytes.LastIndex(s.record, []byte(text)); s.at >= 0 && i >= s.at {
+		return seeker{s.record, i}
+	}
+	return seeker{at: -1}
+}
+
 func (s seeker) upTo(end seeker) extent {
 	if s.at < 0 || end.at < s.at {
 		return extent{}
@@ -89,7 +97,7 @@ func movingIn(record []byte) (found [movingParts]extent) {
 		return found
 	}
 	head, facts := seeker{record: record[:policy.at]}, seeker{record[:outcome.at], policy.at}
-	newest := facts.before(`,"newest_seen":"`)
+	newest := seeker{facts.record, max(policy.at, outcome.at-64)}.before(`,"newest_seen":"`)
 	if newest.at < 0 {
 		newest = outcome
 	}
@@ -103,7 +111,7 @@ func movingIn(record []byte) (found [movingParts]extent) {
 		movingOrdersAsOf: facts.after(`,"orders":{`).after(`"as_of":"`).until(`"`),
 		movingLookup:     facts.after(`,"read":{`).after(`"at":"`).until(`]`),
 		movingNewestSeen: newest.upTo(outcome),
-		movingWorkflow:   outcome.after(`,"workflow_id":`).upTo(seeker{at: len(record)}),
+		movingWorkflow:   outcome.last(`,"workflow_id":`).after(`:`).upTo(seeker{at: len(record)}),
 	}
 	// What a hold says of a snapshot's age moves with the clock.
 	if bytes.HasPrefix(record[outcome.at:], []byte(`,"outcome":"hold"`)) {

@@ -172,3 +172,18 @@ func pieces(f fixture) {
 	drop(second)
 	assert.Zero(f, f.count("evidence"))
 }
+
+func TestRecordsAreWhatPlainEncodingGives(t *testing.T) {
+	var encoder recordEncoder
+	reads := []*schemas.Read{nil, {Tool: `a<b,"checks":null`}, {Tool: "other"}}
+	checks := [][]schemas.Check{nil, {}, {{Name: "a", State: schemas.Failed}}, {{Name: "a", State: schemas.Established}}}
+	for i := range 48 {
+		d := readAt(`,"policy":{`, "1", noon)
+		d.Read, d.Checks, d.WorkflowID = reads[i/2%3], checks[i/3%4], `,"checks":null`
+		var want bytes.Buffer
+		require.NoError(t, schemas.NewEncoder(&want).Encode(d))
+		got, err := encoder.encode(&d)
+		require.NoError(t, err)
+		assert.Equal(t, want.String(), string(got)+"\n")
+	}
+}

@@ -157,6 +157,8 @@ type Tx struct {
 	reader
 	tx    *sql.Tx
 	floor Sequence
+	// unchanged are items as their rows are known to be.
+	unchanged map[ItemID]*Standing
 	// news is published at the commit, in newsOrder.
 	news        map[ItemID]*news
 	newsOrder   []ItemID
@@ -207,7 +209,8 @@ func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
 	return err
 }
 
-// insertAll writes many rows with few statements. The statement's %s becomes the rows' values.
+// insertAll writes many rows with few statements. The statement's %s becomes the rows' values. One
+// that spells a row's out instead is for SQLite alone.
 func insertAll[T any](ctx context.Context, tx *Tx, statement string, rows []T, appendValues func(*T, []any) []any) error {
 	if len(rows) == 0 {
 		return nil
@@ -222,7 +225,7 @@ func insertAll[T any](ctx context.Context, tx *Tx, statement string, rows []T, a
 		var err error
 		if len(args) != len(chunk)*width {
 			// PostgreSQL's driver would name the statement, which a pooler does not allow.
-			if query = tx.dialect.bind(fmt.Sprintf(statement, tuples(len(chunk), width))); tx.dialect == sqlite {
+			if query = tx.dialect.bind(strings.Replace(statement, "%s", tuples(len(chunk), width), 1)); tx.dialect == sqlite {
 				if prepared, err = tx.tx.PrepareContext(ctx, query); err != nil {
 					return err
 				}
