@@ -15,6 +15,8 @@ type Holding struct {
 	Count   int         `json:"count"`
 	Reasons []HoldCount `json:"causes,omitempty"`
 	First   []HeldItem  `json:"first,omitempty"`
+	// SKUs are those of the held items, sorted: the first 50, or as many as a search attribute has room for.
+	SKUs []SKU `json:"skus,omitempty"`
 	// MaxAge is the longest that the workflow waits between checks.
 	MaxAge Duration `json:"max_age,omitempty"`
 }

@@ -111,7 +111,13 @@ func holdingDetails(h schemas.Holding, nextCheck time.Time) string {
 		items = append(items, "- "+literal(held.Item, 80)+": "+literal(held.Detail, 300))
 	}
 	if more := h.Count - len(h.First); more > 0 {
-		items = append(items, "- and "+schemas.Grouped(more)+" more")
+		var skus []string
+		for _, sku := range h.SKUs {
+			skus = append(skus, literal(string(sku), 80))
+		}
+		if items = append(items, "- and "+schemas.Grouped(more)+" more"); len(skus) > 0 {
+			items = append(items, "", "`"+HeldKey.GetName()+"` finds it by "+strings.Join(skus, ", ")+".")
+		}
 	}
 	return strings.Join(append(lines, strings.Join(items, "\n")), "\n\n")
 }

@@ -58,7 +58,8 @@ var (
 	SKUKey     = temporal.NewSearchAttributeKeyKeyword("ReplenishSku")
 	StateKey   = temporal.NewSearchAttributeKeyKeyword("ReplenishState")
 	ReasonsKey = temporal.NewSearchAttributeKeyKeywordList("ReplenishHoldReasons")
+	HeldKey    = temporal.NewSearchAttributeKeyKeywordList("ReplenishHeldSkus")
 )
 
 // SearchAttributes are those that a namespace must have registered.
-var SearchAttributes = []temporal.SearchAttributeKey{SourceKey, SKUKey, StateKey, ReasonsKey}
+var SearchAttributes = []temporal.SearchAttributeKey{SourceKey, SKUKey, StateKey, ReasonsKey, HeldKey}

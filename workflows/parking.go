@@ -175,19 +175,29 @@ func (p *parking) show(ctx workflow.Context, state State) {
 		reasons = append(reasons, string(cause.Reason))
 	}
 	slices.Sort(reasons)
+	var skus []string
+	for _, sku := range p.holding.SKUs {
+		skus = append(skus, string(sku))
+	}
 	shown := workflow.GetTypedSearchAttributes(ctx)
-	shownState, _ := shown.GetKeyword(StateKey)
-	shownReasons, _ := shown.GetKeywordList(ReasonsKey)
-	if shownState == string(state) && slices.Equal(shownReasons, reasons) {
+	updates := slices.Concat(relist(shown, ReasonsKey, reasons), relist(shown, HeldKey, skus))
+	if shownState, _ := shown.GetKeyword(StateKey); shownState == string(state) && len(updates) == 0 {
 		return
 	}
-	updates := []temporal.SearchAttributeUpdate{StateKey.ValueSet(string(state))}
-	if len(reasons) > 0 {
-		updates = append(updates, ReasonsKey.ValueSet(reasons))
-	} else if len(shownReasons) > 0 {
-		updates = append(updates, ReasonsKey.ValueUnset())
-	}
+	updates = append(updates, StateKey.ValueSet(string(state)))
 	if err := workflow.UpsertTypedSearchAttributes(ctx, updates...); err != nil {
 		workflow.GetLogger(ctx).Warn("search attributes were not updated", "error", err)
+	}
+}
+
+// relist gives the update, if any, that makes a list attribute show these values.
+func relist(shown temporal.SearchAttributes, key temporal.SearchAttributeKeyKeywordList, values []string) []temporal.SearchAttributeUpdate {
+	switch was, _ := shown.GetKeywordList(key); {
+	case slices.Equal(was, values):
+		return nil
+	case len(values) == 0:
+		return []temporal.SearchAttributeUpdate{key.ValueUnset()}
+	default:
+		return []temporal.SearchAttributeUpdate{key.ValueSet(values)}
 	}
 }

@@ -2,6 +2,8 @@ package stages
 
 import (
 	"context"
+	"encoding/json"
+	"slices"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
@@ -33,10 +35,11 @@ func holdingOf(ctx context.Context, r holdsReader, s config.Settings, holder sch
 	for _, cause := range causes {
 		holding.Count += cause.Count
 	}
-	items, err := r.HeldBy(ctx, s.Name, holder, shown)
+	items, err := r.HeldBy(ctx, s.Name, holder, searchable)
 	if err != nil {
 		return schemas.Holding{}, err
 	}
+	holding.SKUs, items = skusOf(items), items[:min(len(items), shown)]
 	standings, err := r.Standings(ctx, s.Name, items)
 	for _, item := range items {
 		if standing := standings[item]; standing != nil {
@@ -44,6 +47,23 @@ func holdingOf(ctx context.Context, r holdsReader, s config.Settings, holder sch
 		}
 	}
 	return holding, err
+}
+
+// Temporal refuses a search attribute of over 2 KB. searchableBytes leaves room for its wrapping.
+const (
+	searchable      = 50
+	searchableBytes = 1900
+)
+
+func skusOf(items []schemas.Item) (skus []schemas.SKU) {
+	room := searchableBytes
+	for _, item := range items {
+		if encoded, _ := json.Marshal(item.SKU); len(encoded) < room && !slices.Contains(skus, item.SKU) {
+			skus, room = append(skus, item.SKU), room-len(encoded)-1
+		}
+	}
+	slices.Sort(skus)
+	return skus
 }
 
 // Route sorts a signal's items by the workflow that holds them. With everything, every hold counts.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
@@ -43,7 +44,44 @@ func (s Survey) Shapes() (shapes []schemas.Digest) {
 
 // Preflight finds the mistakes that would spoil a whole sweep, before anything is decided or
 // remembered. They are InputErrors.
-func (p *Planner) Preflight(ctx context.Context, s config.Settings) (survey Survey, err error) {
+func (p *Planner) Preflight(ctx context.Context, s config.Settings) (Survey, error) {
+	return p.preflight(ctx, s, func(ctx context.Context, s config.Settings, o read.Offered) (schemas.Doubt, error) {
+		doubt, err := p.DoubtFile(ctx, s, o)
+		if err == nil {
+			p.weighed.Store(s.Name, weighing{termsOf(s, o), doubt, p.Now()})
+		}
+		return doubt, err
+	})
+}
+
+// weighing is a file, set against the ledger.
+type weighing struct {
+	terms weighingTerms
+	doubt schemas.Doubt
+	at    time.Time
+}
+
+type weighingTerms struct {
+	file                       schemas.Fingerprint
+	confirmed, partial, orders bool
+}
+
+func termsOf(s config.Settings, o read.Offered) weighingTerms {
+	return weighingTerms{o.Fingerprint, s.Confirmed, s.Source.Partial, s.Orders != nil}
+}
+
+// weighingLasts is long enough for a command to start the sweep that it has just checked.
+const weighingLasts = 5 * time.Second
+
+func (p *Planner) weighOnce(ctx context.Context, s config.Settings, o read.Offered) (schemas.Doubt, error) {
+	stored, _ := p.weighed.LoadAndDelete(s.Name)
+	if w, ok := stored.(weighing); ok && w.terms == termsOf(s, o) && p.Now().Sub(w.at) < weighingLasts {
+		return w.doubt, nil
+	}
+	return p.DoubtFile(ctx, s, o)
+}
+
+func (p *Planner) preflight(ctx context.Context, s config.Settings, weigh func(context.Context, config.Settings, read.Offered) (schemas.Doubt, error)) (survey Survey, err error) {
 	mistake := func(err error) (Survey, error) {
 		if ctx.Err() != nil {
 			return survey, ctx.Err()
@@ -60,7 +98,7 @@ func (p *Planner) Preflight(ctx context.Context, s config.Settings) (survey Surv
 		if survey.offered, err = p.Offer(ctx, s, stock); err != nil {
 			return survey, err
 		}
-		if survey.Doubt, err = p.DoubtFile(ctx, s, survey.offered); err != nil {
+		if survey.Doubt, err = weigh(ctx, s, survey.offered); err != nil {
 			return survey, err
 		}
 		survey.Export = survey.offered.Export

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"sync"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
@@ -18,13 +19,18 @@ import (
 
 const (
 	// smallRun is the most items that get a workflow each, so that each has a readable history.
-	smallRun = 50
+	// A workflow costs as much as some 2,000 items in one.
+	smallRun = 8
 	// slicesAtOnce bounds one step of planning.
 	slicesAtOnce = 50
 )
 
 // Planner does the work of the Sweep workflow. It is safe for concurrent use.
-type Planner struct{ *learn.Learner }
+type Planner struct {
+	*learn.Learner
+	// weighed holds each source's last weighing, until the sweep that it was for takes it.
+	weighed sync.Map
+}
 
 // BeginRun checks the source and records a run, once for each key. A run over the whole source
 // supersedes any that is unfinished, since it will read everything again.
@@ -40,7 +46,7 @@ func (p *Planner) BeginRun(ctx context.Context, key string, name schemas.SourceN
 		return schemas.Bookmark{}, err
 	}
 	run := ledger.Run{ID: schemas.RunID(order), Source: name, WorkflowID: workflow, State: schemas.Running, StartedAt: p.Now(), Once: once}
-	survey, err := p.Preflight(ctx, s)
+	survey, err := p.preflight(ctx, s, p.weighOnce)
 	if _, ok := errors.AsType[config.InputError](err); ok {
 		run.State, run.EndedAt, run.Problem = schemas.Stopped, run.StartedAt, schemas.Printable(err.Error())
 		_, recordErr := p.Ledger.BeginRun(ctx, key, run, false)
