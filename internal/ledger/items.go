@@ -150,7 +150,7 @@ const standingColumns = `id, source, sku, location, decision, read_order, run, t
 	carried, owed, max_age, last_take, outlook, category, stock_out, chase_from, taken_at, buying, surplus, runs_out, ` + announcedColumns
 
 // queriedColumns follow from the rest, and are never read back.
-const queriedColumns = `, open_from, folded`
+const queriedColumns = `, open_from, folded, room`
 
 func (s *Standing) appendValues(args []any) []any {
 	tier := slices.Index(tiers, s.Outcome())
@@ -165,7 +165,7 @@ func (s *Standing) appendValues(args []any) []any {
 		storedLocations(s.Last.Locations).text(), s.Absent,
 		string(s.Carried), string(s.Owed), int64(s.MaxAge), int64(s.LastTake), s.outlook.String(),
 		s.Category, int64(s.StockOut), int64(s.ChaseFrom), nanos(s.TakenAt), s.Buying.text(), s.surplusText(), int64(s.RunsOut))
-	return append(s.Announced.appendValues(args), s.openFrom(), s.folded())
+	return append(s.Announced.appendValues(args), s.openFrom(), s.folded(), s.room())
 }
 
 // storedTier scans a tier into its Standing.

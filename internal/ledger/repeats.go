@@ -26,6 +26,7 @@ const (
 	movingID = iota
 	movingDecidedAt
 	movingAsOf
+	movingAsOfFrom
 	movingEvidenceID
 	movingLine
 	movingRead
@@ -105,6 +106,7 @@ func movingIn(record []byte) (found [movingParts]extent) {
 		movingID:         head.after(`{"id":"`).until(`"`),
 		movingDecidedAt:  head.after(`,"decided_at":"`).until(`"`),
 		movingAsOf:       head.after(`,"as_of":"`).until(`"`),
+		movingAsOfFrom:   head.after(`,"as_of_from":"`).until(`"`),
 		movingEvidenceID: head.after(`,"evidence_id":"`).until(`"`),
 		movingLine:       head.after(`,"line":`).digits(),
 		movingRead:       head.after(`,"read":{`).after(`"at":"`).until(`]`),

@@ -16,13 +16,13 @@ import (
 
 // The line and the base are as a ledger has them, so this pins the stored format.
 func TestAStoredRepeatReadsBack(t *testing.T) {
-	const shape = `{"id":"%s","sku":"A","decided_at":"%s","snapshot":{"sku":"A","as_of":"%[3]s","evidence_id":"%[4]s","name":"say \",\"line\":1","line":%[5]s},` +
+	const shape = `{"id":"%s","sku":"A","decided_at":"%s","snapshot":{"sku":"A","as_of":"%[3]s","as_of_from":"%[12]s","evidence_id":"%[4]s","name":"say \",\"line\":1","line":%[5]s},` +
 		`"read":{"tool":"list","at":"%[6]s],"schemas":[]},"policy":{"origin":"x"},"orders":{"as_of":"%[7]s"},` +
 		`"recommendation":{"reply":"{\"evidence_id\":\"%[4]s\"}","evidence_id":"%[4]s"},` +
 		`"evidence":{"record":{"as_of":"%[3]s","evidence_id":"%[4]s"},"read":{"at":"%[8]s]}}%[9]s,"outcome":"hold","detail":%[10]s,"quantity":null,"evidence_id":"%[4]s","workflow_id":%[11]s`
-	base := fmt.Sprintf(shape, "d1-0", "t1", "t2", "e1", "7", `t3","digests":["a"`, "t4", `t5","digests":["b"`, "", `"1h old"`, `"w1"}`)
-	parts := []any{"d9-3", "u1", "u2", "e22", "12", `u3","digests":["c"`, "u4", `u5","digests":["d"`, `,"newest_seen":"t2"`, `"2h old"`, `"w9"}`}
-	line := "=8388611\t3\tu1\tu2\te22\t12\tu3\",\"digests\":[\"c\"\tu4\tu5\",\"digests\":[\"d\"\t,\"newest_seen\":\"t2\"\t\"2h old\"\t\"w9\"}"
+	base := fmt.Sprintf(shape, "d1-0", "t1", "t2", "e1", "7", `t3","digests":["a"`, "t4", `t5","digests":["b"`, "", `"1h old"`, `"w1"}`, "saved")
+	parts := []any{"d9-3", "u1", "u2", "e22", "12", `u3","digests":["c"`, "u4", `u5","digests":["d"`, `,"newest_seen":"t2"`, `"2h old"`, `"w9"}`, "stated"}
+	line := "=8388611\t3\tu1\tu2\tstated\te22\t12\tu3\",\"digests\":[\"c\"\tu4\tu5\",\"digests\":[\"d\"\t,\"newest_seen\":\"t2\"\t\"2h old\"\t\"w9\"}"
 
 	id := schemas.NewDecisionID(9, 3)
 	r, ok := readRepeat(id, []byte(line))

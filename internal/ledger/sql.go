@@ -52,6 +52,7 @@ type reader struct {
 	db interface {
 		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
 		QueryRowContext(context.Context, string, ...any) *sql.Row
+		PrepareContext(context.Context, string) (*sql.Stmt, error)
 	}
 	dialect *dialect
 }
@@ -74,9 +75,13 @@ func (r reader) row(ctx context.Context, query string, args ...any) scanner {
 
 // stream yields a query's rows. An error is the last thing yielded.
 func stream[T any](ctx context.Context, r reader, scan func(scanner) (T, error), query string, args ...any) iter.Seq2[T, error] {
+	return rowsOf(scan, func() (*sql.Rows, error) { return r.db.QueryContext(ctx, r.dialect.bind(query), args...) })
+}
+
+func rowsOf[T any](scan func(scanner) (T, error), query func() (*sql.Rows, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
-		rows, err := r.db.QueryContext(ctx, r.dialect.bind(query), args...)
+		rows, err := query()
 		if err != nil {
 			yield(none, err)
 			return
@@ -113,35 +118,46 @@ func scanOne[T any](row scanner) (value T, err error) {
 // forItems runs a query for many items. The query's %s becomes a table of them, whose column1 is
 // the SKU and column2 the location; its one other argument is the source.
 func forItems[T any](ctx context.Context, r reader, scan func(scanner) (T, error), query string, source schemas.SourceName, items []schemas.Item) ([]T, error) {
-	var all []T
-	for chunk := range slices.Chunk(items, 250) {
-		args := make([]any, 0, 2*len(chunk)+1)
-		for _, item := range chunk {
-			args = append(args, string(item.SKU), item.Location)
-		}
-		found, err := Collect(stream(ctx, r, scan, fmt.Sprintf(query, "(VALUES "+tuples(len(chunk), 2)+")"), append(args, source)...))
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, found...)
-	}
-	return all, nil
+	return inChunks(ctx, r, scan, items, func(count int) string { return fmt.Sprintf(query, "(VALUES "+tuples(count, 2)+")") },
+		func(args []any, item schemas.Item) []any { return append(args, string(item.SKU), item.Location) }, source)
 }
 
 // forIDs runs a query for many rows. The query's %s becomes a list of their IDs, and any other
 // arguments follow it.
 func forIDs[T any, ID ~int64](ctx context.Context, r reader, scan func(scanner) (T, error), query string, ids []ID, more ...any) ([]T, error) {
-	var all []T
-	for chunk := range slices.Chunk(ids, 250) {
-		args := make([]any, len(chunk))
-		for i, id := range chunk {
-			args[i] = int64(id)
-		}
-		found, err := Collect(stream(ctx, r, scan, fmt.Sprintf(query, tuples(1, len(chunk))), append(args, more...)...))
-		if err != nil {
+	return inChunks(ctx, r, scan, ids, func(count int) string { return fmt.Sprintf(query, tuples(1, count)) },
+		func(args []any, id ID) []any { return append(args, int64(id)) }, more...)
+}
+
+const keysAtOnce = 250
+
+func inChunks[T, Key any](ctx context.Context, r reader, scan func(scanner) (T, error), keys []Key, queryFor func(count int) string, appendKey func([]any, Key) []any, more ...any) (all []T, err error) {
+	// SQLite takes as long to compile such a query as to run it. A pooler allows PostgreSQL no named statement.
+	var prepared *sql.Stmt
+	if r.dialect == sqlite && len(keys) >= 2*keysAtOnce {
+		if prepared, err = r.db.PrepareContext(ctx, queryFor(keysAtOnce)); err != nil {
 			return nil, err
 		}
-		all = append(all, found...)
+		defer func() { _ = prepared.Close() }()
+	}
+	var args []any
+	for chunk := range slices.Chunk(keys, keysAtOnce) {
+		args = args[:0]
+		for _, key := range chunk {
+			args = appendKey(args, key)
+		}
+		args = append(args, more...)
+		for value, err := range rowsOf(scan, func() (*sql.Rows, error) {
+			if prepared != nil && len(chunk) == keysAtOnce {
+				return prepared.QueryContext(ctx, args...)
+			}
+			return r.db.QueryContext(ctx, r.dialect.bind(queryFor(len(chunk))), args...)
+		}) {
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, value)
+		}
 	}
 	return all, nil
 }

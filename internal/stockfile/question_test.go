@@ -68,6 +68,8 @@ func TestHarmlessColumnsCostNoQuestion(t *testing.T) {
 	} {
 		assert.Equal(t, []string{"A=5 min 9"}, brief(t, mustRead(t, "SKU,On hand,Min,"+header+"\nA,5,9,"+value+"\n", Options{})), header)
 	}
+	assert.Len(t, asked(t, "SKU,On hand,Expected\nA,5,7\n", Options{}).Doubts, 1)
+	assert.Equal(t, brief(t, mustRead(t, "SKU,On hand,On order\nA,5,2\n", Options{})), brief(t, mustRead(t, "SKU,On hand,On order,Expected\nA,5,2,7\n", Options{})))
 	// The system's own position has counted them.
 	assert.Equal(t, []string{"A=5 position 7"}, brief(t, mustRead(t, "SKU,On hand,Inventory position,Open POs\nA,5,7,2\n", Options{})))
 }

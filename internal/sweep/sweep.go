@@ -21,6 +21,8 @@ const (
 	// smallRun is the most items that get a workflow each, so that each has a readable history.
 	// A workflow costs as much as some 2,000 items in one.
 	smallRun = 8
+	// largestBatch bounds the memory of a batch whose size nobody has chosen.
+	largestBatch = 5000
 	// slicesAtOnce bounds one step of planning.
 	slicesAtOnce = 50
 )
@@ -116,6 +118,10 @@ func batchSize(s config.Settings, items int) int {
 // planCounted slices a file or the configured items, whose number is known.
 func (p *Planner) planCounted(ctx context.Context, s config.Settings, at schemas.Bookmark) (schemas.Plan, error) {
 	size := batchSize(s, at.Total)
+	if at.Reading == schemas.OfFile && s.Source.BatchSize == 0 && s.Model == nil {
+		// Nothing is waited for, so a large file has larger batches, and still enough for every core.
+		size = max(size, min(at.Total/16/1000*1000, largestBatch))
+	}
 	itemAt := func(i int) schemas.Item { return s.Source.Items[i] }
 	if at.Reading == schemas.OfFile {
 		export, err := p.Kept(ctx, s, at.Kept, at.Fingerprint)

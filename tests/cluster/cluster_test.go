@@ -68,7 +68,7 @@ schedules: [{source: erp, cron: "@every 5s"}]
 
 	holder := s.Await("UNCOUNTED", schemas.QuantityMissing).WorkflowID
 	s.Until("the hold could be found by its reason", func() bool {
-		found := w.List(`ReplenishSource = "erp" AND ReplenishState = "parked" AND ReplenishHoldReasons = "quantity_missing"`)
+		found := w.List(`ReplenishSource = "erp" AND ReplenishState = "parked" AND ReplenishHoldReasons = "quantity_missing" AND ReplenishHeldSkus = "UNCOUNTED"`)
 		return len(found) == 1 && found[0].GetExecution().GetWorkflowId() == string(holder)
 	})
 

@@ -24,4 +24,6 @@ CREATE INDEX passes_repeating ON passes (decided_at) WHERE repeats > 0;
 ALTER TABLE decisions ADD COLUMN base BIGINT NOT NULL DEFAULT 0;
 
 -- Counts the writes of an item and its takes, so that a pass can be worked out before it has the lock.
-ALTER TABLE items ADD COLUMN revision BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE items ADD COLUMN revision BIGINT NOT NULL DEFAULT 100000;
+-- Padding, so that a row keeps its size from run to run. The revision starts high for the same reason.
+ALTER TABLE items ADD COLUMN room TEXT NOT NULL DEFAULT '';

@@ -63,6 +63,8 @@ func (q *Inquiry) suspectColumns() {
 		case displaced:
 			q.watch(i, []Field{field}, isCount)
 		case own, q.folded[i] == Fold(twoFaced):
+		case q.folded[i] == "expected" && q.Has(OnOrder):
+			// Alone, the word is some systems' name for on order. Beside that column it is a count's target.
 		case !known:
 			if topic := q.topicOf(i); topic != nil {
 				q.watch(i, topic.fields, topic.matters)
