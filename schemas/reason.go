@@ -68,6 +68,7 @@ var (
 	SnapshotItemMismatch = define("snapshot_item_mismatch", Hold, "The source answered about another item", "The source returns this item's own record.")
 	ItemMissing          = define("item_missing", Hold, "The source no longer lists the item", "The item is listed again. If it is gone for good, replenish forget drops it.")
 
+	Replaced     = define("replaced", Excluded, "Replaced by another item", "")
 	Discontinued = define("discontinued", Excluded, "Discontinued", "")
 	Untracked    = define("untracked", Excluded, "Stock is not tracked", "")
 

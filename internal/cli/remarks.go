@@ -11,7 +11,6 @@ import (
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
-	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/internal/sweep"
 	tables "github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/schemas"
@@ -59,6 +58,16 @@ func (c *cli) remarkOnFiles(source prepared) {
 	}
 	if policies := source.survey.Policies; policies != nil {
 		c.remarkOnFile(policies.File, policies.Len(), "--policy-column")
+	}
+	if suppliers := source.survey.Suppliers; suppliers != nil {
+		c.say("%s: %s.", filepath.Base(suppliers.Path), schemas.Count(len(suppliers.Rows), "supplier"))
+		c.remarkOnColumns(suppliers.File)
+		if len(suppliers.Unread) > 0 {
+			c.say("  Not read: %s.", some(suppliers.Unread, len(suppliers.Unread)))
+		}
+		if lines := slices.Sorted(slices.Values(slices.Concat(suppliers.NoSKU, suppliers.Skipped))); len(lines) > 0 {
+			c.say("  %s left out as having no supplier, or as totals or notes: line %s.", schemas.Count(len(lines), "row"), someLines(lines))
+		}
 	}
 }
 
@@ -143,37 +152,12 @@ func (c *cli) remarkOnRun(ctx context.Context, a *app.App, source prepared) erro
 		c.say("Model %s: %s, %s reused; %s in, %s out.", source.settings.Model.Name, schemas.Count(usage.Calls, "call"),
 			schemas.Count(usage.Reused, "answer"), schemas.Count(int(usage.Tokens.Input), "token"), schemas.Grouped(int(usage.Tokens.Output)))
 	}
-	if err := c.remarkOnDemand(ctx, a, source.settings); err != nil || source.survey.Policies == nil {
+	if err := c.remarkOnDemand(ctx, a, source.settings); err != nil {
 		return err
 	}
-	return c.remarkOnJoin(ctx, a, source.settings.Name, source.survey.Policies)
-}
-
-// remarkOnJoin reports the rows on each side of the policy file's join that found no partner.
-func (c *cli) remarkOnJoin(ctx context.Context, a *app.App, name schemas.SourceName, policies *stockfile.Policies) error {
-	matched := map[schemas.Item]bool{}
-	var without, unused []string
-	for item, err := range a.Ledger.Present(ctx, name) {
-		if err != nil {
-			return err
-		}
-		if row, ok := policies.For(item); ok {
-			matched[row.Item] = true
-		} else {
-			without = append(without, item.String())
-		}
+	misses, err := a.Sweeps.Unmatched(ctx, source.settings.Name, source.survey)
+	for _, miss := range misses {
+		c.say("%s %s: %s.", schemas.Count(len(miss.Names), miss.Noun), miss.Where, some(miss.Names, len(miss.Names)))
 	}
-	for row := range policies.Rows() {
-		if !matched[row.Item] {
-			unused = append(unused, fmt.Sprintf("%s (line %d)", row.Item, row.Line))
-		}
-	}
-	file := filepath.Base(policies.Path)
-	if len(without) > 0 {
-		c.say("%s in stock with no row in %s: %s.", schemas.Count(len(without), "item"), file, some(without, len(without)))
-	}
-	if len(unused) > 0 {
-		c.say("%s in %s matching no stock: %s.", schemas.Count(len(unused), "row"), file, some(unused, len(unused)))
-	}
-	return nil
+	return err
 }

@@ -48,7 +48,7 @@ A file's flags are remembered, so tomorrow's export needs only: replenish run FI
   replenish run --source erp --format json --fail-on-hold`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := cmp.Or(c.chooseFormat(), o.complete(args), c.protect(append(slices.Collect(maps.Values(o.Demand)), o.File, o.PolicyFile, o.Orders)...)); err != nil {
+			if err := cmp.Or(c.chooseFormat(), o.complete(args), c.protect(append(slices.Collect(maps.Values(o.Demand)), o.File, o.PolicyFile, o.SuppliersFile, o.Orders)...)); err != nil {
 				return err
 			}
 			return c.runSources(command.Context(), o)
@@ -87,9 +87,11 @@ func (o *runOptions) complete(args []string) (err error) {
 			return err
 		}
 	}
-	if o.PolicyFile != "" && o.PolicyFile != config.NoValue {
-		if o.PolicyFile, err = existingFile(o.PolicyFile); err != nil {
-			return err
+	for _, file := range []*string{&o.PolicyFile, &o.SuppliersFile} {
+		if *file != "" && *file != config.NoValue {
+			if *file, err = existingFile(*file); err != nil {
+				return err
+			}
 		}
 	}
 	o.Fallback = config.FileFormat{Encoding: o.Encoding, Decimal: o.Decimal, DateOrder: o.DateOrder}

@@ -10,12 +10,14 @@ import (
 
 // Config is replenish.yaml, with defaults filled in and paths made absolute.
 type Config struct {
-	Sources   map[schemas.SourceName]Source `json:"sources"`
-	Policy    Policy                        `json:"policy"`
-	Model     *Model                        `json:"model"`
-	Schedules []schemas.Schedule            `json:"schedules"`
-	Alerts    *Alerts                       `json:"alerts"`
-	MCP       MCP                           `json:"mcp"`
+	Sources map[schemas.SourceName]Source `json:"sources"`
+	Policy  Policy                        `json:"policy"`
+	// Suppliers is a file of each supplier's terms.
+	Suppliers string             `json:"suppliers"`
+	Model     *Model             `json:"model"`
+	Schedules []schemas.Schedule `json:"schedules"`
+	Alerts    *Alerts            `json:"alerts"`
+	MCP       MCP                `json:"mcp"`
 	// Ledger is a PostgreSQL URL, or empty for SQLite in the data folder.
 	Ledger   string           `json:"ledger"`
 	RetryFor schemas.Duration `json:"retry_for"`

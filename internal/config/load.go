@@ -70,7 +70,7 @@ func (c *Config) complete() {
 	c.TaskQueue = cmp.Or(c.TaskQueue, schemas.TaskQueue)
 	c.RetryFor = cmp.Or(c.RetryFor, DefaultRetryFor)
 	c.MaxAge = cmp.Or(c.MaxAge, DefaultMaxAge)
-	c.Policy.File = from(c.Policy.File)
+	c.Policy.File, c.Suppliers = from(c.Policy.File), from(c.Suppliers)
 	for name, source := range c.Sources {
 		source.File, source.Dir = from(source.File), dir
 		for _, in := range []*Input{source.Demand, source.Orders} {

@@ -10,7 +10,7 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// NoValue is what --model and --policy take to turn off what is remembered or configured.
+// NoValue is what --model, --policy and --suppliers take to turn off what is remembered or configured.
 const NoValue = "none"
 
 // Flags are what the user said on the command line about one source. Paths are absolute.
@@ -23,6 +23,7 @@ type Flags struct {
 	MaxAge        schemas.Duration `json:"max_age,omitempty"`
 	PolicyFile    string           `json:"policy_file,omitempty"`
 	PolicyColumns Columns          `json:"policy_columns,omitempty"`
+	SuppliersFile string           `json:"suppliers_file,omitempty"`
 	Scope         Scope            `json:"scope,omitempty"`
 	Model         string           `json:"model,omitempty"`
 	LeadTime      schemas.Number   `json:"lead_time,omitempty"`
@@ -36,6 +37,8 @@ type Flags struct {
 	PolicyEncoding string `json:"policy_encoding,omitempty"`
 	PolicyDecimal  string `json:"policy_decimal,omitempty"`
 	PolicyMemory   Memory `json:"policy_memory,omitzero"`
+	// SuppliersFormat is how the export was written when the suppliers file was named.
+	SuppliersFormat FileFormat `json:"suppliers_format,omitzero"`
 }
 
 // Over lays today's flags over those a source remembers.
@@ -48,6 +51,11 @@ func (f Flags) Over(remembered Flags) Flags {
 	f.ReorderPoint = cmp.Or(f.ReorderPoint, remembered.ReorderPoint)
 	f.MaxAge = cmp.Or(f.MaxAge, remembered.MaxAge)
 	f.PolicyFile = cmp.Or(f.PolicyFile, remembered.PolicyFile)
+	if f.SuppliersFile == "" {
+		f.SuppliersFile, f.SuppliersFormat = remembered.SuppliersFile, remembered.SuppliersFormat
+	} else {
+		f.SuppliersFormat = FileFormat{Encoding: f.Encoding, Decimal: f.Decimal}
+	}
 	f.InputFlags = f.InputFlags.over(remembered.InputFlags)
 	f.LeadTime, f.Review = cmp.Or(f.LeadTime, remembered.LeadTime), cmp.Or(f.Review, remembered.Review)
 	f.ServiceLevel, f.Basis = cmp.Or(f.ServiceLevel, remembered.ServiceLevel), cmp.Or(f.Basis, remembered.Basis)
@@ -77,6 +85,8 @@ type Settings struct {
 	Model    *Model             `json:"model,omitempty"`
 	RetryFor schemas.Duration   `json:"retry_for"`
 	Flags    Flags              `json:"flags"`
+	// Suppliers is the suppliers file, if any.
+	Suppliers string `json:"suppliers,omitempty"`
 	// Demand and Orders are the source's inputs, with the flags laid over them.
 	Demand map[Channel]Input `json:"demand,omitempty"`
 	Orders *Input            `json:"orders,omitempty"`
@@ -120,6 +130,9 @@ func (c *Config) Resolve(name schemas.SourceName, flags Flags) (Settings, error)
 	if s.Policy.File = cmp.Or(flags.PolicyFile, s.Policy.File); s.Policy.File == NoValue {
 		s.Policy.File = ""
 	}
+	if s.Suppliers = cmp.Or(flags.SuppliersFile, c.Suppliers); s.Suppliers == NoValue {
+		s.Suppliers = ""
+	}
 	switch flags.Model {
 	case "":
 	case NoValue:
@@ -140,7 +153,7 @@ func (s Settings) Learns() bool { return len(s.Demand) > 0 || s.Orders != nil }
 
 // Files returns every file that the source reads.
 func (s Settings) Files() []string {
-	files := []string{s.Source.File, s.Policy.File, cmp.Or(s.Orders, &Input{}).File}
+	files := []string{s.Source.File, s.Policy.File, s.Suppliers, cmp.Or(s.Orders, &Input{}).File}
 	for _, in := range s.Demand {
 		files = append(files, in.File)
 	}
@@ -150,7 +163,15 @@ func (s Settings) Files() []string {
 
 // PolicyFormat is how the policy file is read: with its own columns, and otherwise as the export was.
 func (s Settings) PolicyFormat() FileFormat {
-	return FileFormat{Columns: s.Policy.Columns, Encoding: cmp.Or(s.Flags.PolicyEncoding, s.Source.Encoding), Decimal: cmp.Or(s.Flags.PolicyDecimal, s.Source.Decimal)}
+	return FileFormat{
+		Columns: s.Policy.Columns, Encoding: cmp.Or(s.Flags.PolicyEncoding, s.Source.Encoding), Decimal: cmp.Or(s.Flags.PolicyDecimal, s.Source.Decimal),
+		DateOrder: s.Source.DateOrder,
+	}
+}
+
+// SuppliersFormat is how the suppliers file is read, if it does not show that itself.
+func (s Settings) SuppliersFormat() FileFormat {
+	return s.Flags.SuppliersFormat.Over(s.Source.FileFormat)
 }
 
 // Applicable drops remembered flags about a file once the configuration has made the source live.

@@ -25,6 +25,8 @@ func snapshotRead(f *schemas.Facts) schemas.Fault {
 
 func itemStocked(f *schemas.Facts) schemas.Fault {
 	switch {
+	case f.Policy.Successor != "":
+		return schemas.Faultf(schemas.Replaced, "%s is ordered in its place, and counts its stock.", f.Policy.Successor)
 	case f.Snapshot.Discontinued || f.Policy.Discontinued:
 		return schemas.Faultf(schemas.Discontinued, "The item is discontinued.")
 	case f.Snapshot.Untracked:

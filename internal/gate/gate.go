@@ -38,6 +38,7 @@ var Rules = []Rule{
 	{"item_stocked", Fetch, "The item is tracked and not discontinued", itemStocked, nil},
 	{"quantity_known", Fetch, "Its quantities are given and usable", quantityKnown, nil},
 	{"orders_agree", Fetch, "Its order lines are current, and agree with the stock", ordersAgree, hasOrders},
+	{"predecessors_counted", Fetch, "The stock and orders of the items that it replaces are known", predecessorsCounted, hasPredecessors},
 	{"policy_usable", Fetch, "It has usable reorder levels", policyUsable, nil},
 	{"demand_current", Fetch, "Its sales history is readable and recent, and the forecast is in keeping with it", DemandCurrent, (*schemas.Facts).FromForecast},
 	{"forecast_usable", Fetch, "It has sold, and has a lead time", forecastUsable, (*schemas.Facts).FromForecast},
@@ -48,6 +49,7 @@ var Rules = []Rule{
 	{"evidence_same_item", Decide, "The evidence is this item's", evidenceSameItem, nil},
 	{"evidence_current", Decide, "It matches the stock just read, and nothing newer is known", evidenceCurrent, nil},
 	{"evidence_fresh", Decide, "It is inside the freshness limit", evidenceFresh, nil},
+	{"predecessors_fresh", Decide, "So is the stock of the items that it replaces", predecessorsFresh, hasPredecessors},
 	{"rule_agrees", Decide, "The rule reaches the same conclusion", ruleAgrees, nil},
 	{"quantity_in_bounds", Decide, "The quantity is one the policy allows", quantityInBounds, nil},
 }

@@ -12,5 +12,6 @@ func Usable(f *schemas.Facts) bool {
 
 // Countable reports whether an item's stock and lines are sound enough to project, however old they are.
 func Countable(f *schemas.Facts) bool {
-	return !snapshotRead(f).Found() && !itemStocked(f).Found() && !quantityKnown(f).Found() && (f.Orders == nil || !ordersAgree(f).Found())
+	return !snapshotRead(f).Found() && !itemStocked(f).Found() && !quantityKnown(f).Found() && (f.Orders == nil || !ordersAgree(f).Found()) &&
+		!predecessorsCounted(f).Found()
 }

@@ -10,6 +10,13 @@ import (
 // Override lays one set of levels over another. A layer that says how to size an order, by level
 // or by lot, replaces the weaker layer's way of doing so.
 func Override(weak, strong schemas.Levels) schemas.Levels {
+	// A cost goes with its own currency, and a purchase unit with its own size.
+	if strong.UnitCost.Given() || strong.PurchaseUnitCost.Given() {
+		weak.UnitCost, weak.PurchaseUnitCost, weak.Currency = "", "", ""
+	}
+	if strong.PurchaseUnit != "" && strong.PurchaseUnit != weak.PurchaseUnit && weak.PurchaseUnit != "" {
+		weak.PurchaseUnitSize, weak.PurchaseUnitCost = "", ""
+	}
 	sized := false
 	for _, field := range schemas.Fields {
 		sized = sized || field.Sizes && field.Says(*field.In(&strong))

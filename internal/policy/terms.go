@@ -41,3 +41,12 @@ func NextReview(p *schemas.Policy, ordered schemas.Date) schemas.Date {
 	}
 	return ordered + schemas.Date(ReviewDays(p.Levels))
 }
+
+// LongestGap is the most days from one order day to the next.
+func LongestGap(days schemas.Weekdays) schemas.Number {
+	var longest schemas.Date
+	for day := range schemas.Date(7) {
+		longest = max(longest, days.From(day+1)-day)
+	}
+	return schemas.Number(strconv.Itoa(int(longest)))
+}

@@ -29,6 +29,8 @@ type fetched struct {
 	PolicyOf []int            `json:"policy_of"`
 	// Shares are each observation's, for a source that has sales or purchase orders.
 	Shares []learn.Share `json:"shares,omitempty"`
+	// Changes are by the observation's place, for those that have any.
+	Changes map[int]change `json:"changes,omitempty"`
 }
 
 // FetchSnapshot reads the batch's items over MCP and retains the replies. Attempts with the same
@@ -145,9 +147,15 @@ func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 	if draft.Failures > 0 {
 		f.Observations = distinct(f.Observations)
 	}
-	if err := p.joinPolicies(ctx, f, got.Table); err != nil {
+	file, err := p.joinPolicies(ctx, f, got.Table)
+	if err != nil {
 		return nil, err
 	}
+	further, err := p.joinChanges(ctx, id, f, file)
+	if err != nil {
+		return nil, err
+	}
+	replies = append(replies, further...)
 	if settings.Learns() {
 		if f.Shares, err = p.Join(ctx, settings, f.facts(), got.Table, orders, ordersErr); err != nil {
 			return nil, err
@@ -177,6 +185,9 @@ func (f *fetched) facts() []schemas.Facts {
 	facts := make([]schemas.Facts, len(f.Observations))
 	for i, o := range f.Observations {
 		facts[i] = schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Read: reads.of(o.Replies), Policy: f.Policies[f.PolicyOf[i]]}
+		if c, ok := f.Changes[i]; ok {
+			facts[i].Predecessors, facts[i].Uplifts, facts[i].Timing = c.Predecessors, c.Uplifts, c.Timing
+		}
 		if f.Shares != nil {
 			f.Shares[i].Into(&facts[i])
 		}
@@ -184,23 +195,27 @@ func (f *fetched) facts() []schemas.Facts {
 	return facts
 }
 
-// joinPolicies gives each fetched item its policy.
-func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.Table) error {
+// joinPolicies gives each fetched item its policy, and returns the policy file that it read, if any.
+func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.Table) (*stockfile.Policies, error) {
 	file, fileErr := p.Sources.Policies(ctx, f.Settings)
+	suppliers, suppliersErr := p.Sources.Suppliers(ctx, f.Settings)
 	if ctx.Err() != nil {
-		return ctx.Err()
+		return nil, ctx.Err()
 	}
 	settings := f.Settings
 	if settings.Learns() {
 		settings.Policy.LeadTimeDays = "" // the join applies the default, after what closed lines show
 	}
+	layers := read.Layers{Settings: settings, Suppliers: suppliers, Policies: file, Stock: stock, Now: learn.Local(p.Now(), settings)}
 	question := read.ScopeQuestion(f.Settings, stock, file)
 	places := map[schemas.Policy]int{}
 	f.PolicyOf = make([]int, len(f.Observations))
 	for i, o := range f.Observations {
-		item := read.PolicyFor(settings, o, file, stock)
+		item := layers.PolicyFor(o)
 		if fileErr != nil {
 			item.Problem = "The policy file cannot be read: " + fileErr.Error()
+		} else if suppliersErr != nil {
+			item.Problem = "The suppliers file cannot be read: " + suppliersErr.Error()
 		} else if question != "" && o.Location != "" {
 			item.Problem = "Unclear scope: " + question + "."
 		}
@@ -210,5 +225,5 @@ func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.
 		}
 		f.PolicyOf[i] = place
 	}
-	return ctx.Err()
+	return file, ctx.Err()
 }

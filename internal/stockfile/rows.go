@@ -63,6 +63,8 @@ func (t *rows) survey(i int, cell grid.Cell, line int) {
 		t.numbers.Survey(amount, line)
 	case c.Numeric && cell.Kind == grid.Text:
 		t.numbers.Survey(cell.Text, line)
+	case c.Field == layout.UpliftFrom || c.Field == layout.UpliftUntil:
+		t.times.Survey(cell.Text, line)
 	case c.Field == layout.AsOf:
 		t.hasTime = true
 		t.times.Survey(cell.Text, line)

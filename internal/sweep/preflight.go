@@ -19,11 +19,12 @@ import (
 // ErrNoTime means that a file has no time column and nobody has said when its stock was counted.
 var ErrNoTime = errors.New("does not say when its stock was counted")
 
-// Survey is what a sweep is about to read. Export is nil for a live source, and Policies without a
-// policy file.
+// Survey is what a sweep is about to read. Export is nil for a live source, and Policies and Suppliers
+// without their files.
 type Survey struct {
-	Export   *read.Export
-	Policies *stockfile.Policies
+	Export    *read.Export
+	Policies  *stockfile.Policies
+	Suppliers *stockfile.Suppliers
 	// Doubt is why the export would not be believed.
 	Doubt schemas.Doubt
 
@@ -107,10 +108,12 @@ func (p *Planner) preflight(ctx context.Context, s config.Settings, weigh func(c
 	if errors.Is(err, table.ErrEmpty) || (stock != nil && stock.Len() == 0 && !survey.Doubt.Found() && !s.Confirmed) {
 		return mistake(fmt.Errorf("%s has no items, so nothing was decided. Export it again; if it is meant to be part of the stock use --partial, and if it is other stock name it with --source", name))
 	}
-	// What is in doubt about both files is asked at one go.
-	var policyErr error
-	if survey.Policies, policyErr = p.Sources.Policies(ctx, s); err != nil || policyErr != nil {
-		return mistake(errors.Join(err, policyErr))
+	// What is in doubt about any of the files is asked at one go.
+	var policyErr, suppliersErr error
+	survey.Policies, policyErr = p.Sources.Policies(ctx, s)
+	survey.Suppliers, suppliersErr = p.Sources.Suppliers(ctx, s)
+	if err = errors.Join(err, policyErr, suppliersErr); err != nil {
+		return mistake(err)
 	}
 	if err := p.checkTakes(ctx, s, survey.Export); err != nil || stock == nil {
 		return survey, err

@@ -73,7 +73,7 @@ func TestOverstockIsCoverFarPastNeed(t *testing.T) {
 		"MOQ,500,10,30,,500,1", "FREE,90,10,30,,,", "UNSET,90,0,,,,1", "MORE,100,10,30,,,3")
 	o, err := d.Overstock(t.Context(), ledger.Filter{Limit: 3})
 	require.NoError(t, err)
-	assert.Equal(t, worklist.Total{Lines: 4, Money: worklist.Money{Value: "213.1"}, Others: []worklist.Money{{Value: "925", Currency: "€"}}, Uncosted: 1}, o.Total)
+	assert.Equal(t, worklist.Total{Lines: 4, Money: worklist.Money{Value: "213.1"}, Others: []worklist.Money{{Value: "925", Currency: "EUR"}}, Uncosted: 1}, o.Total)
 	var page []string
 	for _, line := range o.Page {
 		page = append(page, string(line.SKU)+" "+string(line.Units)+" "+string(line.CoverDays))

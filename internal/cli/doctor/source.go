@@ -32,14 +32,19 @@ func (e *exam) source(ctx context.Context, s config.Settings) {
 	if err != nil {
 		e.fix("%s", err)
 	}
+	suppliers, err := e.sources.Suppliers(ctx, s)
+	if err != nil {
+		e.fix("%s", err)
+	}
 	var stock *stockfile.Table
 	if s.IsFile() {
 		stock, _ = e.sources.Table(ctx, s) // connect has just read it
 	}
+	layers := read.Layers{Settings: s, Suppliers: suppliers, Policies: policies, Stock: stock, Now: time.Now()}
 	var first *schemas.Snapshot
 	told := map[schemas.Reason]bool{}
 	for _, o := range e.rows(ctx, s, client) {
-		facts := &schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Policy: read.PolicyFor(s, o, policies, stock), DecidedAt: time.Now()}
+		facts := &schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Policy: layers.PolicyFor(o), DecidedAt: time.Now()}
 		if o.Snapshot != nil {
 			first = cmp.Or(first, o.Snapshot)
 			e.note("%s: %s; reorder point %s; as of %s", o.Item, policy.Sum(o.Snapshot), cmp.Or(facts.Policy.ReorderPoint, "not set"), o.Snapshot.AsOf.Local().Format("2006-01-02 15:04 MST"))

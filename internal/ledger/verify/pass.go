@@ -120,6 +120,12 @@ func (a *passAudit) recompute(ctx context.Context, d *schemas.Decision) error {
 	if err := a.derived(ctx, d.Source, ledger.Evidence, d.Read, d.Given()); err != nil {
 		return fmt.Errorf("its snapshot %w", err)
 	}
+	for _, p := range d.Predecessors {
+		// An earlier decision's reading is checked with that decision.
+		if err := a.derived(ctx, d.Source, ledger.Evidence, p.Read, p.Snapshot); err != nil && p.Decision == 0 {
+			return fmt.Errorf("the stock of %s, which it replaces, %w", p.Item, err)
+		}
+	}
 	if e := d.Evidence; e != nil && e.Via == schemas.ViaTool {
 		if err := a.derived(ctx, d.Source, ledger.Lookups, e.Read, e.Record); err != nil {
 			return fmt.Errorf("its looked-up evidence %w", err)

@@ -25,7 +25,9 @@ type Catalogue struct {
 	locations map[string]bool
 	// counted is when the newest of a file's stock was.
 	counted time.Time
-	// digest is the same for any order of the same categories.
+	// policies may be nil.
+	policies *stockfile.Policies
+	// digest is the same for any order of the same categories, successors and promotions.
 	digest schemas.Digest
 }
 
@@ -111,7 +113,7 @@ func (l *Learner) catalogueAt(ctx context.Context, s config.Settings, at schemas
 
 func (l *Learner) catalogue(ctx context.Context, s config.Settings, items iter.Seq2[source.Observation, error]) (*Catalogue, error) {
 	policies, _ := l.Sources.Policies(ctx, s) // one that cannot be read holds the items itself
-	c := &Catalogue{categories: map[schemas.Item]string{}, skus: map[schemas.SKU]string{}, locations: map[string]bool{}}
+	c := &Catalogue{policies: policies, categories: map[schemas.Item]string{}, skus: map[schemas.SKU]string{}, locations: map[string]bool{}}
 	for o, err := range items {
 		if err != nil {
 			return nil, err
@@ -128,7 +130,7 @@ func (l *Learner) catalogue(ctx context.Context, s config.Settings, items iter.S
 			c.skus[o.SKU] = category
 		}
 	}
-	c.digest = digestOf(c.categories)
+	c.digest = digestOf(c.categories) + policies.ChangesDigest()
 	return c, ctx.Err()
 }
 
@@ -137,6 +139,19 @@ func (c *Catalogue) category(item schemas.Item) string {
 		return category
 	}
 	return c.skus[item.SKU]
+}
+
+func (c *Catalogue) shapeOf(item schemas.Item) (shape Shape) {
+	if item.Location == "" && len(c.locations) == 1 { // the sales have been summed, and the policy file may name it
+		for only := range c.locations {
+			item.Location = only
+		}
+	}
+	changes := c.policies.ChangesOf(item)
+	if shape.Uplifts = changes.Uplifts; changes.Successor != "" {
+		shape.Heir = c.policies.Heir(item).SKU
+	}
+	return shape
 }
 
 // byLocation reports whether rows at these locations are to be kept apart. They are summed for stock

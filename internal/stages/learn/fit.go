@@ -175,12 +175,13 @@ func (l *Learner) sum(ctx context.Context, s config.Settings, stock *Catalogue, 
 	slices.Sort(fit.Locations)
 	fit.ByLocation, fit.Day = stock.byLocation(fit.Locations), l.pastDay(s, stock, fit.Channels)
 	sold, err := Sum(channels, demand.SumOptions{ByLocation: fit.ByLocation, Today: fit.Day, Period: period})
+	sold.Reshape(stock.shapeOf)
 	categories := make([]string, len(sold.Series))
 	for i := range sold.Series {
 		categories[i] = stock.category(sold.Series[i].Item)
 		sold.Series[i].Category = categories[i]
 	}
-	fit.Categories = schemas.Digest(fingerprint(categories, 0))
+	fit.Categories = schemas.Digest(fingerprint(categories, stock.policies.ChangesDigest()))
 	return sold, mistake(ctx, err)
 }
 

@@ -15,7 +15,6 @@ import (
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/internal/source"
-	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/schemas"
 )
@@ -29,6 +28,8 @@ type Share struct {
 	Demand     *schemas.Demand     `json:"demand,omitempty"`
 	Timing     *schemas.Timing     `json:"timing,omitempty"`
 	Projection *schemas.Projection `json:"projection,omitempty"`
+	// Inherited are the orders of each of its predecessors.
+	Inherited []*schemas.Orders `json:"inherited,omitempty"`
 	// Received are its lines that have lately closed, for takes to be matched with.
 	Received []schemas.Line `json:"received,omitempty"`
 }
@@ -36,6 +37,10 @@ type Share struct {
 // Into adds the share to an item's facts.
 func (share Share) Into(f *schemas.Facts) {
 	f.Orders, f.Demand, f.Timing, f.Projection = share.Orders, share.Demand, share.Timing, share.Projection
+	f.Predecessors = slices.Clone(f.Predecessors)
+	for i, orders := range share.Inherited {
+		f.Predecessors[i].Orders = orders
+	}
 	if f.Orders != nil && f.Orders.Summed {
 		summed := *f.Snapshot
 		summed.OnOrder, f.Snapshot = schemas.NumberOf(policy.Outstanding(f.Orders.Lines)), &summed
@@ -162,8 +167,12 @@ func (j *joining) suppliersOf(ctx context.Context, items []schemas.Item) (map[sc
 		}
 		if ok {
 			row := j.stock.Snapshot(i)
-			f := schemas.Facts{Snapshot: &row, Policy: read.PolicyFor(j.settings, source.Observation{Item: row.Item}, policies, j.stock)}
-			suppliers[item] = f.Supplier()
+			named := row.Supplier
+			if policies != nil {
+				stated, _ := policies.For(row.Item)
+				named = cmp.Or(stated.Supplier, named)
+			}
+			suppliers[item] = named
 		}
 	}
 	return suppliers, nil
@@ -174,6 +183,11 @@ func (j *joining) share(f schemas.Facts, day schemas.Date, entries []Entry) (sha
 	if j.settings.Orders != nil {
 		share.Orders, share.Received = j.linesOf(f.Item, day)
 		share.Orders.Summed = j.orders != nil && !f.Snapshot.OnOrder.Given()
+		for _, p := range f.Predecessors {
+			orders, _ := j.linesOf(p.Item, day)
+			orders.Summed = j.orders != nil && (p.Snapshot == nil || !p.Snapshot.OnOrder.Given())
+			share.Inherited = append(share.Inherited, orders)
+		}
 	}
 	if len(j.settings.Demand) > 0 {
 		share.Demand = j.demandOf(f.Item, entries)
@@ -197,12 +211,12 @@ func (j *joining) timing(f *schemas.Facts, day schemas.Date) *schemas.Timing {
 		t.LeadDays = cmp.Or(t.LeadDays, j.settings.Policy.LeadTimeDays)
 		return t
 	}
-	item := f.Item
+	item, supplier := f.Item, string(policy.KeyOf(f.Supplier()))
 	if !j.byLocation {
 		item.Location = ""
 	}
 	if !t.LeadDays.Given() {
-		if days, supply := j.supplies.For(item, f.Supplier(), forecast.Unpromised); days != forecast.Unpromised {
+		if days, supply := j.supplies.For(item, supplier, forecast.Unpromised); days != forecast.Unpromised {
 			t.LeadDays, t.Learned, t.Supply = schemas.Number(strconv.Itoa(days)), true, supply
 			return t
 		}
@@ -210,7 +224,7 @@ func (j *joining) timing(f *schemas.Facts, day schemas.Date) *schemas.Timing {
 	}
 	if promised, ok := policy.LeadDays(&schemas.Facts{Timing: t}); ok && promised >= 0 && promised <= policy.MaxDays {
 		var days int
-		if days, t.Supply = j.supplies.For(item, f.Supplier(), promised); days != promised {
+		if days, t.Supply = j.supplies.For(item, supplier, promised); days != promised {
 			t.Stated = t.LeadDays
 		}
 		t.LeadDays = schemas.Number(strconv.Itoa(days))

@@ -41,6 +41,9 @@ func (l *Learner) kept(name schemas.SourceName) *kept {
 // DayOf is the day of a time where the source is.
 func DayOf(t time.Time, s config.Settings) schemas.Date { return schemas.DateOf(t.In(zoneOf(s))) }
 
+// Local is a time as it is told where the source is.
+func Local(t time.Time, s config.Settings) time.Time { return t.In(zoneOf(s)) }
+
 func zoneOf(s config.Settings) *time.Location {
 	if zone, err := time.LoadLocation(s.Source.TimeZone); err == nil && s.Source.TimeZone != "" {
 		return zone

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/replenish/replenish/internal/demand"
 	"github.com/replenish/replenish/internal/forecast"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/internal/stockfile"
@@ -170,9 +172,7 @@ func (l *Learner) supplies(ctx context.Context, s config.Settings, o *Orders, ke
 		return nil, err
 	}
 	for i, line := range lines {
-		if line.Supplier == "" {
-			lines[i].Supplier = named[line.Item]
-		}
+		lines[i].Supplier = string(policy.KeyOf(cmp.Or(line.Supplier, named[line.Item])))
 	}
 	o.supplies, o.learned = forecast.LearnSupply(lines, key.day), key
 	return o.supplies, nil

@@ -42,6 +42,7 @@ func Refit(ctx context.Context, l *ledger.Ledger, s config.Settings) (fit ledger
 	}
 
 	sold, err := Sum(channels, demand.SumOptions{ByLocation: fit.ByLocation, Today: fit.Day})
+	sold.Reshape(func(item schemas.Item) Shape { return byItem[item].Shape })
 	for i := range sold.Series {
 		sold.Series[i].Category = byItem[sold.Series[i].Item].Category
 	}

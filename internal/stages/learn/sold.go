@@ -19,6 +19,7 @@ type Sold struct {
 	Units map[schemas.Item]schemas.Number
 
 	byLocation bool
+	shapes     map[schemas.Item]Shape
 }
 
 // Sum adds up channels.
@@ -56,6 +57,7 @@ type Entry struct {
 	Units    schemas.Number    `json:"units,omitempty"`
 	Forecast *schemas.Forecast `json:"forecast,omitempty"`
 	Problem  string            `json:"problem,omitempty"`
+	Shape
 }
 
 // Fit gives an entry for each item, in order.
@@ -66,7 +68,7 @@ func (s *Sold) Fit(ctx context.Context) ([]Entry, error) {
 	}
 	entries, next := make([]Entry, 0, len(s.Units)), 0
 	for _, item := range slices.SortedFunc(maps.Keys(s.Units), schemas.Item.Compare) {
-		entry := Entry{Item: item, Units: s.Units[item], Problem: s.Problems[item]}
+		entry := Entry{Item: item, Units: s.Units[item], Problem: s.Problems[item], Shape: s.shapes[item]}
 		if next < len(s.Series) && s.Series[next].Item == item {
 			entry.Category, entry.Forecast = s.Series[next].Category, &forecasts[next]
 			next++

@@ -9,6 +9,7 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -67,6 +68,9 @@ func (a Assumed) apply(f *schemas.Facts, s config.Settings) {
 	}
 	if !f.Timing.Learned {
 		replace(&f.Timing.LeadDays, s.Policy.LeadTimeDays, a.LeadDays)
+	}
+	if terms := f.Policy.Terms; terms.SetsReview { // that was for one day's order, and these plans are for any
+		f.Policy.ReviewDays = policy.LongestGap(terms.OrderDays)
 	}
 	replace(&f.Policy.ReviewDays, s.Policy.ReviewDays, a.ReviewDays)
 	replace(&f.Policy.ServiceLevel, s.Policy.ServiceLevel, a.ServiceLevel)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/policy"
@@ -26,9 +27,19 @@ func ScopeQuestion(s config.Settings, stock *stockfile.Table, file *stockfile.Po
 	return ""
 }
 
-// PolicyFor layers the defaults, the stock row and the policy file, which may be nil. So may the stock
-// file that the item is from.
-func PolicyFor(s config.Settings, o source.Observation, file *stockfile.Policies, stock *stockfile.Table) schemas.Policy {
+// Layers are what gives items their policies. Any of the files may be nil.
+type Layers struct {
+	Settings  config.Settings
+	Suppliers *stockfile.Suppliers
+	Policies  *stockfile.Policies
+	// Stock is the file that the items are from. Now is in the source's time zone.
+	Stock *stockfile.Table
+	Now   time.Time
+}
+
+// PolicyFor layers the defaults, the supplier's terms, the stock row and the policy file.
+func (l *Layers) PolicyFor(o source.Observation) schemas.Policy {
+	s := &l.Settings
 	item := schemas.Policy{
 		Levels: s.Policy.Levels, RuleVersion: policy.RuleVersion, NegativeStock: s.Policy.NegativeStock,
 		MaxAge: s.Source.MaxAge, ClockSkew: s.Source.ClockSkew,
@@ -39,21 +50,50 @@ func PolicyFor(s config.Settings, o source.Observation, file *stockfile.Policies
 	if s.Policy.Levels != (schemas.Levels{Trigger: schemas.Below, Rounding: schemas.RoundUp}) {
 		item.Origin.Defaults = true
 	}
-	if o.Snapshot != nil && o.Snapshot.Levels != (schemas.Levels{}) {
-		item.Levels, item.Origin.StockRow = policy.Override(item.Levels, o.Snapshot.Levels), true
+	var own schemas.Levels
+	var supplier string
+	counted := l.Now
+	if o.Snapshot != nil {
+		own, supplier, counted = o.Snapshot.Levels, o.Snapshot.Supplier, o.Snapshot.AsOf.In(l.Now.Location())
+		item.Origin.StockRow = own != schemas.Levels{}
 	}
-	if file != nil {
-		if row, ok := file.For(o.Item); ok {
-			item.Levels = policy.Override(item.Levels, row.Levels)
-			item.Supplier, item.Note, item.Discontinued, item.Problem = row.Supplier, row.Note, row.Discontinued, row.Problem
-			item.Origin.File, item.Origin.Line = filepath.Base(file.Path), row.Line
-		}
-		if row, missed := file.NearMiss(o.Item, stock); missed {
-			item.Problem = fmt.Sprintf("The stock has %s, and line %d of %s has %s, which differs only by case, spaces or leading zeros. Spell them alike or, if they are two items, give each a row.",
-				spelling(o.Item, row.Location != ""), row.Line, filepath.Base(file.Path), spelling(row.Item, row.Location != ""))
-		}
+	if l.Policies != nil {
+		l.fromFile(&item, &own, o.Item)
+	}
+	if own != (schemas.Levels{}) {
+		item.Levels = policy.Override(item.Levels, own)
+	}
+	if row, ok := l.Suppliers.For(cmp.Or(item.Supplier, supplier)); ok {
+		policy.UnderTerms(&item, &own, row.SupplierTerms, policy.UntilNextOrder(row.OrderDays, counted, l.Now, item.MaxAge.Std()))
+		item.Problem = cmp.Or(item.Problem, row.Problem)
+	}
+	if item.Terms.Minimum.Given() {
+		item.Terms.Currency = cmp.Or(item.Terms.Currency, s.Policy.Currency)
+	}
+	item.Currency = policy.CurrencyOf(own.Currency, cmp.Or(item.Terms.Currency, s.Policy.Currency))
+	if err := policy.InPacks(&item.Levels); err != nil && item.Problem == "" {
+		item.Problem = fmt.Sprintf("In the levels from %s, %s.", item.Origin, err)
 	}
 	return item
+}
+
+func (l *Layers) fromFile(item *schemas.Policy, own *schemas.Levels, of schemas.Item) {
+	file := filepath.Base(l.Policies.Path)
+	if row, ok := l.Policies.For(of); ok {
+		*own = policy.Override(*own, row.Levels)
+		item.Supplier, item.Note, item.Discontinued, item.Problem = row.Supplier, row.Note, row.Discontinued, row.Problem
+		item.Origin.File, item.Origin.Line, item.Successor = file, row.Line, row.Successor
+	}
+	// A mistyped successor would otherwise leave the item unordered, and nothing ordered for it.
+	if heir := l.Policies.Heir(of); item.Successor != "" && l.Stock != nil && !l.Settings.Source.Partial {
+		if _, stocked := l.Stock.Lookup(heir); !stocked {
+			item.Successor, item.Problem = "", fmt.Sprintf("%s replaces it with %q, which the stock does not have. Correct that SKU, or give it a row, with 0 on hand.", file, heir)
+		}
+	}
+	if row, missed := l.Policies.NearMiss(of, l.Stock); missed {
+		item.Problem = fmt.Sprintf("The stock has %s, and line %d of %s has %s, which differs only by case, spaces or leading zeros. Spell them alike or, if they are two items, give each a row.",
+			spelling(of, row.Location != ""), row.Line, file, spelling(row.Item, row.Location != ""))
+	}
 }
 
 func spelling(item schemas.Item, located bool) string {

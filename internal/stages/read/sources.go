@@ -11,6 +11,7 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/recommend"
 	"github.com/replenish/replenish/internal/source"
+	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/internal/version"
 	"github.com/replenish/replenish/schemas"
 )
@@ -37,7 +38,8 @@ type opened struct {
 	parsed    parsed
 	// pinned is the version that a sweep is reading, kept even after the file changes.
 	latest, pinned *Export
-	policies       *policies
+	policies       parsedOnce[stockfile.Policies]
+	suppliers      parsedOnce[stockfile.Suppliers]
 }
 
 // Open returns sources that take commands from this configuration, and from nowhere else.

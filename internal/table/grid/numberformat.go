@@ -12,7 +12,7 @@ import (
 // numberFormat is the little that a cell's format says about its meaning. Rounding and thousands
 // marks are only display, and are ignored.
 type numberFormat struct {
-	date bool
+	date, percent bool
 	// around is the text around each digit of a code format such as 000 or "P-"0000.
 	around []string
 }
@@ -30,6 +30,8 @@ func parseFormat(code string) numberFormat {
 		switch {
 		case token == "0":
 			format.around = append(format.around, "")
+		case token == "%":
+			format.percent, isCode = true, false
 		case token == "-" || token == " ":
 			*last += token
 		case token[0] == '"' || token[0] == '\\':
@@ -70,6 +72,8 @@ func (f numberFormat) cell(stored string, from1904 bool) Cell {
 	cell := Cell{Text: stored, Kind: Number}
 	if f.around != nil && allDigits(stored) {
 		cell.Code = f.code(stored)
+	} else if f.percent {
+		cell.Code = strconv.FormatFloat(value*100, 'g', 12, 64) + "%"
 	}
 	return cell
 }

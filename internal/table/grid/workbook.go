@@ -134,7 +134,7 @@ func (w *workbook) readStyles(part string) error {
 	for i, style := range styles.Styles {
 		format, ok := custom[style.Format]
 		if !ok {
-			format.date = builtInDate(style.Format)
+			format.date, format.percent = builtInDate(style.Format), style.Format == 9 || style.Format == 10
 		}
 		w.formats[i] = format
 	}

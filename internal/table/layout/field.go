@@ -152,10 +152,10 @@ var (
 	}
 	Policy = Purpose{
 		Flag:    "--policy-column",
-		fields:  slices.Concat(keys, levels, remarks),
-		needs:   slices.Concat(levels, remarks),
+		fields:  slices.Concat(keys, levels, remarks, changes),
+		needs:   slices.Concat(levels, remarks, changes),
 		needed:  "the reorder point",
-		layouts: layouts, plain: plain, topics: topics, statuses: statuses,
+		layouts: layouts, plain: slices.Concat(plain, changeRules), topics: topics, statuses: statuses,
 	}
 )
 
