@@ -93,7 +93,7 @@ With no SKU, it records a list or a supplier's whole order, or changes every lin
 	flags.StringVar(&f.Ref, "ref", "", "a purchase order's `NUMBER`; with no SKU, or with --cancel, --shown or --not-shown, it picks the takes")
 	flags.Var(optional(&f.From), "transfer-from", "move the stock from this location, and buy none")
 	flags.BoolVar(&f.correct, "correct", false, "change a take's --quantity, --due or --ref, and keep the rest")
-	flags.StringVar(&f.newRef, "new-ref", "", "give every line of --ref this `NUMBER` instead")
+	flags.StringVar(&f.newRef, "new-ref", "", "give this `NUMBER` to every line of --ref, or to those of --supplier that have none")
 	flags.BoolVar(&f.cancel, "cancel", false, "close a take whose order will not come")
 	flags.BoolVar(&f.shown, "shown", false, "close a take: the stock already includes it, on order or on hand")
 	flags.BoolVar(&f.notShown, "not-shown", false, "count an unconfirmed take again: the stock does not include it yet")
@@ -133,7 +133,7 @@ func (f takeFlags) check(named bool) error {
 	amends := f.amends()
 	order := !named && f.list == "" && (f.supplier == nil || amends != "")
 	switch {
-	case named && (f.list != "" || f.supplier != nil), order && strings.TrimSpace(f.Ref) == "":
+	case named && (f.list != "" || f.supplier != nil), order && strings.TrimSpace(f.Ref) == "" && (f.supplier == nil || f.newRef == ""):
 		return usagef("name one SKU, or a list with --from, a supplier with --supplier, or a whole order with --ref")
 	case !named && (f.Quantity.Given() || f.id != 0 || f.From != nil):
 		return usagef("--quantity, --id and --transfer-from are for one SKU")

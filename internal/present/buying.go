@@ -29,9 +29,12 @@ func Amount(value schemas.Number, currency string) string {
 
 // Worth spells a total, with each currency apart.
 func Worth(t worklist.Total) string {
-	worth := Amount(t.Value, t.Currency)
-	for _, other := range t.Others {
-		worth = phrase.Join(" + ", worth, Amount(other.Value, other.Currency))
+	if t.Others == nil {
+		return Amount(t.Value, t.Currency)
+	}
+	worth := ""
+	for _, sum := range append([]worklist.Money{t.Money}, t.Others...) {
+		worth = phrase.Join(" + ", worth, Amount(sum.Value, cmp.Or(sum.Currency, "(no currency)")))
 	}
 	return worth
 }

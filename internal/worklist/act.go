@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -282,7 +283,7 @@ func (a *act) saveTake(row *ledger.Row, take ledger.Take, did ledger.MarkKind) (
 		a.history[row.ID] = append(a.history[row.ID], take)
 	}
 	edit.Take, edit.After = take.ID, take.State()
-	if did == ledger.Took && !take.Transfer() {
+	if did == ledger.Took && !take.Transfer() && take.MadeAt.After(row.TakenAt) {
 		row.TakenAt = take.MadeAt
 	} else if did == ledger.Cancelled && row.TakenAt.Equal(take.MadeAt) {
 		row.TakenAt = time.Time{}
@@ -339,7 +340,7 @@ var deeds = map[ledger.MarkKind]string{
 	ledger.Snooze: "snoozed", ledger.Woke: "woke", ledger.Forget: "forgot",
 }
 
-// summarise names an action, such as "took 58 lines on PO-7".
+// summarise names an action, such as "took 58 lines from Acme on PO-7".
 func summarise(r Result) string {
 	first := r.Receipts[slices.IndexFunc(r.Receipts, func(r Receipt) bool { return r.Refusal == nil })]
 	what := first.Entry.Item.String()
@@ -351,8 +352,14 @@ func summarise(r Result) string {
 	case first.Take.ID != 0:
 		what = string(first.Take.Quantity) + " of " + what
 	}
-	if ref := first.Take.Ref; ref != "" && !slices.ContainsFunc(r.Receipts, func(r Receipt) bool { return r.Refusal == nil && r.Take.Ref != ref }) {
-		what += " on " + ref
+	shared := func(label string, of func(*Receipt) string) {
+		if words := of(&first); words != "" && !slices.ContainsFunc(r.Receipts, func(r Receipt) bool { return r.Refusal == nil && policy.KeyOf(of(&r)) != policy.KeyOf(words) }) {
+			what += label + words
+		}
+	}
+	if first.Take.ID != 0 {
+		shared(" from ", func(r *Receipt) string { return cmp.Or(r.Take.From, r.Entry.Supplier) })
+		shared(" on ", func(r *Receipt) string { return r.Take.Ref })
 	}
 	return remark(deeds[first.Did] + " " + what)
 }

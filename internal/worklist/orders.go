@@ -103,7 +103,7 @@ func (w *Worklist) AmendOrder(ctx context.Context, f ledger.Filter, change Amend
 	f.Offset, f.Limit = 0, 0
 	lines, err := ledger.Collect(w.Taken(ctx, f))
 	if err != nil || len(lines) == 0 {
-		return Result{}, cmp.Or(err, fmt.Errorf("there is %w with the reference %q; replenish orders lists those that have any", ErrNoTake, schemas.Clip(*f.Ref, 60)))
+		return Result{}, cmp.Or(err, fmt.Errorf("there is %w with the reference %q; replenish orders lists those that have any. A line that the stock or the purchase orders show is changed where they come from", ErrNoTake, schemas.Clip(*f.Ref, 60)))
 	}
 	return w.AmendAll(ctx, lines, change)
 }

@@ -116,6 +116,10 @@ func (a *act) take(row *ledger.Row, t Taking) (Receipt, error) {
 		}
 	case t.List != "" && from != current:
 		a.catchUp(&take, from, row, current)
+		// It is that day's order. A forecast's item is then not offered a day's more demand as a remainder.
+		if schemas.DateOf(from.DecidedAt.In(a.now.Location())) < schemas.DateOf(a.now) {
+			take.MadeAt = from.DecidedAt
+		}
 		if take.Quantity != left && (from.Quantity != current.Quantity || t.Seen.Decision == 0) {
 			said = todays(current, left)
 		}

@@ -49,7 +49,7 @@ func wholeOrders(t *testing.T, d *worklisttest.Desk) {
 	d.Run(priced, "A,Acme,2,0,10,30,1.10", "B,ACME,4,0,10,30,", "C,Brass,6,0,10,30,2")
 	sheet := open(d)
 	took := order(t, d, sheet[:2], "PO 7")
-	assert.Equal(t, "took 2 lines on PO 7", took.What)
+	assert.Equal(t, "took 2 lines from Acme on PO 7", took.What)
 	order(t, d, sheet[2:], "PO-8")
 	first := d.Entry("A").Takes[0].Due
 

@@ -18,13 +18,14 @@ const (
 // Takes is the purpose of an exported list that a planner hands back, or of one made by hand.
 var Takes = Purpose{
 	Flag:   "--column",
-	fields: []Field{SKU, Location, Source, Quantity, OrderUnit, Ordered, Due, Ref, DecisionID, TakeID},
+	fields: []Field{SKU, Location, Name, Source, Quantity, OrderUnit, Ordered, Due, Ref, DecisionID, TakeID},
 	needs:  []Field{Quantity}, needed: "the quantity", alias: DecisionID,
 	layouts: []Layout{{Name: "plain"}},
 	plain: []Rule{
 		{Field: SKU, Headers: "SKU|Item code"},
 		{Field: Location, Headers: "Location|Warehouse"},
 		{Field: Location, Headers: "Deliver to"},
+		{Field: Name, Headers: "Description"},
 		{Field: Source, Headers: "Source"},
 		{Field: Quantity, Headers: "Quantity|Qty|To order|Order quantity|Order qty"},
 		{Field: OrderUnit, Headers: "Unit"},

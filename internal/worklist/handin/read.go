@@ -61,7 +61,7 @@ func Parse(ctx context.Context, data string, f config.FileFormat) (list List, er
 		if !row.Quantity.Given() {
 			continue
 		}
-		key := fmt.Sprintf("%q %q %q %d", row.Source, row.SKU, line.text(layout.Location), row.Decision)
+		key := fmt.Sprintf("%q %q %q %d %q", row.Source, row.SKU, line.text(layout.Location), row.Decision, row.unpadded())
 		if earlier, twice := first[key]; twice {
 			return list, fmt.Errorf("%s and %s are the same item; keep one, with the whole quantity", earlier, row.Where)
 		}
@@ -107,7 +107,7 @@ func (r lineReader) read(line listLine) (row Row, err error) {
 		return row, err
 	}
 	for _, field := range slices.Sorted(maps.Keys(line.cells)) {
-		if cell := line.cells[field]; cell.Kind == grid.Unreadable {
+		if cell := line.cells[field]; cell.Kind == grid.Unreadable && field != layout.Name {
 			return row, fmt.Errorf("the %s is %s", field, cell.Text)
 		}
 	}
@@ -130,7 +130,7 @@ func (r lineReader) read(line listLine) (row Row, err error) {
 	}
 	// The order's date only helps to tell what has happened since, so one that is unclear is passed over.
 	row.Dated, _ = r.due(line.text(layout.Ordered))
-	row.Unit = line.key(layout.OrderUnit)
+	row.Unit, row.Description = line.key(layout.OrderUnit), line.key(layout.Name)
 	row.Due, err = r.due(line.text(layout.Due))
 	return row, err
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -25,7 +24,7 @@ type Row struct {
 	worklist.Sight
 	// Terms have the quantity in Unit, if the row names one.
 	worklist.Terms
-	Unit string
+	Unit, Description string
 	// Dated is the end of the day on which the list was made, if it says.
 	Dated time.Time
 }
@@ -48,43 +47,6 @@ func (r Row) inOwnUnit(e worklist.Entry) (schemas.Number, error) {
 }
 
 var errUnit = worklist.Refusal("a take is a number")
-
-// lookUp holds what a list's rows are about, read at one go.
-type lookUp struct {
-	*worklist.Worklist
-	decisions map[schemas.DecisionID]*schemas.Decision
-	entries   map[schemas.SKU][]worklist.Entry
-}
-
-func (l List) lookUp(ctx context.Context, w *worklist.Worklist) (found lookUp, err error) {
-	var ids []schemas.DecisionID
-	var skus []schemas.SKU
-	for _, row := range l.Rows {
-		if skus = append(skus, row.SKU); row.Decision != 0 {
-			ids = append(ids, row.Decision)
-		}
-	}
-	found.Worklist = w
-	if found.decisions, err = w.Ledger.Decisions(ctx, ids); err == nil {
-		found.entries, err = w.BySKU(ctx, skus)
-	}
-	return found, err
-}
-
-// entry leaves to Find any row that is not spelled just as its item is.
-func (f lookUp) entry(ctx context.Context, r Row) (worklist.Entry, error) {
-	d := f.decisions[r.Decision]
-	exact := slices.DeleteFunc(slices.Clone(f.entries[r.SKU]), func(e worklist.Entry) bool {
-		if r.Decision != 0 && (d == nil || d.Item != e.Item || d.Source != e.Source) {
-			return true
-		}
-		return e.Dropped || r.Location != nil && *r.Location != e.Location || r.Decision == 0 && r.Source != "" && r.Source != e.Source
-	})
-	if len(exact) == 1 {
-		return exact[0], nil
-	}
-	return r.Find(ctx, f.Worklist)
-}
 
 // Find returns the row's item. The decision ID says which it is, but a row that plainly names
 // another item is refused: it was copied and typed over, or comes from another ledger.
