@@ -127,6 +127,7 @@ func flaws() []flaw {
 		source("snapshot_invalid", failed),
 		{"snapshot_item_mismatch", hold, failed, func(s *scene) { s.Snapshot = new(*s.lookup); s.Snapshot.SKU = "other" }},
 		{"item_missing", hold, failed, func(s *scene) { s.Snapshot = nil }},
+		{"replaced", "excluded", failed, func(s *scene) { s.Policy.Successor = "NEW" }},
 		{"discontinued", "excluded", failed, func(s *scene) { s.Snapshot.Discontinued = true }},
 		{"untracked", "excluded", failed, func(s *scene) { s.Snapshot.Untracked = true }},
 		{"quantity_missing", hold, failed, func(s *scene) { s.units("") }},
