@@ -3,6 +3,7 @@ package terminal
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
@@ -88,6 +89,9 @@ func (s screen) toOrder(sum summary) {
 	s.say(0, bold, "To order: "+schemas.Count(sum.open, "item"))
 	s.table(sum.first, 2)
 	s.more(2, sum.open-len(sum.first), "--open", sum.source)
+	if slices.ContainsFunc(sum.first, func(e worklist.Entry) bool { return e.Supplier != "" }) {
+		s.say(2, faint, "replenish suppliers shows who to order from, and makes the sheets to send.")
+	}
 }
 
 func (s screen) held(sum summary) {
