@@ -74,6 +74,7 @@ func fileFlags(flags *pflag.FlagSet, o *runOptions) {
 	flags.Var(number(&o.ReorderPoint), "reorder-point", "the reorder point of items that have none")
 	flags.StringVar(&o.PolicyFile, "policy", "", "a `FILE` of reorder levels, or none")
 	flags.Var(columns(&o.PolicyColumns), "policy-column", "as --column, for the policy file")
+	flags.StringVar(&o.SuppliersFile, "suppliers", "", "a `FILE` of each supplier's minimum order value, lead time, order days and currency, or none")
 	flags.Var(choice(&o.Scope, config.ScopeLocation, config.ScopeTotal), "scope", "what a reorder point applies to: location (each) or total (their sum)")
 	demandFlags(flags, &o.InputFlags)
 	ordersFlags(flags, &o.InputFlags)

@@ -25,8 +25,8 @@ type Point struct {
 func (x *Explanation) Argument(zone *time.Location) []Point {
 	d := x.Decision
 	points := []Point{
-		stockPoint(d, x.Now, zone), positionPoint(d), linesPoint(d), salesPoint(d), leadPoint(d),
-		policyPoint(d), rulePoint(d), recommendationPoint(d), evidencePoint(d),
+		stockPoint(d, x.Now, zone), positionPoint(d), replacesPoint(d), linesPoint(d), salesPoint(d), promotionsPoint(d), leadPoint(d),
+		policyPoint(d), supplierPoint(d), rulePoint(d), recommendationPoint(d), evidencePoint(d),
 	}
 	for i := range points {
 		points[i].Lines = slices.DeleteFunc(points[i].Lines, func(line string) bool { return line == "" })
@@ -81,6 +81,9 @@ func policyPoint(d *schemas.Decision) Point {
 	}
 	if d.Timing != nil { // it has a point of its own
 		inForce.LeadTimeDays = ""
+	}
+	if p.Terms.SetsReview { // and so has this
+		inForce.ReviewDays = ""
 	}
 	for _, field := range schemas.Fields {
 		if value := *field.In(&inForce); field.Label != "" && field.Says(value) {

@@ -36,7 +36,7 @@ func (p *Policies) readChanges() {
 	p.changes, p.replaces = map[schemas.Item]*Changes{}, map[schemas.SKU][]schemas.SKU{}
 	for i := range p.rows.All {
 		r := &p.rows.All[i]
-		successor, uplift := p.rows.said(r, layout.Successor), p.rows.said(r, layout.Uplift)
+		successor, uplift := p.rows.said(r, layout.Successor), notation.Undefuse(p.rows.said(r, layout.Uplift))
 		if r.Fault != nil || successor+uplift == "" {
 			continue
 		}

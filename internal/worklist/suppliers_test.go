@@ -17,7 +17,7 @@ const terms = "Supplier,Minimum order value,Order days,Currency"
 
 func TestSuppliersAreAddedUpExactlyAndByCurrency(t *testing.T) {
 	d := worklisttest.New(t)
-	d.Config.Suppliers = d.File(terms, "Acme Tools,100,Mon,EUR", "Brass,10,Thu,CAD", "Cloth,50,,")
+	d.Terms(terms, "Acme Tools,100,Mon,EUR", "Brass,10,Thu,CAD", "Cloth,50,,")
 	d.Run("sku,supplier,on hand,min,max,cost,daily demand,purchase unit,case cost",
 		"A,acme tools,7,10,10,0.1,1,,", "B,AcmeTools,4,10,10,€0.2,2,,", "C,Acme Tools,9,10,10,$5,,,", "D,Acme Tools,0,1,1,,,,", "E,Acme Tools,1,10,20,,,case of 12,10",
 		"F,Brass,0,10,10,$1.10,,,", "G,Cloth,5,10,10,0,,,", "H,,5,10,10,2,,,", "SNOOZED,Brass,0,10,10,9,,,")
@@ -38,7 +38,7 @@ func TestSuppliersAreAddedUpExactlyAndByCurrency(t *testing.T) {
 
 func TestAShortOrderIsToppedUpWithWhatIsNeededSoonest(t *testing.T) {
 	d := worklisttest.New(t)
-	d.Config.Suppliers = d.File(terms, "Acme,100,,")
+	d.Terms(terms, "Acme,100,,")
 	d.Run("sku,supplier,on hand,min,max,cost,multiple", "LOW,Acme,5,10,30,1,", "FIRST,Acme,11,10,30,2,", "SECOND,Acme,15,10,60,3,5", "THIRD,Acme,20,10,30,1,",
 		"FREE,Acme,10,10,30,,", "FULL,Acme,10,10,10,1,", "SNOOZED,Acme,10,10,30,1,", "OTHERS,Brass,10,10,30,1,", "HELD,Acme,,10,30,1,")
 	d.MustSnooze("SNOOZED", schemas.Day)
@@ -84,7 +84,7 @@ func BenchmarkBuying(b *testing.B) {
 		}
 		lines = append(lines, fmt.Sprintf("SKU-%06d,Site %d,Article number %[1]d,Supplier %[3]d,%d,100,500,%d.%02d,3,14", i/4, i%4, i/20%40, stock, 1+i%30, i%100))
 	}
-	d.Config.Suppliers = d.File(suppliers...)
+	d.Terms(suppliers...)
 	d.Run(lines...)
 	var wanted []worklist.Wanted
 	for i, e := range d.Entries(ledger.Filter{Open: true, Limit: 500}) {

@@ -71,11 +71,35 @@ func Policy(rows []stockfile.PolicyRow) Download {
 		text("supplier", 22, func(r *r) string { return r.Supplier }),
 		text("note", 30, func(r *r) string { return r.Note }),
 		text("discontinued", 14, func(r *r) string { return phrase.If(r.Discontinued, "yes") }),
+		text("successor", 18, func(r *r) string { return string(r.Successor) }),
+		text("uplift", 10, func(r *r) string {
+			return phrase.If(r.Uplifts != nil, upliftOf(r).Share.Decimal().Shift(2).String()+"%")
+		}),
+		date("uplift_from", func(r *r) string { return upliftOf(r).From.String() }),
+		date("uplift_until", func(r *r) string { return upliftOf(r).Until.String() }),
 	)
+	rows = rowForEachUplift(rows)
 	columns = slices.DeleteFunc(columns, func(c column[r]) bool {
 		return !slices.Contains([]string{"SKU", "Min", "Max"}, c.header) && !slices.ContainsFunc(rows, func(row r) bool { return c.value(&row) != "" })
 	})
 	return table[r]{columns, Values(rows), func(*r) string { return "Levels" }}
+}
+
+func upliftOf(row *stockfile.PolicyRow) schemas.Uplift {
+	if row.Uplifts == nil {
+		return schemas.Uplift{}
+	}
+	return row.Uplifts[0]
+}
+
+func rowForEachUplift(rows []stockfile.PolicyRow) (all []stockfile.PolicyRow) {
+	for _, row := range rows {
+		all = append(all, row)
+		for i := 1; i < len(row.Uplifts); i++ {
+			all = append(all, stockfile.PolicyRow{Item: row.Item, Changes: stockfile.Changes{Uplifts: row.Uplifts[i:]}})
+		}
+	}
+	return all
 }
 
 // unambiguous adds a zero to three decimal places, which a reader could take for a group of thousands.

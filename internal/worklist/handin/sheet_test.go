@@ -37,7 +37,7 @@ func stock(caseOf string) []string {
 
 func shop(t *testing.T) (*worklisttest.Desk, export.OrderSheet) {
 	d := worklisttest.New(t)
-	d.Config.Suppliers = d.File("Supplier,Minimum order value,Currency", "Müller & Söhne,1130,EUR")
+	d.Terms("Supplier,Minimum order value,Currency", "Müller & Söhne,1130,EUR")
 	d.Run(stock("12")...)
 	draft, err := d.Draft(t.Context(), ledger.Filter{Supplier: new("müller&söhne")})
 	require.NoError(t, err)

@@ -194,3 +194,8 @@ func (d *Desk) MustForget(entries ...worklist.Entry) {
 	require.NoError(d.t, err)
 	require.Equal(d.t, len(entries), result.Done())
 }
+
+// Terms has exports come with a suppliers file of these lines.
+func (d *Desk) Terms(lines ...string) {
+	d.Flags.SuppliersFile = d.File([]byte(strings.Join(lines, "\n") + "\n"))
+}
