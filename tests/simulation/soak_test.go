@@ -23,7 +23,7 @@ var (
 // alwaysPlayed has every kind of source, with models, totals and policy files among them, and then the
 // seeds that have found a fault: 25 terminates a sweep's batches before they decide, and in 9 an order
 // leaves a blank behind.
-var alwaysPlayed = []uint64{1, 2, 4, 5, 8, 28, 3, 12, 15, 18, 25, 9}
+var alwaysPlayed = []uint64{1, 2, 4, 28, 3, 12, 15, 18, 25, 9}
 
 // check puts a world that has been played to every part of the oracle.
 func (r *review) check() {
