@@ -2,6 +2,7 @@ package demand
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/replenish/replenish/schemas"
 )
@@ -21,13 +22,16 @@ type outlet struct {
 const (
 	// quietDays is the longest gap that may only be days on which nothing was sold.
 	quietDays = 6
+	// habitDays is how long a history must be to show which days a channel is shut on.
+	habitDays = 21
 	// behindDays is how long an outlet's sales are estimated for, once its files have stopped.
 	behindDays = 91
 )
 
 func (t *timeline) outlets(h *History, today schemas.Date) map[string]*outlet {
-	outlets, quiet := map[string]*outlet{}, t.quietDays(h)
-	_, channelEnd := h.Span()
+	shut := sync.OnceValue(h.shutDays)
+	outlets, quiet := map[string]*outlet{}, t.quietDays(h, shut)
+	channelStart, channelEnd := h.Span()
 	for _, p := range h.places {
 		o := &outlet{cover: p.cover, until: p.end(), known: make([]int8, len(t.starts)), closed: p.end()+behindDays < channelEnd}
 		if today.Given() && today < o.until {
@@ -49,6 +53,17 @@ func (t *timeline) outlets(h *History, today schemas.Date) map[string]*outlet {
 				}
 			}
 		}
+		// A week or a month is whole once only days are left on which the channel is shut.
+		if end := t.ceil(o.until); o.until == p.until() && end > o.until && end <= t.until && channelEnd-channelStart >= habitDays && p.cover[len(p.cover)-1].period == schemas.Daily {
+			day := o.until
+			for day < end && shut()[day.Weekday()] {
+				day++
+			}
+			if day == end {
+				t.shares(o.until, end, count)
+				o.end = t.number(end)
+			}
+		}
 		outlets[p.name] = o
 	}
 	return outlets
@@ -58,11 +73,11 @@ func (t *timeline) outlets(h *History, today schemas.Date) map[string]*outlet {
 // sales there. An export of lines does not reach a day with none: it leaves out the weekend at its end,
 // and a small shop on a dull day. So it is known if another location has the day, or if the channel has
 // never sold on that weekday.
-func (t *timeline) quietDays(h *History) func(schemas.Date) bool {
+func (t *timeline) quietDays(h *History, shut func() [7]bool) func(schemas.Date) bool {
 	if !slices.ContainsFunc(h.places, func(p place) bool { return len(p.cover) > 1 }) {
 		return nil // there are no gaps to ask about
 	}
-	covered, trades := make([]bool, t.until-t.from), [7]bool{}
+	covered := make([]bool, t.until-t.from)
 	for _, p := range h.places {
 		for _, s := range p.cover {
 			for day := s.from; day < s.until; day++ {
@@ -70,6 +85,12 @@ func (t *timeline) quietDays(h *History) func(schemas.Date) bool {
 			}
 		}
 	}
+	return func(day schemas.Date) bool { return covered[day-t.from] || shut()[day.Weekday()] }
+}
+
+// shutDays has the weekdays on which a channel has never sold.
+func (h *History) shutDays() (shut [7]bool) {
+	var trades [7]bool
 	for i := range h.series {
 		p := h.place(h.series[i].item.Location)
 		for _, f := range h.series[i].figures {
@@ -86,5 +107,8 @@ func (t *timeline) quietDays(h *History) func(schemas.Date) bool {
 		}
 	}
 	// With fewer days of trade, the files are more likely samples than the shop closed.
-	return func(day schemas.Date) bool { return covered[day-t.from] || open >= 4 && !trades[day.Weekday()] }
+	for weekday, sold := range trades {
+		shut[weekday] = open >= 4 && !sold
+	}
+	return shut
 }

@@ -65,6 +65,17 @@ func TestADayThatNoExportReachesMayBeKnown(t *testing.T) {
 	assert.Contains(t, summed(t, SumOptions{ByLocation: true}, h), "A at S from 2025-01-06 by day: 1 0 1")
 }
 
+func TestAWeekIsWholeWithoutTheDaysThatAShopIsShut(t *testing.T) {
+	text := long
+	for week := range schemas.Date(4) {
+		text += rows("A", monday+7*week, 1, times(5, 2)...)
+	}
+	h := merged(t, nil, text)
+	assert.Equal(t, "A from 2025-01-06 by week: 10 10 10 10", summed(t, SumOptions{Period: schemas.Weekly}, h))
+	h = merged(t, h, long+rows("A", monday+28, 1, times(4, 2)...))
+	assert.Equal(t, "A from 2025-01-06 by week: 10 10 10 10", summed(t, SumOptions{Period: schemas.Weekly}, h), "its Friday is still to come")
+}
+
 func TestReturnsNetOff(t *testing.T) {
 	for want, units := range map[string][]any{
 		"5 4 6 0 5": {5, 904, 6, -900, 5},
