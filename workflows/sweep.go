@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"go.temporal.io/sdk/temporal"
@@ -118,6 +119,10 @@ func (s *sweep) end(ctx workflow.Context, cause error) error {
 		end.State, end.Problem = schemas.Stopped, "The sweep was cancelled."
 	case cause != nil:
 		end.State, end.Problem = schemas.Stopped, schemas.Printable(cause.Error())
+		// A planner reads this, and needs nothing of what Temporal wraps around it.
+		if failure, ok := errors.AsType[*temporal.ApplicationError](cause); ok {
+			end.Problem = schemas.Printable(failure.Message())
+		}
 	case s.Obsolete:
 		end.State, end.Problem = schemas.Stopped, "The settings changed during the run."
 	}
