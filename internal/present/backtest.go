@@ -50,7 +50,7 @@ func Finding(c *backtest.Comparison) string {
 	switch m := c.Match; {
 	case m == nil:
 	case m.Reached:
-		finding += " With hindsight, --service-level " + string(m.ServiceLevel) + " would have filled as much as " + theirs + ", with " + stockChange(c, m.Score) + "."
+		finding += " With hindsight, --service-level " + string(m.ServiceLevel) + " would have filled at least as much as " + theirs + ", with " + stockChange(c, m.Score) + "."
 	default:
 		finding += " Even --service-level " + string(m.ServiceLevel) + " filled only " + Percent(m.FillRate) + ", with " + stockChange(c, m.Score) + "."
 	}

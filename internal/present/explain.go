@@ -94,7 +94,12 @@ func stagesOf(d *schemas.Decision) (stages []Stage) {
 func (x *Explanation) Current() bool { return x.Decision.ID == x.Entry.Decision }
 
 // Verdict says in a few words what was decided.
-func (x *Explanation) Verdict() string { return Verdict(x.Decision.Reason, x.Decision.Quantity) }
+func (x *Explanation) Verdict() string {
+	if d := x.Decision; d.Reason == schemas.StockSufficient && d.Projection != nil && d.Projection.Urgent() && d.Snapshot.OnOrder.Decimal().IsPositive() {
+		return "Enough on order"
+	}
+	return Verdict(x.Decision.Reason, x.Decision.Quantity)
+}
 
 // Release says what would end the hold, if the decision is one.
 func (x *Explanation) Release() string { return x.Decision.Reason.Meaning().Release }

@@ -62,8 +62,19 @@ func StateWords(e worklist.Entry, zone *time.Location) string {
 	case worklist.Forgotten:
 		return "forgotten"
 	default:
-		return phrase.Join("; ", cmp.Or(phrase.If(owed != "", owed+"; enough on order"), title), coming)
+		return phrase.Join("; ", cmp.Or(phrase.If(owed != "", owed+"; enough on order"), awaiting(e), title), coming)
 	}
+}
+
+// awaiting says why an item that needs no order is to be chased, if one of its order lines is the cause.
+func awaiting(e worklist.Entry) string {
+	switch {
+	case e.Reason != schemas.StockSufficient || !e.ChaseFrom.Given() || e.ChaseFrom > schemas.DateOf(e.At.Local()):
+		return ""
+	case e.Urgent:
+		return "enough on order, but it runs out first"
+	}
+	return "enough, with an order line to chase"
 }
 
 // Lasts says how long an entry's stock and order lines last, if that is known.

@@ -100,3 +100,19 @@ func TestFiguresSayNoMoreThanTheyKnow(t *testing.T) {
 	}
 	assert.Equal(t, "99.9%", present.Percent(0.99996), "a shortage is never rounded away")
 }
+
+func TestAnOrderPlacedElsewhereIsNotToppedUpEveryDay(t *testing.T) {
+	d, sales := worklisttest.New(t), "sku,date,quantity\n"
+	for week := range schemas.Date(30) {
+		sales += fmt.Sprintf("RECENT,%s,70\nEARLIER,%[1]s,70\n", today-7*(30-week))
+	}
+	d.Flags.LeadTime = "14"
+	d.Trade(sales, fmt.Sprintf("sku,quantity,ordered,due\nRECENT,90,%s,%s\nEARLIER,90,%s,%[2]s\n", today-2, today+12, today-7))
+	d.Run("sku,stock_units", "RECENT,120", "EARLIER,120")
+	assert.NotEmpty(t, d.Entry("EARLIER").ToOrder)
+	assert.Empty(t, d.Entry("RECENT").ToOrder)
+	x, _ := explained(t, d, "RECENT")
+	assert.Contains(t, x.Lead(time.UTC), "you ordered it on 10 October")
+	d.Wait(5 * schemas.Day)
+	assert.NotEmpty(t, d.Entry("RECENT").ToOrder)
+}

@@ -188,10 +188,24 @@ func Advance(standing, prior *ledger.Standing, d *schemas.Decision, open []ledge
 		}
 		open = stillOpen(followed, d.DecidedAt)
 	}
-	if standing.LastTake != 0 {
+	if standing.TakenAt = lastOrdered(d, standing.TakenAt); standing.LastTake != 0 || !standing.TakenAt.IsZero() {
 		standing.Cover(d, open)
 	}
 	return changed
+}
+
+// lastOrdered is when an item was last taken or, if that is later, when an open line of its forecast's plan was placed.
+func lastOrdered(d *schemas.Decision, last time.Time) time.Time {
+	if d.Orders == nil || !d.FromForecast() {
+		return last
+	}
+	for _, line := range d.Orders.Lines {
+		year, month, day := line.Ordered.Time().Date()
+		if placed := time.Date(year, month, day, 0, 0, 0, 0, time.Local); line.Ordered.Given() && line.Ordered <= d.Timing.Day && placed.After(last) {
+			last = placed
+		}
+	}
+	return last
 }
 
 func stillOpen(takes []ledger.Take, now time.Time) []ledger.Take {
