@@ -34,8 +34,7 @@ func (r reader) Decision(ctx context.Context, id schemas.DecisionID) (*schemas.D
 	return &decision, json.Unmarshal(records[0], &decision)
 }
 
-// RunRecords yields the decisions of a run, one for each item. Where a listing gave an item twice
-// with different values, the conflict stands for the item.
+// RunRecords yields the decisions of a run, one for each item.
 func (r reader) RunRecords(ctx context.Context, run schemas.RunID) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		passes, err := Collect(stream(ctx, r, scanOne[schemas.PassID], `SELECT id FROM passes WHERE run = ? AND decided > 0 ORDER BY id`, run))
@@ -43,18 +42,8 @@ func (r reader) RunRecords(ctx context.Context, run schemas.RunID) iter.Seq2[[]b
 			yield(nil, err)
 			return
 		}
-		replaced, err := Collect(stream(ctx, r, scanOne[int64], `SELECT d.previous FROM passes p CROSS JOIN decisions d
-			WHERE p.run = ? AND p.held > 0 AND d.id >= p.id * ? AND d.id < (p.id + 1) * ? AND d.reason = ? ORDER BY 1`,
-			run, schemas.MaxPassSize, schemas.MaxPassSize, schemas.EvidenceConflict))
-		if err != nil {
-			yield(nil, err)
-			return
-		}
 		for _, pass := range passes {
 			for record, err := range r.PassRecords(ctx, pass) {
-				if _, skip := slices.BinarySearch(replaced, int64(record.ID)); skip && err == nil {
-					continue
-				}
 				if !yield(record.JSON, err) || err != nil {
 					return
 				}
