@@ -85,6 +85,8 @@ func TestTranscripts(t *testing.T) {
 // Other commands need servers or files of the reader's own, so only their flags can be tried.
 func TestEveryOtherCommandIsUnderstood(t *testing.T) {
 	f, tried := harness.NewFolder(t), 0
+	f.Write("sales.csv", "")
+	f.Write("open-orders.csv", "")
 	command := regexp.MustCompile(`(?m)^(?:\w+=\S+ )*replenish (.*)$`)
 	for _, text := range pages(t) {
 		for _, match := range command.FindAllStringSubmatch(strings.Join(blocks(text, "sh"), ""), -1) {
@@ -129,7 +131,7 @@ func TestEveryKeyAndReasonIsDocumented(t *testing.T) {
 		}
 	}
 	for _, meaning := range schemas.Meanings {
-		assert.Contains(t, page(t, "docs/decisions.md"), "`"+string(meaning.Reason)+"`")
+		assert.True(t, strings.Contains(page(t, "docs/decisions.md"), "`"+string(meaning.Reason)+"`"), meaning.Reason)
 	}
 }
 
