@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -122,10 +123,24 @@ func ShownOf(d *schemas.Decision, step Step) Shown {
 	return shown
 }
 
+// Inherit lets a hold that has no sound stock record keep what the item was known by, so that it can still
+// be recognised and found, and its takes stay on their order.
+func (s *Shown) Inherit(d *schemas.Decision, earlier *Shown) {
+	if d.Outcome != schemas.Hold || d.Snapshot != nil && !d.Snapshot.Problem.Found() && !d.SourceFault.Found() {
+		return
+	}
+	s.Name, s.Supplier, s.Code, s.UoM = cmp.Or(s.Name, earlier.Name), cmp.Or(s.Supplier, earlier.Supplier), cmp.Or(s.Code, earlier.Code), cmp.Or(s.UoM, earlier.UoM)
+	if s.Pack = cmp.Or(s.Pack, earlier.Pack); !s.Price.Cost.Given() {
+		s.Price = earlier.Price
+	}
+}
+
 // Copy makes a decision the item's current one, as far as its copied columns go. Cover must
 // follow for an item with open takes.
 func (s *Standing) Copy(d *schemas.Decision) {
-	s.Shown, s.outlook, s.RunsOut = ShownOf(d, StepOf(d, 0)), nil, 0
+	shown := ShownOf(d, StepOf(d, 0))
+	shown.Inherit(d, &s.Shown)
+	s.Shown, s.outlook, s.RunsOut = shown, nil, 0
 	s.read(d)
 }
 

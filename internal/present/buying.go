@@ -21,10 +21,15 @@ func Amount(value schemas.Number, currency string) string {
 		return ""
 	}
 	whole, cents, _ := strings.Cut(value.Decimal().StringFixed(2), ".")
-	for i := len(whole) - 3; i > 0; i -= 3 {
-		whole = whole[:i] + "," + whole[i:]
+	return phrase.Join(" ", Thousands(whole)+"."+cents, currency)
+}
+
+// Thousands puts commas into a run of digits.
+func Thousands(digits string) string {
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
 	}
-	return phrase.Join(" ", whole+"."+cents, currency)
+	return digits
 }
 
 // Worth spells a total, with each currency apart.

@@ -175,7 +175,7 @@ func (r *recording) record(e *entry) {
 	}
 
 	standing := ledger.Standing{
-		ID: cmp.Or(prior.ID, ledger.ItemID(d.ID)), Source: d.Source, Item: d.Item, Last: prior.Last, Announced: prior.Announced,
+		ID: cmp.Or(prior.ID, ledger.ItemID(d.ID)), Source: d.Source, Item: d.Item, Shown: prior.Shown, Last: prior.Last, Announced: prior.Announced,
 		ReadOrder: max(r.fetched.ReadOrder, prior.ReadOrder), Run: r.fetched.Batch.Run(), NewestSeen: prior.NewestSeen,
 	}
 	standing.Copy(d)

@@ -117,10 +117,23 @@ func (t *tally) close(today schemas.Date) Supplier {
 	if sum := t.ordered.sums[t.Currency]; sum != nil {
 		t.OrderedToday = schemas.NumberOf(sum.value)
 	}
-	if worth := policy.Plus(t.Value, t.OrderedToday); t.Minimum.Given() && worth.Given() {
-		t.ShortBy = schemas.NumberOf(decimal.Max(decimal.Zero, t.Minimum.Decimal().Sub(worth.Decimal())))
-	}
+	t.ShortBy = t.shortfall()
 	return t.Supplier
+}
+
+func (s *Supplier) shortfall() schemas.Number {
+	if worth := policy.Plus(s.Value, s.OrderedToday); s.Minimum.Given() && worth.Given() {
+		return schemas.NumberOf(decimal.Max(decimal.Zero, s.Minimum.Decimal().Sub(worth.Decimal())))
+	}
+	return ""
+}
+
+// With returns the supplier as it would stand if its order were these lines.
+func (s *Supplier) With(lines []Line) Supplier {
+	with := *s
+	with.Total = TotalOf(lines)
+	with.ShortBy = with.shortfall()
+	return with
 }
 
 // Draft is the order that could be sent to a supplier now.

@@ -38,18 +38,18 @@ func TestFromAHoldToATakeAndADownload(t *testing.T) {
 
 	// Enter takes the row that it is pressed in, which is not the first.
 	b.load(click(`nav [href="/"]`))
-	assert.Contains(t, b.load(keys(`[aria-label="Quantity of BOLT"]`, kb.Delete+kb.Backspace+"12"), enter()), "Took 12 of BOLT")
+	assert.Contains(t, b.load(keys(`[aria-label="Quantity of BOLT"]`, kb.Delete+kb.Backspace+"12"), enter()), "Ordered 12 of BOLT")
 
 	// A selection, by keyboard alone.
 	b.do(keys(`[aria-label="Select NUT"]`, " "), keys(`[aria-label="Select PIN"]`, " "), enter())
 	assert.Equal(t, "due", evaluate[string](b, `document.activeElement.name`))
-	assert.Contains(t, b.load(keys(`[name=ref]`, "PO-7"), enter()), "Took 2 items")
+	assert.Contains(t, b.load(keys(`.selection [name=ref]`, "PO-7"), enter()), "Ordered 2 lines on PO-7")
 	assert.Len(t, folder.Decisions("list", "--open"), 2, "the commands see the same worklist")
 
 	assert.Contains(t, b.load(click(`nav [href="/taken"]`)), "PO-7")
-	list, err := os.ReadFile(b.download("#csv", "replenish-*.csv"))
+	list, err := os.ReadFile(b.download("#csv", "ordered-*.csv"))
 	require.NoError(t, err)
-	assert.Regexp(t, `\nBOLT,.*,3,10,12,taken,`, string(list))
+	assert.Regexp(t, `\nNUT,.*,PO-7,`, string(list))
 
 	b.do(chromedp.EmulateViewport(360, 740))
 	for _, path := range []string{"/held", "/taken", "/items", "/item?source=erp&sku=" + long, "/"} {
@@ -79,7 +79,7 @@ func TestWhatIsTypedGoesWhereItWasMeant(t *testing.T) {
 	}
 
 	// The menu counts for a download before Filter is pressed.
-	b.load(chromedp.Navigate(served.URL))
+	b.load(chromedp.Navigate(served.URL + "/open"))
 	b.do(keys(`[name=supplier]`, "Brass"))
 	list, err := os.ReadFile(b.download("#csv", "replenish-*.csv"))
 	require.NoError(t, err)
@@ -87,19 +87,19 @@ func TestWhatIsTypedGoesWhereItWasMeant(t *testing.T) {
 	assert.NotContains(t, string(list), "BOLT")
 
 	// A reference is left in the bar, which is then hidden.
-	b.do(click(`[aria-label="Select PIN"]`), keys(`[name=ref]`, "PO-FOR-PIN"), click(`[aria-label="Select PIN"]`))
-	assert.Contains(t, b.load(retype("NUT", "2800"), retype("BOLT", "12,5"), enter()), "Took 12.5 of BOLT")
+	b.do(click(`[aria-label="Select PIN"]`), keys(`.selection [name=ref]`, "PO-FOR-PIN"), click(`[aria-label="Select PIN"]`))
+	assert.Contains(t, b.load(retype("NUT", "2800"), retype("BOLT", "12,5"), enter()), "Ordered 12.5 of BOLT")
 	assert.NotContains(t, folder.OK("list", "--taken"), "PO-FOR-PIN")
 	assert.Equal(t, "2800", value(quantity("NUT")))
 
-	assert.Contains(t, b.load(click(`[aria-label="Take NUT"]`)), "2800 is 100 times the 28 expected")
-	assert.Contains(t, b.load(click(`.sure input`), enter()), "Took 2800 of NUT")
+	assert.Contains(t, b.load(click(`[aria-label="Mark NUT as ordered"]`)), "2800 is 100 times the 28 expected")
+	assert.Contains(t, b.load(click(`.sure input`), enter()), "Ordered 2800 of NUT")
 
-	assert.Contains(t, b.load(retype("PIN", "40"), click(`[formaction="/take/not-shown"]`)), "Still awaiting the take of SHIM")
+	assert.Contains(t, b.load(retype("PIN", "40"), click(`[formaction="/take/not-shown"]`)), "Still awaiting the order of SHIM")
 	assert.Equal(t, "40", value(quantity("PIN")))
 
 	b.load(chromedp.Navigate(served.URL + "/item?source=default&sku=NUT"))
-	assert.Regexp(t, `Corrected the take of NUT: 2800 .* ref PO-8`, b.load(keys(`.take [name=ref]`, "PO-8"), enter()))
+	assert.Regexp(t, `Corrected the order of NUT: 2800 .* ref PO-8`, b.load(keys(`.take [name=ref]`, "PO-8"), enter()))
 	folder.OK("take", "NUT", "--correct", "--quantity", "28")
-	assert.Contains(t, b.load(click(`[formaction="/take/cancel"]`)), "that take has changed since it was shown")
+	assert.Contains(t, b.load(click(`[formaction="/take/cancel"]`)), "that order has changed since it was shown")
 }

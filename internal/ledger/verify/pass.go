@@ -214,6 +214,7 @@ func compareCopies(d *schemas.Decision, step ledger.Step, current []*ledger.Stan
 	}
 	for _, item := range current {
 		shown := ledger.ShownOf(d, step)
+		shown.Inherit(d, &item.Shown)
 		// These only order and compare items, and a later release may work them out differently.
 		shown.Urgency, shown.Urgent, shown.Values = item.Urgency, item.Urgent, item.Values
 		// And these are estimates, which may differ by the time zone or the processor too.

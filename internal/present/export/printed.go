@@ -24,10 +24,7 @@ const headerRow = 7
 func (s OrderSheet) XLSX(out io.Writer) (err error) {
 	p := &printed{OrderSheet: s, file: excelize.NewFile(), rows: s.rows(), total: worklist.TotalOf(s.Lines)}
 	defer func() { err = errors.Join(err, p.file.Close()) }()
-	// What every line shares is said once.
-	p.columns = slices.DeleteFunc(filled(sent, p.rows), func(c column[row]) bool {
-		return c.header == currencyHeader && p.total.Others == nil && p.total.Value.Given() || c.header == dueHeader && s.Due.Given()
-	})
+	p.columns = s.shown(p.rows, p.total)
 	p.shown = len(p.columns)
 	if len(s.Lines) > 0 && s.Lines[0].Take.ID == 0 {
 		p.columns = append(p.columns, decisionID, takeID)

@@ -4,41 +4,60 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
 
 // action runs a form, and sends the browser back to where it was with a notice of what happened.
 func (s *server) action(act func(*http.Request) (notice, error)) http.Handler {
-	return s.page(func(w http.ResponseWriter, r *http.Request) error {
-		if err := r.ParseForm(); err != nil {
-			if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-				return err
-			}
-			return refuse(http.StatusBadRequest, "The form cannot be read.")
-		}
+	return s.form(func(w http.ResponseWriter, r *http.Request) error {
 		said, err := act(r)
 		if err != nil {
 			return err
 		}
-		said.draft = s.draftOf(r, said)
-		back, err := url.Parse(r.PostForm.Get("back"))
-		if err != nil || !slices.Contains([]string{"/held", "/item", taken.path, snoozed.path, allItems.path, toOrder.path}, back.Path) {
-			back = &url.URL{Path: toOrder.path}
-		}
-		http.Redirect(w, r, address(back.Path, back.Query(), noticeParameter, s.notices.put(said)), http.StatusSeeOther)
-		return nil
+		return s.goBack(w, r, said)
 	})
+}
+
+// form reads a form before its handler does.
+func (s *server) form(handle handler) http.Handler {
+	return s.page(func(w http.ResponseWriter, r *http.Request) error {
+		if err := r.ParseForm(); err != nil {
+			return unreadable(err)
+		}
+		return handle(w, r)
+	})
+}
+
+func unreadable(err error) error {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return err
+	}
+	return refuse(http.StatusBadRequest, "The form cannot be read.")
+}
+
+// ownPath matches no address that a browser could take for another site's.
+var ownPath = regexp.MustCompile(`^/(?:[a-z]+[a-z/-]*)?$`)
+
+func (s *server) goBack(w http.ResponseWriter, r *http.Request, said notice) (err error) {
+	if said.draft, err = s.draftOf(r, said); err != nil {
+		return err
+	}
+	said.From = r.PostForm.Get("back")
+	back, err := url.Parse(cmp.Or(said.next, said.From))
+	if err != nil || !ownPath.MatchString(back.Path) {
+		back = &url.URL{Path: "/"}
+	}
+	http.Redirect(w, r, address(back.Path, back.Query(), noticeParameter, s.notices.put(said)), http.StatusSeeOther)
+	return nil
 }
 
 // entry finds an item by the decision that the page showed for it.
@@ -57,46 +76,82 @@ func parseID(text string) (id schemas.DecisionID, err error) {
 	return id, nil
 }
 
+// maxRows is the most rows that a form has.
+const maxRows = draftRows + 100
+
 // picked is one item of a form.
 type picked struct {
 	worklist.Entry
-	// shown is what the planner was looking at.
+	// shown is what the planner was looking at, and key ends the names of its fields.
 	shown worklist.Sight
-	by    worklist.Signature
+	key   string
 }
 
-// forPicked acts on the row whose own button was pressed, or else on the rows that are ticked. One
-// that is refused does not stop the others. Act says what it did to one item; verb, to several.
-func (s *server) forPicked(r *http.Request, verb string, act func(picked) (string, error)) (said notice, err error) {
-	ids := r.PostForm["only"]
-	if len(ids) == 0 {
-		ids = r.PostForm["pick"]
+// selection is the rows that an action is about.
+type selection []picked
+
+// picks returns the row whose own button was pressed, or else the rows that are ticked. One that cannot
+// be found is refused in the notice.
+func (s *server) picks(r *http.Request, said *notice) (rows selection, err error) {
+	keys := r.PostForm["only"]
+	if len(keys) == 0 {
+		keys = r.PostForm["pick"]
 	}
-	if len(ids) == 0 {
-		return notice{Refused: []string{"Tick the items first."}}, nil
+	if len(keys) == 0 {
+		said.Refused = append(said.Refused, "Tick the items first.")
 	}
-	if len(ids) > pageSize {
-		return said, refuse(http.StatusBadRequest, "A form acts on at most %d items.", pageSize)
+	ids, err := parseIDs(keys)
+	if err != nil {
+		return nil, err
 	}
-	for _, id := range ids {
-		p := picked{by: worklist.Signature{Who: s.who(r), Why: strings.TrimSpace(r.PostForm.Get("why"))}}
-		if p.shown.Decision, err = parseID(id); err != nil {
-			return said, err
+	entries, err := s.Worklist.ByDecision(r.Context(), ids)
+	for i, id := range ids {
+		e, found := entries[id]
+		if !found {
+			said.Refused = append(said.Refused, "Decision "+id.String()+" is no longer kept. Try again from this page.")
+			continue
 		}
-		_ = p.shown.LastTake.UnmarshalText([]byte(r.PostForm.Get("take." + id))) // An item with no take has no such field.
-		var did string
-		if p.Entry, err = s.Worklist.FindByDecision(r.Context(), p.shown.Decision); err == nil {
-			did, err = act(p)
-		}
-		if err != nil {
-			if err := said.refuse(err, id); err != nil {
-				return said, err
-			}
-		} else if said.acted, said.Done = append(said.acted, id), did; len(said.acted) > 1 {
-			said.Done = verb + " " + schemas.Count(len(said.acted), "item") + "."
+		p := picked{Entry: e, shown: worklist.Sight{Decision: id}, key: keys[i]}
+		_ = p.shown.LastTake.UnmarshalText([]byte(r.PostForm.Get("take." + p.key))) // An item with no take has no such field.
+		rows = append(rows, p)
+	}
+	return rows, err
+}
+
+func parseIDs(keys []string) (ids []schemas.DecisionID, err error) {
+	if len(keys) > maxRows {
+		return nil, refuse(http.StatusBadRequest, "A form acts on at most %d items.", maxRows)
+	}
+	ids = make([]schemas.DecisionID, len(keys))
+	for i, key := range keys {
+		if ids[i], err = parseID(key); err != nil {
+			return nil, err
 		}
 	}
-	return said, nil
+	return ids, nil
+}
+
+func each[T any](rows selection, of func(picked) T) []T {
+	all := make([]T, len(rows))
+	for i, row := range rows {
+		all[i] = of(row)
+	}
+	return all
+}
+
+// forPicked does one action to a form's rows, so that one Undo reverses it.
+func (s *server) forPicked(r *http.Request, act func(selection, []worklist.Entry) (worklist.Result, error)) (said notice, err error) {
+	rows, err := s.picks(r, &said)
+	if err != nil || len(rows) == 0 {
+		return said, err
+	}
+	result, err := act(rows, each(rows, func(p picked) worklist.Entry { return p.Entry }))
+	err = said.report(result, err, each(rows, func(p picked) string { return p.key }), s.Zone)
+	return said, err
+}
+
+func (s *server) signature(r *http.Request) worklist.Signature {
+	return worklist.Signature{Who: s.who(r), Why: strings.TrimSpace(r.PostForm.Get("why"))}
 }
 
 func (s *server) who(r *http.Request) string {
@@ -122,21 +177,22 @@ func (s *server) snooze(r *http.Request) (notice, error) {
 	if err != nil || until.IsZero() {
 		return notice{Refused: []string{"Choose the day on which to show it again."}}, err
 	}
-	return s.forPicked(r, "Snoozed", func(p picked) (string, error) {
-		return fmt.Sprintf("Snoozed %s until %s.", p.Item, present.When(until, s.Zone)), s.Worklist.Snooze(r.Context(), p.Entry, until, p.by)
+	return s.forPicked(r, func(_ selection, entries []worklist.Entry) (worklist.Result, error) {
+		return s.Worklist.SnoozeAll(r.Context(), entries, until, s.signature(r))
 	})
 }
 
 func (s *server) cancelSnooze(r *http.Request) (notice, error) {
-	return s.forPicked(r, "Woke", func(p picked) (string, error) {
-		seen, _ := strconv.ParseInt(r.PostForm.Get("snooze."+p.shown.Decision.String()), 10, 64)
-		return fmt.Sprintf("%s is no longer snoozed.", p.Item), s.Worklist.CancelSnooze(r.Context(), p.Entry, ledger.MarkID(seen), p.by)
+	return s.forPicked(r, func(rows selection, entries []worklist.Entry) (worklist.Result, error) {
+		return s.Worklist.WakeAll(r.Context(), entries, each(rows, func(p picked) ledger.MarkID {
+			seen, _ := strconv.ParseInt(r.PostForm.Get("snooze."+p.key), 10, 64)
+			return ledger.MarkID(seen)
+		}), s.signature(r))
 	})
 }
 
 func (s *server) forget(r *http.Request) (notice, error) {
-	return s.forPicked(r, "Forgot", func(p picked) (string, error) {
-		receipt, err := worklist.Only(s.Worklist.ForgetMissing(r.Context(), []worklist.Entry{p.Entry}, []worklist.Sight{p.shown}, p.by))
-		return present.Done(receipt, s.Zone), err
+	return s.forPicked(r, func(rows selection, entries []worklist.Entry) (worklist.Result, error) {
+		return s.Worklist.ForgetMissing(r.Context(), entries, each(rows, func(p picked) worklist.Sight { return p.shown }), s.signature(r))
 	})
 }

@@ -29,12 +29,12 @@ func TestASnoozeIsSignedByWhoeverSignedIn(t *testing.T) {
 	s := stocked(t)
 	r := post("/snooze", url.Values{"pick": {s.id("BOLT"), s.id("GAP")}, "until": {"2026-10-15"}, "why": {"stocktake"}})
 	r.SetBasicAuth("buyer", "token")
-	assert.Regexp(t, `To order 1 Held 0 Taken 0 Snoozed 2 .* Snoozed 2 items`, s.read(s.do(r).Header().Get("Location")))
+	assert.Regexp(t, `To order 1 Ordered 0 To chase 0 Needs attention 0 .* Snoozed 2 items`, s.read(s.do(r).Header().Get("Location")))
 	assert.Contains(t, s.read("/snoozed"), "2026-10-15 00:00 EDT buyer stocktake")
 	stale := s.form("/snoozed", "only", s.id("GAP"))
 	s.MustSnooze("GAP", 9*schemas.Day)
 	assert.Contains(t, s.submit("/snooze/cancel", stale), "Not done GAP: its snooze has changed")
-	assert.Contains(t, s.submit("/snooze/cancel", s.form("/snoozed", "only", s.id("GAP"))), "Held 1")
+	assert.Contains(t, s.submit("/snooze/cancel", s.form("/snoozed", "only", s.id("GAP"))), "Needs attention 1")
 }
 
 func TestAMissingItemCanBeForgotten(t *testing.T) {
@@ -45,13 +45,13 @@ func TestAMissingItemCanBeForgotten(t *testing.T) {
 	s.Run(header, "NUT,,,8,10,30", "PIN,,,50,10,30", "GAP,,,50,10,30", "BOLT,,,2,10,30")
 	assert.Contains(t, s.submit("/forget", stale), "Not done BOLT has changed since it was shown")
 	s.Run(header, "NUT,,,8,10,30", "PIN,,,50,10,30", "GAP,,,50,10,30")
-	assert.Regexp(t, `Held 0 .* Forgot BOLT`, s.submit("/forget", s.form(bolt)))
+	assert.Regexp(t, `Needs attention 0 .* Forgot BOLT`, s.submit("/forget", s.form(bolt)))
 }
 
 func TestCheckAgainSignalsAndSaysWhatCameOfIt(t *testing.T) {
 	s := stocked(t)
 	form := s.form("/held", "reason", "quantity_missing")
-	assert.Contains(t, s.submit("/check", form), "Checked 1 item again: 1 held.")
+	assert.Contains(t, s.submit("/check", form), "Checked 1 item again: 1 still held. GAP: The quantity on hand is blank")
 	s.Export(0, header, "GAP,,,1,10,30", "BOLT,,,50,10,30")
 	assert.Contains(t, s.submit("/check", form), "Checked 1 item again: 1 to order.")
 	assert.Contains(t, s.submit("/check", form), "Nothing is held for that cause any more")
@@ -71,6 +71,6 @@ func TestCheckAgainWakesAMassHoldWithOneSignal(t *testing.T) {
 	s.Export(time.Hour, lines...)
 	s.Sweep()
 	s.Export(0, lines...)
-	assert.Regexp(t, `To order 501 Held 0 .* Checked every held item of default again`, s.submit("/check", s.form("/held", "reason", "evidence_stale")))
+	assert.Regexp(t, `To order 501 .* Checked every held item of default again: none still held`, s.submit("/check", s.form("/held", "reason", "evidence_stale")))
 	assert.Equal(t, [][]schemas.Item{nil}, s.signals)
 }

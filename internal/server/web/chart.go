@@ -4,10 +4,12 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -130,7 +132,14 @@ func ruled(low, high float64) (grid []gridLine, y func(float64) percent) {
 		return plotBottom - (plotBottom-plotTop)*percent((value/unit-bottom)/(top-bottom))
 	}
 	for line := bottom; line <= top; line++ {
-		grid = append(grid, gridLine{y(line * unit), strconv.FormatFloat(line*unit, 'g', 6, 64)})
+		grid = append(grid, gridLine{y(line * unit), axisLabel(line*unit, unit)})
 	}
 	return grid, y
+}
+
+// axisLabel writes a value out in full, with as many decimals as the lines' spacing has.
+func axisLabel(value, spacing float64) string {
+	digits := strconv.FormatFloat(math.Abs(value), 'f', max(0, -int(math.Floor(math.Log10(spacing)+1e-9))), 64)
+	whole, fraction, _ := strings.Cut(digits, ".")
+	return phrase.If(value < 0, "-") + present.Thousands(whole) + phrase.Label(".", strings.TrimRight(fraction, "0"))
 }

@@ -19,7 +19,7 @@ func TestOneButtonBelievesASourceThatIsInDoubt(t *testing.T) {
 	}
 
 	doubted("sku,on hand,on order,min", "BOLT,2,30,10")
-	assert.Regexp(t, `In doubt .* not believed .* no longer gives any committed quantity`, s.read("/"))
+	assert.Regexp(t, `In doubt .* not believed .* no longer gives any committed quantity`, s.read("/open"))
 	earlier := s.form("/held")
 	doubted("sku,on hand,committed,min", "BOLT,2,1,10")
 	assert.Contains(t, s.submit("/confirm", earlier), "have changed since this page was shown")

@@ -20,7 +20,7 @@ func TestAForecastItemHasItsChartsAndNoReorderPoint(t *testing.T) {
 	s.Trade(sales, fmt.Sprintf("sku,quantity,due,ref\nTEA,60,%s,<b>PO</b>\n", today+5))
 	s.Run("sku,stock_units", "TEA,20", "NEW,0", "NEVER,4")
 
-	link := s.link("/", `/item\?[^"]*TEA`)
+	link := s.link("/open", `/item\?[^"]*TEA`)
 	page, words := s.html(link), s.read(link)
 	assert.Equal(t, 29, strings.Count(page, ": 70 sold</title>"))
 	assert.Contains(t, page, ": out of stock, or not exported</title>")
@@ -30,7 +30,7 @@ func TestAForecastItemHasItsChartsAndNoReorderPoint(t *testing.T) {
 	assert.NotContains(t, page, "<b>PO")
 	assert.Contains(t, words, "You sell about")
 	assert.NotContains(t, strings.ToLower(words), "reorder point")
-	assert.Regexp(t, `80 · lasts \d days?`, s.read("/"))
+	assert.Regexp(t, `80 20 on hand, 60 on order, lasts \d days?`, s.read("/open"))
 	for _, sku := range []string{"TEA", "NEW", "NEVER"} {
 		assert.NotRegexp(t, `NaN|Inf|ZgotmplZ|="-[\d.]+%`, s.html(s.link("/items", `/item\?[^"]*`+sku)), sku)
 	}

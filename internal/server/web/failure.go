@@ -34,10 +34,14 @@ func (s *server) refusalOf(r *http.Request, err error) refusal {
 		return refusal{http.StatusRequestEntityTooLarge, "The request's body is larger than 1 MiB."}
 	}
 	if errors.Is(err, config.ErrUnknownSource) || errors.Is(err, worklist.ErrUnknownItem) || errors.Is(err, ledger.ErrNotFound) {
-		return refusal{http.StatusNotFound, err.Error()}
+		return refusal{http.StatusNotFound, reworded(err.Error())}
 	}
 	if r.Context().Err() == nil {
 		s.Log.ErrorContext(r.Context(), "a request failed", "route", r.Pattern, "error", err)
 	}
 	return refusal{http.StatusInternalServerError, "The ledger could not be read or written. The log of replenish serve says why."}
+}
+
+func unknownAddress(http.ResponseWriter, *http.Request) error {
+	return refuse(http.StatusNotFound, "There is no page at this address.")
 }

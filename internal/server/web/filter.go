@@ -12,11 +12,15 @@ import (
 // filterParameters are those that filterOf reads.
 var filterParameters = exchange.FilterParameters
 
+// A download's view parameter names the lists that no filter can.
+const viewParameter, suppliersView, overstockView = "view", "suppliers", "overstock"
+
 func filterOf(query url.Values) (ledger.Filter, error) {
 	f, err := exchange.Filter(query)
 	if err != nil {
 		return f, refuse(http.StatusBadRequest, "%v", err)
 	}
+	f.Pressing, f.Open, f.Overstock = f.Urgent, f.Open || query.Get(viewParameter) == suppliersView, query.Get(viewParameter) == overstockView
 	return f, nil
 }
 

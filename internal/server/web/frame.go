@@ -11,6 +11,7 @@ import (
 
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -18,13 +19,15 @@ import (
 // frame is what every view has around it: the tabs with their counts, the sources and a notice.
 type frame struct {
 	Title string
-	// Tab is the path of the tab that the view belongs to, and Here the view's own address.
-	Tab, Here                         string
-	Open, Held, Taken, Snoozed, Items int
-	Sources                           []present.SourceStatus
-	Notice                            *notice
-	Draft                             draft
-	TemporalUI                        string
+	// Tab is the path of the tab that the view belongs to, Path the view's own, and Here its whole address.
+	Tab, Path, Here                         string
+	Open, Taken, Late, Held, Snoozed, Items int
+	// SnoozedHolds are among Snoozed, and not among Held.
+	SnoozedHolds int
+	Sources      []present.SourceStatus
+	Notice       *notice
+	Draft        draft
+	TemporalUI   string
 }
 
 // pausedTimeout keeps the page readable while Temporal is not answering.
@@ -33,16 +36,20 @@ const pausedTimeout = 500 * time.Millisecond
 func (s *server) frame(r *http.Request, tab, title string) (frame, error) {
 	ctx, query := r.Context(), r.URL.Query()
 	f := frame{
-		Title: title, Tab: tab, Here: address(r.URL.Path, query, noticeParameter, ""),
+		Title: title, Tab: tab, Path: r.URL.Path, Here: address(r.URL.Path, query, noticeParameter, ""),
 		Notice: s.notices.take(query.Get(noticeParameter)), TemporalUI: s.Links.Workflows(),
 	}
 	if f.Notice != nil {
 		f.Draft = f.Notice.draft
 	}
-	var errs [3]error
+	var errs [5]error
 	f.Sources, errs[0] = present.Statuses(ctx, s.Worklist, s.Config)
 	f.Open, errs[1] = s.Worklist.Count(ctx, ledger.Filter{Open: true})
 	f.Taken, f.Snoozed, errs[2] = s.Worklist.Ledger.CountMarked(ctx, "", s.Worklist.Now())
+	f.Late, errs[3] = s.Worklist.Count(ctx, ledger.Filter{Chase: true})
+	if f.Snoozed > 0 {
+		f.SnoozedHolds, errs[4] = s.Worklist.Count(ctx, ledger.Filter{Outcome: schemas.Hold, Snoozed: true})
+	}
 	var paused map[schemas.SourceName]bool
 	if s.Paused != nil && len(s.Config.Schedules) > 0 {
 		ctx, cancel := context.WithTimeout(ctx, pausedTimeout)
@@ -90,13 +97,31 @@ func (s *server) functions() template.FuncMap {
 		"relative":    func(t time.Time) string { return present.Relative(t, s.Worklist.Now()) },
 		"since":       func(t time.Time) string { return schemas.Spoken(max(0, s.Worklist.Now().Sub(t))) },
 		"inDays":      func(days int) string { return s.Worklist.Now().In(s.Zone).AddDate(0, 0, days).Format(time.DateOnly) },
-		"standing":    func(e worklist.Entry) string { return present.StateWords(e, s.Zone) },
-		"deed":        func(m ledger.Mark) string { return present.Deed(m, s.Zone) },
+		"standing":    func(e worklist.Entry) string { return reworded(present.StateWords(e, s.Zone)) },
+		"deed":        func(m ledger.Mark) string { return markWords(m, s.Zone) },
 		"words":       func(state schemas.CheckState) string { return strings.ReplaceAll(string(state), "_", " ") },
 		"isoDay":      func(t time.Time) string { return t.In(s.Zone).Format(time.DateOnly) },
 		"describe":    func(t ledger.Take) string { return worklist.Describe(t, s.Zone) },
 		"progress":    func(t ledger.Take) string { return present.Progress(t, s.Worklist.Now(), s.Zone) },
 		"takeWords":   func(t ledger.Take) string { return present.TakeWords(t, s.Worklist.Now(), s.Zone) },
+		"reworded":    reworded,
+		"deedWords":   deedWords,
+		"upper":       phrase.Upper,
+		"amount":      present.Amount,
+		"worth":       present.Worth,
+		"uncosted":    present.Uncosted,
+		"totalWords":  present.TotalWords,
+		"party":       present.Party,
+		"shortBy":     present.ShortBy,
+		"orderOn":     present.OrderOn,
+		"packs":       present.Packs,
+		"offer":       present.OfferWords,
+		"lateWords":   present.LateWords,
+		"orderWords":  present.OrderWords,
+		"choice":      func() string { return present.Choice },
+		"stock":       stockWords,
+		"orderLink":   orderLink,
+		"orderOf":     orderOf,
 		"token":       takeToken,
 		"undelivered": present.AlertTrouble,
 		"earlier":     present.Earlier,

@@ -1,132 +1,119 @@
 package web
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/schemas"
 )
 
 const heldExamples = 5
 
 type heldView struct {
-	frame
+	listView
 	Groups []heldGroup
 }
 
 type heldGroup struct {
-	present.Hold
+	schemas.HoldCount
 	Examples []*ledger.Standing
 	// Doubt is set for the holds that a planner can release by vouching for the source.
 	Doubt string
+	Files []awaitedFile
 }
 
-func (s *server) held(w http.ResponseWriter, r *http.Request) (err error) {
+func (s *server) held(w http.ResponseWriter, r *http.Request) error {
 	var v heldView
-	if v.frame, err = s.frame(r, "/held", "Held"); err != nil {
+	err := s.readList(r, heldItems, &v.listView, func(ctx context.Context, f ledger.Filter, _ cursor) (err error) {
+		if v.Filtered {
+			v.Groups, err = s.filteredHolds(ctx, f)
+		}
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	for _, source := range v.Sources {
-		for _, hold := range source.Holds {
-			examples, err := hold.Items(r.Context(), s.Worklist, heldExamples)
-			if err != nil {
-				return err
+		if !v.Filtered {
+			for _, hold := range source.Holds {
+				examples, err := hold.Items(r.Context(), s.Worklist, heldExamples)
+				if err != nil {
+					return err
+				}
+				v.Groups = append(v.Groups, heldGroup{HoldCount: hold.HoldCount, Examples: examples})
 			}
-			group := heldGroup{Hold: hold, Examples: examples}
-			if hold.Reason == schemas.SourceSuspect {
-				group.Doubt = source.Doubt
+		}
+		for i := range v.Groups {
+			if group := &v.Groups[i]; group.Source == source.Source {
+				group.Doubt = phrase.If(group.Reason == schemas.SourceSuspect, source.Doubt)
+				group.Files = s.awaited(r.Context(), group.Source, group.Reason)
 			}
-			v.Groups = append(v.Groups, group)
 		}
 	}
 	slices.SortStableFunc(v.Groups, func(a, b heldGroup) int { return b.Count - a.Count })
 	return s.render(w, http.StatusOK, "held.html", v)
 }
 
-const (
-	// maxNamed is the largest group that a signal names item by item. A larger one wakes every hold
-	// of its source.
-	maxNamed = 500
-	// checkPatience is how long "check again" waits, so that the next page shows what came of it.
-	checkPatience = 5 * time.Second
-)
-
-// checkAgain sends fresh-snapshot for one item, or for the items that are held for one cause.
-func (s *server) checkAgain(r *http.Request) (notice, error) {
-	ctx := r.Context()
-	source, items, count, err := s.toCheck(r)
-	if err != nil || count == 0 {
-		return notice{Done: "Nothing is held for that cause any more."}, err
+// filteredHolds groups the holds that a filter picks.
+func (s *server) filteredHolds(ctx context.Context, f ledger.Filter) (groups []heldGroup, err error) {
+	f.Now = s.Worklist.Now()
+	causes, err := s.Worklist.Ledger.Causes(ctx, f, heldExamples)
+	for _, cause := range causes {
+		groups = append(groups, heldGroup{HoldCount: cause.HoldCount, Examples: cause.First})
 	}
-	since, err := s.Worklist.Ledger.Next(ctx)
+	return groups, err
+}
+
+// awaitedFile is a file that must change before a hold can end. Saved is zero if it cannot be found.
+type awaitedFile struct {
+	Name, Folder string
+	Saved        time.Time
+}
+
+// awaited names the files that a hold's cause lies in. A live source, or a model, has none.
+func (s *server) awaited(ctx context.Context, source schemas.SourceName, reason schemas.Reason) (files []awaitedFile) {
+	settings, err := s.Worklist.Ledger.Settings(ctx, source)
 	if err != nil {
-		return notice{}, err
+		return nil // The hold is still worth showing.
 	}
-	if err := s.signal(ctx, source, items); err != nil {
-		return notice{Refused: []string{err.Error()}}, nil //nolint:nilerr // it is shown on the page
-	}
-	for deadline := time.Now().Add(checkPatience); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		if outcome, err := s.checked(ctx, source, items, since); err != nil || outcome != "" {
-			return notice{Done: outcome}, err
+	for _, path := range filesBehind(settings, reason) {
+		if path == "" {
+			continue
 		}
+		file := awaitedFile{Name: filepath.Base(path)}
+		if info, err := os.Stat(path); err == nil {
+			file.Folder, file.Saved = filepath.Dir(path), info.ModTime()
+		}
+		files = append(files, file)
 	}
-	return notice{Done: "The signal was sent, and the stock is being read again. Reload in a moment to see the result."}, nil
+	return files
 }
 
-func (s *server) toCheck(r *http.Request) (source schemas.SourceName, items []schemas.Item, count int, err error) {
-	ctx := r.Context()
-	if r.PostForm.Has("only") {
-		e, err := s.entry(ctx, r.PostForm.Get("only"))
-		return e.Source, []schemas.Item{e.Item}, 1, err
-	}
-	source = schemas.SourceName(r.PostForm.Get("source"))
-	if _, err := s.Worklist.Ledger.Settings(ctx, source); err != nil {
-		return source, nil, 0, err
-	}
-	holds, err := present.Holds(ctx, s.Worklist, source)
-	i := slices.IndexFunc(holds, func(h present.Hold) bool { return string(h.Reason) == r.PostForm.Get("reason") })
-	if err != nil || i < 0 {
-		return source, nil, 0, err
-	}
-	if holds[i].Count > maxNamed {
-		return source, nil, holds[i].Count, nil
-	}
-	members, err := holds[i].Items(ctx, s.Worklist, maxNamed)
-	for _, member := range members {
-		items = append(items, member.Item)
-	}
-	return source, items, len(items), err
-}
-
-// checked says what came of a signal, or nothing while some of its items are still to be read.
-func (s *server) checked(ctx context.Context, source schemas.SourceName, items []schemas.Item, since ledger.Sequence) (string, error) {
-	if items == nil {
-		if unread, err := s.Worklist.Ledger.HeldUnreadSince(ctx, source, since); err != nil || unread {
-			return "", err
+func filesBehind(settings config.Settings, reason schemas.Reason) (paths []string) {
+	switch stock := settings.Source.File; reason {
+	case schemas.NoPolicy:
+		return []string{cmp.Or(settings.Policy.File, stock)}
+	case schemas.PolicyInvalid, schemas.NoLeadTime:
+		return []string{cmp.Or(settings.Policy.File, stock), settings.Suppliers}
+	case schemas.OrdersConflict:
+		return []string{cmp.Or(settings.Orders, &config.Input{}).File, stock}
+	case schemas.DemandInvalid, schemas.DemandStale:
+		for _, channel := range slices.Sorted(maps.Keys(settings.Demand)) {
+			paths = append(paths, settings.Demand[channel].File)
 		}
-		return "Checked every held item of " + string(source) + " again.", nil
+		return paths
+	case schemas.ModelUnavailable, schemas.ModelBudget, schemas.EvidenceUnresolved:
+		return nil
+	default:
+		return []string{stock}
 	}
-	standings, err := s.Worklist.Ledger.Standings(ctx, source, items)
-	tally := map[schemas.Outcome]int{}
-	for _, standing := range standings {
-		if standing.ReadOrder < since {
-			return "", err
-		}
-		tally[standing.Outcome()]++
-	}
-	said, separator := "Checked "+schemas.Count(len(items), "item")+" again", ": "
-	for _, outcome := range schemas.Outcomes {
-		if tally[outcome] > 0 {
-			said, separator = said+separator+schemas.Grouped(tally[outcome])+" "+afterCheck[outcome], ", "
-		}
-	}
-	return said + ".", err
-}
-
-var afterCheck = map[schemas.Outcome]string{
-	schemas.Accept: "to order", schemas.Hold: "held", schemas.NoReplenishment: "with enough stock", schemas.Excluded: "excluded",
 }

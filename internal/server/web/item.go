@@ -65,7 +65,7 @@ func (s *server) item(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	v := itemView{X: x, Points: x.Argument(s.Zone), Link: itemLink(e.Source, e.Item), Recent: x.History[:min(len(x.History), recentSteps)]}
-	v.Lead, v.Chart = x.Lead(s.Zone), chartOf(x.History, id, s.Zone)
+	v.Lead, v.Chart = reworded(x.Lead(s.Zone)), chartOf(x.History, id, s.Zone)
 	v.Typed = slices.ContainsFunc(v.Recent, func(step ledger.Step) bool { return step.ReorderPoint.Given() }) || !x.Decision.FromForecast()
 	if x.Course != nil {
 		v.Demand, v.Stock = demandChartOf(x.Course), stockChartOf(x.Course)

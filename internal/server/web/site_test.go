@@ -35,7 +35,7 @@ func newSite(t testing.TB) *site {
 	s := &site{Desk: worklisttest.New(t), t: t}
 	s.notify = s.Notify
 	s.handler = web.New(web.Options{
-		Worklist: s.Worklist, Config: s.Config, Who: "planner", Zone: time.FixedZone("EDT", -4*3600), Log: slog.New(slog.DiscardHandler),
+		Worklist: s.Worklist, Config: s.Config, Who: "planner", Zone: time.FixedZone("EDT", -4*3600), Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 		Links:   present.Links{UI: "http://127.0.0.1:8233", Namespace: "default", Running: true},
 		Confirm: func(context.Context, schemas.SourceName) error { s.Sweep(); return nil },
 		Paused:  func(context.Context) map[schemas.SourceName]bool { return s.paused },

@@ -27,11 +27,9 @@ type mistyped struct {
 	questioned bool
 }
 
-// quantityOf reads a quantity field, which held a figure when the page was shown. It takes either
-// decimal mark, and questions ten times the usual quantity unless the planner has vouched for it.
-func quantityOf(r *http.Request, key string, item schemas.Item, shown, usual schemas.Number) (schemas.Number, error) {
-	typed := strings.TrimSpace(r.PostForm.Get("quantity." + key))
-	if typed == string(shown) && shown.Given() {
+// readQuantity reads a quantity field, which held a figure when the page was shown. It takes either decimal mark.
+func readQuantity(typed string, item schemas.Item, shown schemas.Number) (schemas.Number, error) {
+	if typed = strings.TrimSpace(typed); typed == string(shown) && shown.Given() {
 		return shown, nil
 	}
 	asPoint, _ := notation.Point.Read(typed)
@@ -44,11 +42,24 @@ func quantityOf(r *http.Request, key string, item schemas.Item, shown, usual sch
 	case asComma.Given() && asComma != quantity:
 		small, large := decimal.Min(asPoint.Decimal(), asComma.Decimal()), decimal.Max(asPoint.Decimal(), asComma.Decimal())
 		return "", mistyped{error: fmt.Errorf("%s: %s could be read in two ways; type %s, or %s for the fraction", item, typed, large, small.StringFixed(4))}
-	case usual.Given() && quantity.Decimal().GreaterThanOrEqual(usual.Decimal().Mul(questionedFactor)) && r.PostForm.Get("sure."+key) != typed:
+	}
+	return quantity, nil
+}
+
+// quantityOf reads a row's quantity, and questions ten times the usual one unless the planner has vouched for it.
+func quantityOf(r *http.Request, key string, item schemas.Item, shown, usual schemas.Number) (schemas.Number, error) {
+	typed := strings.TrimSpace(r.PostForm.Get("quantity." + key))
+	quantity, err := readQuantity(typed, item, shown)
+	if err == nil && quantity != shown && usual.Given() && quantity.Decimal().GreaterThanOrEqual(usual.Decimal().Mul(questionedFactor)) && r.PostForm.Get("sure."+key) != typed {
 		times := quantity.Decimal().Div(usual.Decimal()).Floor()
 		return "", mistyped{fmt.Errorf("%s: %s is %s times the %s expected. If you mean it, tick Yes beside it and try again", item, quantity, times, usual), true}
 	}
-	return quantity, nil
+	return quantity, err
+}
+
+// shownQuantity is what a row's field held before the planner touched it.
+func shownQuantity(r *http.Request, key string) schemas.Number {
+	return cmp.Or(figure(r, "offered."+key), figure(r, "topup."+key))
 }
 
 func (s *server) due(r *http.Request) (time.Time, error) {
@@ -59,25 +70,65 @@ func (s *server) due(r *http.Request) (time.Time, error) {
 	return worklist.DueOn(day), nil
 }
 
-func (s *server) take(r *http.Request) (notice, error) {
-	due, err := s.due(r)
+// terms reads a form's due date and reference.
+func (s *server) terms(r *http.Request) (terms worklist.Terms, err error) {
+	terms.Ref = strings.TrimSpace(r.PostForm.Get("ref"))
+	terms.Due, err = s.due(r)
+	return terms, err
+}
+
+// wanted reads the takes that a form asks for, and the keys of their rows. A row that cannot be read is
+// refused in the notice.
+func (s *server) wanted(r *http.Request, said *notice) (wanted []worklist.Wanted, keys []string, err error) {
+	terms, err := s.terms(r)
 	if err != nil {
-		return notice{}, err
+		return nil, nil, err
 	}
-	return s.forPicked(r, "Took", func(p picked) (string, error) {
-		id := p.shown.Decision.String()
-		taking := worklist.Taking{Seen: p.shown, Signature: p.by}
-		taking.Offered, _ = schemas.ParseNumber(r.PostForm.Get("offered." + id))
+	rows, err := s.picks(r, said)
+	for _, p := range rows {
+		taking := worklist.Taking{Seen: p.shown}
 		// The due date and reference are the selection's, so a row that is not ticked has neither.
-		if slices.Contains(r.PostForm["pick"], id) {
-			taking.Due, taking.Ref = due, strings.TrimSpace(r.PostForm.Get("ref"))
+		if slices.Contains(r.PostForm["pick"], p.key) {
+			taking.Terms = terms
 		}
-		var err error
-		if taking.Quantity, err = quantityOf(r, id, p.Item, taking.Offered, p.Quantity); err != nil {
-			return "", err
+		taking.Offered = figure(r, "offered."+p.key)
+		shown := shownQuantity(r, p.key)
+		quantity, mistake := quantityOf(r, p.key, p.Item, shown, cmp.Or(p.Quantity, shown))
+		if taking.Quantity = quantity; mistake != nil {
+			_ = said.refuse(mistake, p.key) // It is no failure.
+			continue
 		}
-		receipt, err := s.Worklist.Take(r.Context(), p.Entry, taking)
-		return present.Done(receipt, s.Zone), err
+		wanted, keys = append(wanted, worklist.Wanted{Entry: p.Entry, Taking: taking}), append(keys, p.key)
+	}
+	return wanted, keys, err
+}
+
+// figure reads a hidden field that holds a positive number, if there is one.
+func figure(r *http.Request, field string) schemas.Number {
+	if n, _ := schemas.ParseNumber(r.PostForm.Get(field)); n.Decimal().IsPositive() {
+		return n
+	}
+	return ""
+}
+
+func (s *server) take(r *http.Request) (said notice, err error) {
+	wanted, keys, err := s.wanted(r, &said)
+	if err != nil {
+		return said, err
+	}
+	result, err := s.Worklist.TakeAll(r.Context(), wanted, s.signature(r))
+	err = said.report(result, err, keys, s.Zone)
+	return said, err
+}
+
+// transfer records the offer of the row whose button was pressed, as it was shown.
+func (s *server) transfer(r *http.Request) (notice, error) {
+	return s.forPicked(r, func(rows selection, _ []worklist.Entry) (worklist.Result, error) {
+		return s.Worklist.TakeAll(r.Context(), each(rows, func(p picked) worklist.Wanted {
+			return worklist.Wanted{Entry: p.Entry, Taking: worklist.Taking{
+				Terms: worklist.Terms{Quantity: figure(r, "spare."+p.key)}, From: new(r.PostForm.Get("from." + p.key)), Seen: p.shown, Offered: figure(r, "offered."+p.key),
+			}}
+		}), s.signature(r))
 	})
 }
 
@@ -103,24 +154,18 @@ func (s *server) amend(did ledger.MarkKind) func(*http.Request) (notice, error) 
 			err = said.refuse(err, pick.ID.String())
 			return said, err
 		}
-		return notice{Done: present.Done(receipt, s.Zone), acted: []string{decision, pick.ID.String()}}, nil
+		return notice{Done: reworded(present.Done(receipt, s.Zone)), Undo: receipt.Action, acted: []string{decision, pick.ID.String()}}, nil
 	}
 }
 
-func (s *server) amended(r *http.Request, did ledger.MarkKind, e worklist.Entry, pick worklist.Pick) (worklist.Receipt, error) {
-	ctx, by := r.Context(), worklist.Signature{Who: s.who(r)}
-	switch did {
-	case ledger.Cancelled:
-		return s.Worklist.Cancel(ctx, e, pick, by)
-	case ledger.Corrected:
-		terms, err := s.correction(r, e, pick.ID)
-		if err != nil {
-			return worklist.Receipt{}, err
+func (s *server) amended(r *http.Request, did ledger.MarkKind, e worklist.Entry, pick worklist.Pick) (receipt worklist.Receipt, err error) {
+	change := worklist.Amendment{Kind: did, Signature: worklist.Signature{Who: s.who(r)}}
+	if did == ledger.Corrected {
+		if change.Terms, err = s.correction(r, e, pick.ID); err != nil {
+			return receipt, err
 		}
-		return s.Worklist.Correct(ctx, e, pick, terms, by)
-	default:
-		return s.Worklist.Settle(ctx, e, pick, did == ledger.SaidShown, by)
 	}
+	return s.Worklist.Amend(r.Context(), e, pick, change)
 }
 
 // correction reads the terms of a take's form. A due day that was left alone may be in the past.
@@ -135,6 +180,8 @@ func (s *server) correction(r *http.Request, e worklist.Entry, id ledger.TakeID)
 		}
 	}
 	terms.Ref = strings.TrimSpace(r.PostForm.Get("ref"))
-	terms.Quantity, err = quantityOf(r, id.String(), e.Item, take.Quantity, take.Quantity)
+	if r.PostForm.Has("quantity." + id.String()) {
+		terms.Quantity, err = quantityOf(r, id.String(), e.Item, take.Quantity, take.Quantity)
+	}
 	return terms, err
 }

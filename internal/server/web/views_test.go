@@ -22,33 +22,34 @@ func TestViewsSayWhatToOrderAndWhatIsStuck(t *testing.T) {
 	s := stocked(t)
 	s.Wait(10 * time.Minute)
 	for address, want := range map[string]string{
-		"/":                `To order 2 Held 1 .* 1 held item may need ordering too.* BOLT Urgent Hex bolt 2 / 10 Acme 10 minutes Take NUT Wing nut 8 / 10 Brass`,
+		"/":                `To order 2 .* Needs attention 1 .* 1 held item may need ordering too.* Acme 1 urgent today 1 .* Brass today 1 .* 2 suppliers`,
+		"/open":            `1 held item may need ordering too.* BOLT Urgent Hex bolt 2 / 10 2 on hand Acme Ordered NUT Wing nut 8 / 10 8 on hand Brass`,
 		"/?supplier=Brass": `Quantity NUT .* 1 item`,
 		"/?urgent=true":    `Quantity BOLT .* 1 item`,
-		"/?search=pin":     `No items match`,
+		"/?search=pin":     `Nothing matches`,
 		"/held":            `The quantity is blank 1 item in default · held for 10 minutes Check again Released by A quantity for the item.* GAP Shim The quantity on hand is blank`,
 		"/items":           `BOLT .* Prepare 28 .* GAP .* Held: the quantity is blank .* PIN .* Enough stock`,
 		bolt:               `Prepare 28 .* made 2026-10-12 08:00 EDT .* 2 on hand \+ on order \(not supplied\) .* FetchSnapshot .* established .* History .* "stock_units": 2`,
 	} {
 		assert.Regexp(t, want, s.read(address), address)
 	}
-	assert.Contains(t, s.html("/"), `class="fill" y="4" width="15.0%"`)
+	assert.Contains(t, s.html("/open"), `class="fill" y="4" width="15.0%"`)
 }
 
 func TestEmptyViewsSayWhatToDoNext(t *testing.T) {
 	s := newSite(t)
-	for address, want := range map[string]string{"/": "replenish run FILE", "/held": "replenish run FILE", "/items": "replenish run FILE", "/taken": "Take an item", "/snoozed": "To hide an item"} {
+	for address, want := range map[string]string{"/": "replenish run FILE", "/held": "replenish run FILE", "/items": "replenish run FILE", "/taken": "Record an order", "/snoozed": "To hide an item"} {
 		assert.Contains(t, s.read(address), want)
 	}
 	s.Run(header, "GAP,,,,10,30")
-	assert.Contains(t, s.read("/"), "That is not the same as having enough")
+	assert.Contains(t, s.read("/open"), "That is not the same as having enough")
 }
 
 func TestTheHeaderShowsASilentSource(t *testing.T) {
 	s := stocked(t)
 	s.Config.Schedules = []schemas.Schedule{{Source: s.Source, Cron: "0 * * * *"}}
 	s.Wait(5 * time.Minute)
-	assert.Contains(t, s.read("/"), "default Last run 5 minutes ago Next run in 55 minutes Newest stock 5 minutes old")
+	assert.Contains(t, s.read("/open"), "default Last run 5 minutes ago Next run in 55 minutes Newest stock 5 minutes old")
 	s.Wait(5 * time.Hour)
 	s.paused = map[schemas.SourceName]bool{s.Source: true}
 	assert.Contains(t, s.read("/held"), "default Silent Last run 5 hours ago Next run paused Newest stock 5 hours old, past the 30m limit A run was due 4 hours ago")
@@ -64,7 +65,7 @@ func TestListsPageBothWays(t *testing.T) {
 	second := s.rel("/?supplier=Acme", "next")
 	third := s.rel(second, "next")
 	assert.Regexp(t, `Quantity S050 .* S099 .* Items 51 to 100 of 101 ← Previous Next →`, s.read(second))
-	assert.Regexp(t, `Quantity S100 .* Items 101 to 101 of 101 ← Previous Taking`, s.read(third))
+	assert.Regexp(t, `Quantity S100 .* Items 101 to 101 of 101 ← Previous Hand back`, s.read(third))
 	back := s.rel(third, "prev")
 	assert.Equal(t, s.read(second), s.read(back))
 	assert.Equal(t, s.read("/?supplier=Acme"), s.read(s.rel(back, "prev")))
@@ -80,11 +81,11 @@ func TestOutsideTextStaysText(t *testing.T) {
 		return modeltest.Say(r.Recommendation)
 	}).Config(config.Chat))
 	s.Run("sku,location,name,supplier,note,on hand,min", strings.Repeat(markup+",", 5)+"2,10", "../?a=b#c"+strings.Repeat(markup+",", 5)+",10")
-	s.submit("/take", s.form("/", "only", s.id(markup), "quantity."+s.id(markup), "1", "ref", markup, "why", markup))
-	item := s.link("/", "/item\\?")
+	s.submit("/take", s.form("/open", "only", s.id(markup), "quantity."+s.id(markup), "1", "ref", markup, "why", markup))
+	item := s.link("/open", "/item\\?")
 	assert.Contains(t, s.read(item), "The model's reason "+markup)
 
-	for _, address := range []string{"/", "/held", "/taken", "/items", item, s.link("/held", "/item\\?"), "/?search=%22%3E%3Cscript%3Ealert", "/?reason=%3Cscript%3Ealert"} {
+	for _, address := range []string{"/open", "/held", "/taken", "/items", item, s.link("/held", "/item\\?"), "/?search=%22%3E%3Cscript%3Ealert", "/?reason=%3Cscript%3Ealert"} {
 		w := s.get(address)
 		assert.NotRegexp(t, `<script>alert|' onmouseover| style=`, w.Body.String(), address)
 		assert.Contains(t, w.Header().Get("Content-Security-Policy"), "default-src 'none'")
@@ -114,7 +115,7 @@ func TestAnItemLooksBackAndChartsItsHistory(t *testing.T) {
 
 func TestDownloads(t *testing.T) {
 	s := stocked(t)
-	list := s.get("/download/csv?open=" + s.form("/").Get("open") + "&supplier=Acme")
+	list := s.get("/download/csv?open=" + s.form("/open").Get("open") + "&supplier=Acme")
 	assert.Equal(t, "attachment; filename=replenish-2026-10-12.csv", list.Header().Get("Content-Disposition"))
 	assert.Regexp(t, `^\x{FEFF}sku,[^\n]*\nBOLT,,Hex bolt,Acme,28,[^\n]*\n$`, list.Body.String())
 	assert.True(t, strings.HasPrefix(s.html("/download/xlsx"), "PK"))
@@ -127,10 +128,10 @@ func TestDownloads(t *testing.T) {
 
 func TestEveryViewSaysWhenAlertsAreNotArriving(t *testing.T) {
 	s := stocked(t)
-	assert.NotContains(t, s.read("/"), "Alerts")
+	assert.NotContains(t, s.read("/open"), "Alerts")
 	require.NoError(t, s.Ledger.FailToTell(t.Context(), s.Now(), "the webhook in ALERT_URL answered 404 Not Found"))
 	s.Wait(10 * time.Minute)
-	for _, address := range []string{"/", "/held", bolt} {
+	for _, address := range []string{"/open", "/held", bolt} {
 		assert.Contains(t, s.read(address), "Alerts have been undelivered for 10 minutes: the webhook in ALERT_URL answered 404", address)
 	}
 }

@@ -39,7 +39,7 @@ type Options struct {
 var files embed.FS
 
 // contentPolicy lets a page load only its own files, run no inline script and post only to itself.
-const contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+const contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 type server struct {
 	Options
@@ -54,16 +54,36 @@ func New(o Options) http.Handler {
 	s.templates = template.Must(template.New("").Funcs(s.functions()).ParseFS(files, "templates/*.html"))
 
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", s.page(s.list(toOrder)))
+	mux.Handle("/", s.page(unknownAddress))
+	mux.Handle("GET /{$}", s.page(s.first))
+	mux.Handle("GET /suppliers", s.page(s.suppliers))
+	mux.Handle("GET /open", s.page(s.open))
+	mux.Handle("GET /supplier", s.page(s.supplier))
+	mux.Handle("POST /supplier/record", s.action(s.recordDraft))
+	mux.Handle("POST /supplier/find", s.action(s.findMore))
+	mux.Handle("POST /supplier/total", s.form(s.draftTotal))
+	mux.Handle("POST /supplier/sheet/{format}", s.form(s.draftSheet))
+	mux.Handle("GET /supplier/sheet/{format}", s.page(s.wholeSheet))
+	mux.Handle("GET /taken", s.page(s.orders))
+	mux.Handle("GET /order", s.page(s.order))
+	mux.Handle("GET /order/sheet/{format}", s.page(s.orderSheet))
+	mux.Handle("POST /order/correct", s.action(s.amendOrder(ledger.Corrected)))
+	mux.Handle("POST /order/cancel", s.action(s.amendOrder(ledger.Cancelled)))
+	mux.Handle("POST /order/shown", s.action(s.amendOrder(ledger.SaidShown)))
+	mux.Handle("POST /hand-in", s.action(s.handIn))
+	mux.Handle("GET /actions", s.page(s.actions))
+	mux.Handle("POST /undo", s.action(s.undo))
+	mux.Handle("GET /chase", s.page(s.chase))
 	mux.Handle("GET /held", s.page(s.held))
-	mux.Handle("GET /taken", s.page(s.list(taken)))
-	mux.Handle("GET /snoozed", s.page(s.list(snoozed)))
-	mux.Handle("GET /items", s.page(s.list(allItems)))
+	mux.Handle("GET /items", s.page(s.entries(allItems, "items.html", func(f frame) int { return f.Items })))
+	mux.Handle("GET /overstock", s.page(s.overstock))
+	mux.Handle("GET /snoozed", s.page(s.entries(snoozed, "snoozed.html", func(f frame) int { return f.Snoozed })))
 	mux.Handle("GET /item", s.page(s.item))
 	mux.Handle("GET /download/{format}", s.page(s.download))
 	mux.Handle("GET /retained/{decision}", s.page(s.record))
 	mux.Handle("GET /retained/{decision}/{digest}", s.page(s.reply))
 	mux.Handle("POST /take", s.action(s.take))
+	mux.Handle("POST /transfer", s.action(s.transfer))
 	mux.Handle("POST /take/correct", s.action(s.amend(ledger.Corrected)))
 	mux.Handle("POST /take/cancel", s.action(s.amend(ledger.Cancelled)))
 	mux.Handle("POST /take/shown", s.action(s.amend(ledger.SaidShown)))

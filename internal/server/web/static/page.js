@@ -7,47 +7,52 @@ if (here.searchParams.has("notice")) {
   history.replaceState(null, "", here);
 }
 
-// A second press would replace the first one's notice with "already taken".
+// An action reloads the page. Its place is kept by row, since the rows above may come and go.
+const rowsOf = () => [...document.querySelectorAll("main :is(.list tbody tr, .cause)")];
+const controlsOf = (parent) => [...parent.querySelectorAll("a, button, input:not([type=hidden])")];
+const kindOf = (control) => [control.localName, control.type, control.id, control.className, control.getAttribute("formaction")].join();
+
+function keepPlace(control) {
+  const rows = rowsOf();
+  const own = rows.findIndex((row) => row.contains(control));
+  const index = own >= 0 ? own : rows.findIndex((row) => row.getBoundingClientRect().top >= 0);
+  const top = (rows[index] ?? document.querySelector("h1")).getBoundingClientRect().top;
+  sessionStorage.place = JSON.stringify({ path: location.pathname, index, top, scrolled: scrollY > 0, inRow: own >= 0, kind: kindOf(control) });
+}
+
+function returnToPlace({ path, index, top, scrolled, inRow, kind }) {
+  if (path !== location.pathname) return;
+  const row = index < 0 ? undefined : (rowsOf()[index] ?? rowsOf().at(-1));
+  if (scrolled) scrollBy(0, (row ?? document.querySelector("h1")).getBoundingClientRect().top - top);
+  const same = controlsOf((inRow && row) || document.querySelector("main")).find((control) => kindOf(control) === kind && control.checkVisibility());
+  // Where that control has gone, focus goes to one that changes nothing if it is pressed again.
+  (same ?? (row && controlsOf(row)[0]))?.focus({ preventScroll: true });
+}
+
+if (sessionStorage.place) returnToPlace(JSON.parse(sessionStorage.place));
+sessionStorage.removeItem("place");
+
+const dismiss = document.getElementById("dismiss");
+if (dismiss) {
+  dismiss.hidden = false;
+  dismiss.addEventListener("click", () => dismiss.parentElement.remove());
+}
+
+// A second press would replace the first one's notice with "already ordered".
 addEventListener("submit", (event) => {
   const form = event.target;
-  if (form.method !== "post") return;
+  if (form.method !== "post" || event.submitter?.hasAttribute("data-stays")) return;
   if (form.ariaBusy) return event.preventDefault();
   form.ariaBusy = "true";
+  keepPlace(form.contains(document.activeElement) ? document.activeElement : (event.submitter ?? form));
   if (event.submitter?.dataset.busy) event.submitter.textContent = event.submitter.dataset.busy;
 });
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 addEventListener("keydown", (event) => {
   const search = document.querySelector("[type=search]");
-  if (event.key === "/" && search && !event.target.matches("input, select")) {
+  if (event.key === "/" && search && !event.target.matches("input, select, textarea")) {
     event.preventDefault();
     search.focus();
   }
 });
-
-const orders = document.getElementById("orders");
-if (orders) {
-  const all = document.getElementById("all");
-  const picks = [...orders.querySelectorAll("[name=pick]")];
-  const count = () => {
-    const ticked = picks.filter((pick) => pick.checked).length;
-    all.checked = ticked === picks.length;
-    all.indeterminate = ticked > 0 && !all.checked;
-    document.getElementById("selected").textContent = `${ticked} selected`;
-  };
-  all.hidden = false;
-  count();
-
-  orders.addEventListener("input", ({ target }) => {
-    if (target === all) picks.forEach((pick) => (pick.checked = all.checked));
-    count();
-  });
-
-  // Enter does what the field belongs to: it takes its row, or goes on to the selection's fields.
-  orders.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !event.target.matches("input")) return;
-    event.preventDefault();
-    if (event.target.matches(".pick input")) orders.elements.due.focus();
-    else event.target.closest(".act, .fields").querySelector("button").click();
-  });
-}
