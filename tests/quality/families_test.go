@@ -108,3 +108,96 @@ func shifting(r *rand.Rand) func(float64) float64 {
 		return mean * (1 + noise*r.NormFloat64())
 	}
 }
+
+// resort is Box and Jenkins's airline model: a strong season of its own that changes, on growth that changes too.
+func resort(r *rand.Rand) func(float64) float64 {
+	var logs, shocks []float64
+	height, peak, level, noise := 0.1+0.7*r.Float64()*r.Float64(), 12*r.Float64(), 8+r.NormFloat64(), 0.03+0.15*r.Float64()*r.Float64()
+	recent, yearly, growth := 0.5+0.4*r.Float64(), 0.5+0.4*r.Float64(), 0.004+0.003*r.NormFloat64()
+	var months [12]float64
+	for m := range months {
+		months[m] = height * (math.Cos((float64(m)-peak)*math.Pi/6) + 0.5*r.NormFloat64())
+	}
+	return func(at float64) float64 {
+		t := len(logs)
+		shocks = append(shocks, noise*r.NormFloat64())
+		x := level + growth*at + months[t%12] + shocks[t]
+		if t > 12 {
+			x = logs[t-1] + logs[t-12] - logs[t-13] + shocks[t] - recent*shocks[t-1] - yearly*shocks[t-12] + recent*yearly*shocks[t-13]
+		}
+		logs = append(logs, x)
+		return math.Exp(x)
+	}
+}
+
+// staple moves a little each month, mostly upwards, and its moves persist. Half have a mild season.
+func staple(r *rand.Rand) func(float64) float64 {
+	level, drift, move := 3000+3000*r.Float64(), 10+10*r.NormFloat64(), 0.0
+	step, keep := 8*math.Exp(2.5*r.Float64()), 0.7*r.Float64()
+	noise, height, peak := step*r.Float64(), 4*step*r.Float64()*float64(r.IntN(2)), 12*r.Float64()
+	return func(t float64) float64 {
+		drift += 0.03*(10-drift) + step/15*r.NormFloat64()
+		move = keep*move + (1-keep)*step*r.NormFloat64()
+		level = max(500, level+drift+move)
+		return level + height*(math.Cos((t-peak)*math.Pi/6)+math.Cos(math.Floor(peak/3+2)*t*math.Pi/6)/2) + noise*r.NormFloat64()
+	}
+}
+
+// trade is shipments to other firms: noisy, with a business cycle, an added season and the odd large order.
+func trade(r *rand.Rand) func(float64) float64 {
+	var months [12]float64
+	level, slope, noise := 4000.0, 15*r.NormFloat64(), 150+1000*r.Float64()*r.Float64()
+	height, wave, rise := 2*noise*r.Float64()*r.Float64(), 0.0, 0.0
+	for m := range months {
+		months[m] = height * r.NormFloat64()
+	}
+	return func(t float64) float64 {
+		rise = 0.9*rise - 0.015*wave + 20*r.NormFloat64()
+		wave += rise
+		level = max(800, level+slope+0.1*noise*r.NormFloat64())
+		if r.Float64() < 0.02 {
+			return level + wave + 4*noise
+		}
+		return max(100, level+wave+months[int(t)%12]+noise*r.NormFloat64())
+	}
+}
+
+// rare parts sell a few times a year. Some start late, and some stop for good.
+func rare(r *rand.Rand) func(float64) float64 {
+	rate, size := 0.25*math.Exp(0.8*r.NormFloat64()), 3*r.Float64()*r.Float64()*r.Float64()
+	start, stop := 40*r.Float64()-25, 120*r.Float64()
+	return func(t float64) (units float64) {
+		rate *= math.Exp(0.08*r.NormFloat64() - 0.003)
+		if t < start || t > start+25+stop {
+			return 0
+		}
+		for range int(poisson(r, rate)) {
+			units += 1 + math.Floor(size*r.ExpFloat64())
+		}
+		return units
+	}
+}
+
+// steady is weekly, and only ever varies by chance.
+func steady(r *rand.Rand) func(float64) float64 {
+	level, noise := 20+100*r.Float64(), 0.15+0.3*r.Float64()
+	return func(float64) float64 { return level * (1 + noise*r.NormFloat64()) }
+}
+
+// fashion is weekly, with a level that may double or halve in a month or two.
+func fashion(r *rand.Rand) func(float64) float64 {
+	swell, step := 0.0, 0.08+0.15*r.Float64()
+	return func(float64) float64 {
+		swell = 0.97*swell + step*r.NormFloat64()
+		return poisson(r, 60*math.Exp(swell+0.2*r.NormFloat64()))
+	}
+}
+
+// slow sells about one a week.
+func slow(r *rand.Rand) func(float64) float64 {
+	level := math.Exp(0.7 * r.NormFloat64())
+	return func(float64) float64 {
+		level *= math.Exp(0.05 * r.NormFloat64())
+		return poisson(r, level*math.Exp(0.4*r.NormFloat64()))
+	}
+}

@@ -23,6 +23,8 @@ type player struct {
 	holding, shortage float64
 	// service, if given, is planned for in place of the costs.
 	service schemas.Number
+	// tell, if set, changes what the product believes before it orders.
+	tell func(p *player, week int, s *policy.Situation)
 
 	stock  float64
 	orders []order
@@ -122,6 +124,9 @@ func product(t *testing.T) planner {
 				s.HoldingCost, s.ShortageCost = number(p.holding*365/7), number(p.shortage)
 			}
 			s.LeadDays, s.Supply = supplies.For(p.Item, string(p.Item.SKU), 7*p.lead)
+			if p.tell != nil {
+				p.tell(p, week, &s)
+			}
 			need, err := policy.Assess(&s)
 			if err != nil {
 				t.Fatal(p.Item, err)
