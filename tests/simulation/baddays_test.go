@@ -24,7 +24,7 @@ const (
 // badDays are those that a shop's source can have.
 func (s scenario) badDays() []badDay {
 	days := []badDay{noRows, fewRows, zeros, inGrams, inCases, noCommitted}
-	if s.onOrder != notAtAll {
+	if s.onOrder != notAtAll && !s.sells { // the purchase orders make up for it
 		days = append(days, noOnOrder, noOnOrder)
 	}
 	if s.totals {
@@ -39,7 +39,7 @@ func (s scenario) badDays() []badDay {
 // sweptBefore is the last ordinary day before a day on which the whole source was read, or -1.
 func (w *world) sweptBefore(day int) int {
 	for day--; day >= 0; day-- {
-		if then := w.weather[day]; then.sweeps > 0 && then.source == "" && then.policy == "" && w.badDays[day] == "" {
+		if then := w.weather[day]; then.sweeps > 0 && then.source == "" && then.policy == "" && !then.stopsRun() && w.badDays[day] == "" {
 			return day
 		}
 	}

@@ -98,10 +98,13 @@ func (o *outbound) ExecuteActivity(ctx workflow.Context, name string, args ...an
 	return o.Next.ExecuteActivity(workflow.WithHeartbeatTimeout(ctx, 0), name, args...)
 }
 
+// pauses are the timers that are part of a pass.
+var pauses = []string{"Sleep", "Wait for the forecasts"}
+
 // NewTimerWithOptions keeps a shop's worker to its opening hours. A timer that falls due outside them
 // fires the next morning, as on a machine that is turned off.
 func (o *outbound) NewTimerWithOptions(ctx workflow.Context, wait time.Duration, options workflow.TimerOptions) workflow.Future {
-	if w := o.world; w.trades && strings.HasPrefix(workflow.GetInfo(ctx).WorkflowExecution.ID, "replenish/") && options.Summary != "Sleep" {
+	if w := o.world; w.trades && strings.HasPrefix(workflow.GetInfo(ctx).WorkflowExecution.ID, "replenish/") && !slices.Contains(pauses, options.Summary) {
 		const day, opens, closes = 24 * time.Hour, 30 * time.Second, 100 * time.Second
 		if at := workflow.Now(ctx).Add(wait).Sub(epoch) % day; at < opens || at > closes {
 			wait += (day + opens - at) % day

@@ -51,6 +51,8 @@ type hearing struct {
 	steps []int
 	// policy is the step whose policy file it is taken to have read.
 	policy int
+	// sales is the day whose sales file it is taken to rest on.
+	sales int
 	// An older snapshot than mustFollow is a conflict. One older than mayFollow may be.
 	mustFollow, mayFollow time.Time
 }
@@ -73,8 +75,10 @@ func (w *world) basis(d *schemas.Decision) (ref, bool) {
 // judge returns what is wrong with a decision, or "".
 func (w *world) judge(h hearing, fetched []int) (wrong string) {
 	for _, h.policy = range fetched {
-		if wrong = w.judgeUnder(h); wrong == "" {
-			break
+		for _, h.sales = range w.salesFiles(h.policy) {
+			if wrong = w.judgeUnder(h); wrong == "" {
+				return ""
+			}
 		}
 	}
 	return wrong
@@ -90,6 +94,9 @@ func (w *world) judgeUnder(h hearing) string {
 		string(s.StockUnits), string(s.OnOrder), string(s.Committed), string(s.ReorderPoint), string(s.OrderUpTo), string(s.OrderQuantity),
 		string(s.MinimumOrder), string(s.Multiple), s.Trigger == schemas.AtOrBelow, s.Rounding == schemas.RoundDown, s.Discontinued, false,
 	}
+	if w.sells && r.onOrder == "" { // it is the sum of the lines, which are judged themselves
+		retained.onOrder = ""
+	}
 	trueTime := s.AsOf.Equal(r.asOf)
 	if w.kind == byLive {
 		trueTime, r.asOf = !s.AsOf.Before(w.starts[at.step]) && !s.AsOf.After(h.DecidedAt), s.AsOf
@@ -103,7 +110,14 @@ func (w *world) judgeUnder(h hearing) string {
 	}
 
 	r.values = w.withLevels(r.values, ref{at.item, h.policy})
-	allowed, quantity := w.reasonsFor(h, at, r)
+	p, reason, wrong := w.planFor(h, at, r)
+	if wrong != "" {
+		return wrong
+	}
+	allowed, quantity := reasons{reason}, new(big.Rat)
+	if reason == "" {
+		allowed, quantity = w.reasonsFor(h, at, r, p)
+	}
 	if wrong := among(h.Reason, allowed); wrong != "" {
 		return fmt.Sprintf("%s, for %+v", wrong, r)
 	}
@@ -159,6 +173,14 @@ func (w *world) dataReason(v values) schemas.Reason {
 	return ""
 }
 
+// planFor is an item's plan, or the reason that it has none, or what is wrong with the facts behind it.
+func (w *world) planFor(h hearing, at ref, r record) (_ plan, reason schemas.Reason, wrong string) {
+	if w.sells {
+		return w.planFromBooks(h, at, r)
+	}
+	return planOf(r.values), w.dataReason(r.values), ""
+}
+
 // adviceOf returns what the model really said, if the decision rests on an answer of its.
 func (w *world) adviceOf(d *schemas.Decision) (advice, bool) {
 	if d.Recommendation == nil {
@@ -170,11 +192,7 @@ func (w *world) adviceOf(d *schemas.Decision) (advice, bool) {
 
 // reasonsFor goes down the table of reasons. It returns the first that must apply, after those
 // that may because of an outage or a race, and the quantity that an acceptance must have.
-func (w *world) reasonsFor(h hearing, at ref, r record) (may reasons, quantity *big.Rat) {
-	if reason := w.dataReason(r.values); reason != "" {
-		return reasons{reason}, nil
-	}
-	p := planOf(r.values)
+func (w *world) reasonsFor(h hearing, at ref, r record, p plan) (may reasons, quantity *big.Rat) {
 	a, advised := w.adviceOf(h.Decision)
 	switch {
 	case !advised && w.model && h.Recommendation != nil && h.Recommendation.Author == schemas.ByModel:

@@ -101,6 +101,8 @@ func (s *simulation) buy(ctx context.Context, e worklist.Entry, d *rand.Rand) er
 	item, day, offered := s.places[e.Item], s.now(), (tenths(string(e.ToOrder))+9)/10
 	if chance(d, 0.02/float64(s.fastOneIn)) {
 		s.shop.place(item, day, 1+d.IntN(80), 1+d.IntN(5), d)
+	} else if s.sells && chance(d, 0.02/float64(s.fastOneIn)) {
+		s.shop.place(item, day, 1+d.IntN(80), longestLead-d.IntN(12), d)
 	}
 	if offered == 0 || e.State == worklist.Unconfirmed || len(s.looks[day][item].closed) > 0 {
 		return nil
@@ -157,7 +159,7 @@ func (s *shop) orderOf(item int, take ledger.TakeID) *order {
 
 // shown is how much of an order a record reflects, on hand or on order.
 func (w *world) shown(o *order, at ref) int {
-	if w.record(at).onOrder == "" {
+	if w.record(at).onOrder == "" && !w.sells {
 		return o.received(at.step)
 	}
 	return o.received(at.step) + o.open(at.step)

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -145,6 +146,10 @@ func (s *simulation) configure(t *testing.T, dir string) {
 	}
 
 	c := config.Empty()
+	if s.sells {
+		source.Demand, source.Orders = &config.Input{File: filepath.Join(dir, "sales.csv")}, &config.Input{File: filepath.Join(dir, "orders.csv")}
+		source.TimeZone, c.Policy.LeadTimeDays = "UTC", schemas.Number(strconv.Itoa(usualLead))
+	}
 	c.Sources, c.Policy.Scope = map[schemas.SourceName]config.Source{sourceName: source}, config.ScopeLocation
 	if s.totals {
 		c.Policy.Scope = config.ScopeTotal
@@ -177,7 +182,7 @@ func (s *simulation) configure(t *testing.T, dir string) {
 
 func (s *simulation) openProcess() {
 	s.app = app.Assemble(s.config, s.ledger, s.env.Now)
-	s.acts.Stages, s.acts.Sweeps = s.app.Stages, s.app.Sweeps
+	s.acts.Stages, s.acts.Sweeps, s.acts.Forecasts = s.app.Stages, s.app.Sweeps, s.app.Learner
 }
 
 // direct is the workflow that stands for everything outside: schedules, senders and operators.
@@ -250,6 +255,9 @@ func (s *simulation) advance(ctx context.Context, step int) (err error) {
 	}
 	if err == nil && s.policyFile {
 		err = s.exportPolicies(s.config.Policy.File)
+	}
+	if source := s.config.Sources[sourceName]; err == nil && s.sells {
+		err = cmp.Or(s.exportSales(source.Demand.File), s.exportOrders(source.Orders.File))
 	}
 	if err == nil && s.trades {
 		err = s.catchUp(ctx)

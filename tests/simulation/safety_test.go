@@ -31,6 +31,7 @@ const (
 	offeredOnce     promise = "no need is offered twice unmarked"
 	neverHidden     promise = "no need is hidden unmarked"
 	markedForCause  promise = "a take that the stock shows plainly closes, with no question asked"
+	wrongFileStops  promise = "a wrong sales or orders file stops the run"
 	noFailure       promise = "no workflow fails"
 )
 
@@ -85,7 +86,7 @@ func reviewOf(t *testing.T, s *simulation) *review {
 	}
 	for _, err := range s.cluster.failures {
 		// A sweep refuses a file that it cannot read.
-		if (!s.isFile() && !s.policyFile) || !activities.Is(err, activities.BadInput) {
+		if (!s.isFile() && !s.policyFile && !s.sells) || !activities.Is(err, activities.BadInput) {
 			r.find(noFailure, "%v", err)
 		}
 	}
@@ -145,6 +146,9 @@ func (r *review) checkVerdicts() {
 				if !other.DecidedAt.After(e.DecidedAt) && r.seenFresh(other).After(h.mayFollow) {
 					h.mayFollow = other.Snapshot.AsOf
 				}
+			}
+			if day := h.steps[len(h.steps)-1]; e.trip.batch.Slice != nil && r.weather[day].stopsRun() {
+				r.find(wrongFileStops, "%s, with sales %q and orders %q", e, r.weather[day].sales, r.weather[day].orders)
 			}
 			if e.DecidedAt.Before(e.trip.decide.from) || e.DecidedAt.After(e.trip.decide.to) {
 				r.find(rightVerdict, "%s is not dated when Decide ran, %v", e, e.trip.decide)

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
@@ -48,6 +49,10 @@ type scenario struct {
 	fastOneIn int
 	// totals sums each item over warehouses, and policyFile lays a file of levels over the rows.
 	totals, policyFile bool
+	// sells means that a shop exports its sales, by day or weekly, and its purchase orders, which may have
+	// references of their own. Its sales stop at stalledAt for its first stall days.
+	sells, weekly, ownRefs bool
+	stall                  int
 
 	items, batchSize int
 	// callSize is how many items a get or a lookup takes. Zero is one, unbatched.
@@ -103,12 +108,18 @@ func shopOf(seed uint64, large bool) scenario {
 		s.storm, s.trouble, s.fastOneIn = 24, 0.003, 8
 	}
 	s.onOrder, s.policyFile, s.totals = oneOf(d, withZeros, withBlanks, notAtAll), chance(d, 0.5), chance(d, 0.4)
+	if s.sells = seed > 20 && seed%7 != 0; s.sells {
+		s.weekly, s.ownRefs, s.stall = chance(d, 0.4), chance(d, 0.4), sometimes(d, 0.4, 7, 8)
+	}
 	return s
 }
 
 func (s scenario) String() string {
 	traits := []string{string(s.kind), fmt.Sprint(s.items, " items")}
-	for trait, has := range map[string]bool{"a model": s.model, "totals": s.totals, "a policy file": s.policyFile, "a shop with " + string(s.onOrder): s.trades} {
+	for trait, has := range map[string]bool{
+		"a model": s.model, "totals": s.totals, "a policy file": s.policyFile, "a shop with " + string(s.onOrder): s.trades,
+		"daily sales": s.sells && !s.weekly, "weekly sales": s.weekly, "orders with their own references": s.ownRefs,
+	} {
 		if has {
 			traits = append(traits, trait)
 		}
@@ -159,6 +170,8 @@ type weather struct {
 	length time.Duration
 	// source, lookup, model and policy are outages.
 	source, lookup, model, policy fault
+	// sales and orders are what is wrong with those files as a whole.
+	sales, orders fault
 	// bad is a bad day that the source has, if the stock is such that it could be told.
 	bad badDay
 	// slow names an activity that waits in its queue for slowBy, so that later passes overtake it.
@@ -238,6 +251,13 @@ func (s scenario) dayAt(day int) weather {
 	}
 	if s.policyFile {
 		w.policy = sometimes(d, 0.04, missing, garbled)
+	}
+	if s.sells {
+		w.sales = sometimes(d, 0.15, missing, garbled, foreign, wrongFile, fewItems)
+		if w.orders = cmp.Or(sometimes(d, 0.08, missing, garbled, foreign, wrongFile), sometimes(d, 0.15, unchanged)); w.orders == unchanged {
+			w.orders = cmp.Or(s.dayAt(day-1).orders, unchanged)
+		}
+		w.repeated = cmp.Or(w.repeated, sometimes(d, 0.2, "ReadDemand", "FitForecasts"))
 	}
 	return w
 }

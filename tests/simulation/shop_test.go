@@ -16,6 +16,8 @@ type shop struct {
 	// days are each item's, so far, and orders are those placed for it, oldest first.
 	days   [][]tradingDay
 	orders [][]*order
+	// past is what each item sold on the days before the first.
+	past [][]int
 	// exports are the stock files of past days, for one to be copied back.
 	exports map[int][][]string
 }
@@ -28,6 +30,8 @@ type tradingDay struct{ sold, returned, stock int }
 type order struct {
 	ref              string
 	quantity, placed int
+	// promised is the day that the supplier gave.
+	promised int
 	// entered is when the source has it on order, and ended when it has struck off whatever did not come.
 	entered, ended int
 	deliveries     []delivery
@@ -44,7 +48,18 @@ type delivery struct{ day, units int }
 const never = 1 << 20
 
 func newShop(s scenario) *shop {
-	return &shop{scenario: s, days: make([][]tradingDay, s.items), orders: make([][]*order, s.items), exports: map[int][][]string{}}
+	sh := &shop{scenario: s, days: make([][]tradingDay, s.items), orders: make([][]*order, s.items), exports: map[int][][]string{}}
+	for item := 0; s.sells && item < s.items; item++ {
+		d, sold := s.dice("past", item, 0), make([]int, pastDays)
+		rate, slow := sh.rate(item)
+		for day := max(0, s.firstSale(item)+pastDays); day < pastDays; day++ {
+			if sold[day] = d.IntN(2*rate + 1); slow {
+				sold[day] = d.IntN(2)
+			}
+		}
+		sh.past = append(sh.past, sold)
+	}
+	return sh
 }
 
 // received is how much has been delivered by a day.
@@ -67,7 +82,7 @@ func (o *order) open(day int) int {
 
 // place orders an item on the evening of a day, to come in so many days, and settles its fate.
 func (s *shop) place(item, day, quantity, lead int, d *rand.Rand) *order {
-	o := &order{ref: fmt.Sprintf("PO-%d-%d", item, len(s.orders[item])), quantity: quantity, placed: day, entered: day + oneOf(d, 1, 1, 1, 2), ended: never}
+	o := &order{ref: fmt.Sprintf("PO-%d-%d", item, len(s.orders[item])), quantity: quantity, placed: day, promised: day + lead, entered: day + oneOf(d, 1, 1, 1, 2), ended: never}
 	arrives, most := day+lead, max(1, quantity*(3+d.IntN(7))/10)
 	switch fate := d.IntN(20); fate {
 	case 0: // lost: it never reached the supplier
@@ -104,6 +119,9 @@ func (s *shop) levels(item int, d *rand.Rand) values {
 	} else {
 		v.lot = strconv.Itoa(rate * (2 + d.IntN(5)))
 	}
+	if s.forecasts(item) {
+		v.point, v.upTo = "", ""
+	}
 	return v
 }
 
@@ -129,6 +147,9 @@ func (s *shop) trade(item, day int) values {
 	// On a rush day up to a third of the catalogue sells out, which is news and no fault of the source.
 	if item%(3*s.fastOneIn/2) == 0 && day > 0 && !s.fairWeather && chance(s.dice("rush", 0, day), 0.08) {
 		today.sold = never
+	}
+	if day <= s.firstSale(item) {
+		today.sold = 0
 	}
 	today.sold = min(today.sold, today.stock)
 	today.stock += today.returned - today.sold

@@ -36,6 +36,10 @@ type books struct {
 
 // checkTakes puts each day's worklist to the oracle.
 func (r *review) checkTakes() {
+	if r.sells {
+		r.checkMatching()
+		return
+	}
 	for item := 0; r.trades && item < r.items; item++ {
 		b := books{review: r, item: item, seen: map[*order]int{}, gained: map[*order]int{}}
 		for day, looks := range r.looks {
@@ -134,9 +138,7 @@ func unseen(t ledger.Take) int { return (tenths(string(t.Quantity)) - tenths(str
 
 // judgeOffer checks what the worklist showed of the item on a day.
 func (b *books) judgeOffer(day int, l look) {
-	complain := func(p promise, format string, args ...any) {
-		b.find(p, "%s on day %d: %s\n%s", b.catalogue[b.item], day, fmt.Sprintf(format, args...), b.story(day))
-	}
+	complain := func(p promise, format string, args ...any) { b.complain(day, p, format, args...) }
 	// least is what is really on its way and not in the position. most is what the planner thinks is.
 	least, most := -b.strays, b.masked
 	for o, shown := range b.seen {
@@ -171,8 +173,7 @@ func (b *books) judgeOffer(day int, l look) {
 		}
 	}
 
-	i := slices.IndexFunc(b.entries[b.catalogue[b.item]], func(e *entry) bool { return e.ID == l.decision })
-	e := b.entries[b.catalogue[b.item]][i]
+	e := b.decisionOf(l)
 	if e.Outcome != schemas.Accept {
 		if l.toOrder.Given() {
 			complain(offeredOnce, "%s is offered, though it is %s", l.toOrder, e.Reason)
