@@ -58,7 +58,7 @@ func TestHistoriesReplay(t *testing.T) {
 		options := worker.ReplayWorkflowHistoryOptions{OriginalExecution: workflow.Execution{ID: started.GetWorkflowId(), RunID: started.GetOriginalExecutionRunId()}}
 		assert.NoError(t, replayer.ReplayWorkflowHistoryWithOptions(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), history, options), path)
 	}
-	assert.Equal(t, map[string]bool{"Sweep": true, "Replenish": true, "Intake": true, "Digest": true}, types)
+	assert.Equal(t, map[string]bool{"Sweep": true, "Replenish": true, "Intake": true, "Digest": true, "Fit": true}, types)
 }
 
 func TestStoredLedgersOpenWhole(t *testing.T) {
