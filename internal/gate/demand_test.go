@@ -110,4 +110,7 @@ func TestTakesAreLinesInTheProjection(t *testing.T) {
 	assert.NotEmpty(t, policy.Left(byRule(f), []schemas.Line{earlier}, today-7), "but a review is due")
 	earlier.Quantity = "10"
 	assert.NotEmpty(t, policy.Left(byRule(f), []schemas.Line{earlier}, today-3), "unless it was too small")
+
+	f.Snapshot.StockUnits, f.Demand.Forecast.Noise = "0", 200
+	assert.NotEmpty(t, policy.Left(byRule(f), nil, today-5), "or the shelf is empty, though two days most often see no sale")
 }

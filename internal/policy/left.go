@@ -48,5 +48,6 @@ func canWait(s Situation, p *schemas.Policy, lastOrdered schemas.Date) bool {
 	}
 	s.ReviewDays, s.ServiceLevel, s.HoldingCost, s.ShortageCost = until, "0.5", "", ""
 	need, err := Assess(&s)
-	return err == nil && !need.Quantity.IsPositive()
+	// Lumpy demand is most often none in a few days, which is no reason to leave a shelf empty.
+	return err == nil && !need.Quantity.IsPositive() && (need.StockAtArrival > 0 || need.ReviewDemand < 1)
 }
