@@ -37,11 +37,20 @@ func TestTheOracleCatchesTheLossOfEachCheck(t *testing.T) {
 	t.Cleanup(func() { gate.Rules = whole })
 	caughtBy := map[uint64]bool{}
 	for i, rule := range whole {
-		if slices.Contains([]string{"orders_agree", "demand_current", "forecast_usable"}, string(rule.Name)) {
-			continue // no world has sales or purchase orders
+		if slices.Contains([]string{"predecessors_counted", "predecessors_fresh"}, string(rule.Name)) {
+			continue // no world has an item that replaces another
 		}
 		t.Run(string(rule.Name), func(t *testing.T) {
 			gate.Rules = slices.Delete(slices.Clone(whole), i, i+1)
+			if slices.Contains([]string{"orders_agree", "demand_current", "forecast_usable"}, string(rule.Name)) {
+				s := sellingShop()
+				s.batchSize, s.items, s.storm, s.trouble, s.weekly, s.stall = 1, 14, 2, 0.1, true, 2
+				// Without a forecast there is no verdict to get wrong, so that check's loss can only be a failure.
+				r := reviewOf(t, play(t, s))
+				r.checkVerdicts()
+				assert.True(t, len(r.findings[rightVerdict]) > 0 || rule.Name == "forecast_usable" && len(r.findings[noFailure]) > 0)
+				return
+			}
 			for seed := uint64(1); seed <= seeds; seed++ {
 				if findings := wrongVerdicts(t, seed); len(findings) > 0 {
 					caughtBy[seed] = true
@@ -192,4 +201,62 @@ func TestTheOracleCatchesTakesThatAreMishandled(t *testing.T) {
 			assert.NotEmpty(t, findingsIn(t, s)[c.breaks])
 		})
 	}
+}
+
+// sellingShop exports its sales and its purchase orders, and nothing is wrong with them.
+func sellingShop() scenario {
+	s := plainShop("")
+	s.sells, s.totals, s.fastOneIn = true, false, 1
+	return s
+}
+
+func TestTheOracleCatchesAPlanThatIsNotFromTheBooks(t *testing.T) {
+	s := sellingShop()
+	s.items = 16
+	played := play(t, s)
+	eachDecision := func(change func(*schemas.Decision)) func(*review) {
+		return func(r *review) {
+			for _, e := range r.entries[r.catalogue[6]] {
+				change(e.Decision)
+			}
+		}
+	}
+	for _, c := range []struct {
+		name   string
+		change func(*review)
+		breaks promise
+	}{
+		{"nothing", func(*review) {}, ""},
+		{"a line counts twice", eachDecision(func(d *schemas.Decision) { d.Orders.Lines = append(d.Orders.Lines, schemas.Line{Quantity: "5"}) }), rightVerdict},
+		{"the need is not the forecast's", eachDecision(func(d *schemas.Decision) { d.Demand.Forecast.Means = []float64{5000} }), rightVerdict},
+		{"a sale is lost", func(r *review) { r.shop.past[6][3]++ }, rightVerdict},
+		{"a wrong file is believed", func(r *review) { r.weather[2].sales = foreign }, wrongFileStops},
+	} {
+		r := reviewOf(t, played)
+		c.change(r)
+		if r.checkVerdicts(); c.breaks == "" {
+			assert.Empty(t, r.findings)
+		} else {
+			assert.NotEmpty(t, r.findings[c.breaks], c.name)
+		}
+	}
+}
+
+func TestTheOracleCatchesTakesThatAreNotMatchedToTheirLines(t *testing.T) {
+	s := sellingShop()
+	s.storm = 4
+	s.meddle = func(ctx context.Context, w *worklist.Worklist, e worklist.Entry, take ledger.Take) (worklist.Receipt, error) {
+		return w.Settle(ctx, e, worklist.Pick{ID: take.ID}, true, planner)
+	}
+	assert.NotEmpty(t, findingsIn(t, s)[offeredOnce], "a take that closes before its line comes")
+
+	s.meddle = nil
+	r := reviewOf(t, play(t, s))
+	for _, orders := range r.shop.orders {
+		for _, o := range orders {
+			o.entered = o.placed + 1
+		}
+	}
+	r.checkTakes()
+	assert.NotEmpty(t, r.findings[markedForCause], "a take that stays open beside its line")
 }

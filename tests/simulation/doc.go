@@ -8,8 +8,7 @@
 //
 // Some worlds draw their stock by lot, to reach every check. The others are shops, where a step is a
 // day: items sell, a planner orders from the worklist, suppliers deliver or fail to, and the source
-// has bad days. To give a shop another file, write it in advance from shop.days or shop.orders, and
-// name it in configure.
+// has bad days. Most shops also export their sales and purchase orders, which have faults of their own.
 //
 //	go test ./tests/simulation -run TestSoak -args -decisions 1000000
 //	go test ./tests/simulation -run TestSoak -args -seed 42

@@ -127,12 +127,11 @@ func (w *world) salesRows(day int, f fault) [][]string {
 
 func (w *world) exportSales(path string) error {
 	day := w.now()
-	switch f := w.weather[day].sales; f {
-	case wrongFile:
+	f := w.weather[day].sales
+	if f == wrongFile {
 		return w.save(path, "", w.orderRows(day, ""))
-	default:
-		return w.save(path, f, w.salesRows(day, f))
 	}
+	return w.save(path, f, w.salesRows(day, f))
 }
 
 // salesFiles are the days whose sales file may be the last that was merged by some day.

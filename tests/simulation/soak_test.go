@@ -22,8 +22,8 @@ var (
 
 // alwaysPlayed has every kind of source, with models, totals and policy files among them, and then the
 // seeds that have found a fault: 25 terminates a sweep's batches before they decide, and in 9 an order
-// leaves a blank behind.
-var alwaysPlayed = []uint64{1, 2, 4, 28, 3, 12, 15, 18, 25, 9}
+// leaves a blank behind. The last two export their sales, by day and by week, and their purchase orders.
+var alwaysPlayed = []uint64{1, 2, 4, 28, 3, 12, 15, 18, 25, 9, 30, 39}
 
 // check puts a world that has been played to every part of the oracle.
 func (r *review) check() {
@@ -40,7 +40,7 @@ func (r *review) check() {
 func TestSoak(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	var mu sync.Mutex
-	seen, met, worlds, next := schemas.Tally{}, map[string]int{}, 0, *firstSeed
+	seen, met, worlds, withDemand, next := schemas.Tally{}, map[string]int{}, 0, 0, *firstSeed
 	waiting := slices.Clone(alwaysPlayed)
 	if *onlySeed != 0 {
 		waiting = []uint64{*onlySeed}
@@ -65,7 +65,9 @@ func TestSoak(t *testing.T) {
 		t.Logf("%s: %d decisions; play it again with -args -seed %d", r.scenario, total(r.reasons), seed)
 		mu.Lock()
 		defer mu.Unlock()
-		seen.Add(r.reasons)
+		if seen.Add(r.reasons); r.sells {
+			withDemand += total(r.reasons)
+		}
 		for what, n := range r.met {
 			met[what] += n
 		}
@@ -80,7 +82,7 @@ func TestSoak(t *testing.T) {
 	}
 	players.Wait()
 
-	fmt.Printf("%d decisions judged in %d worlds\n", total(seen), worlds)
+	fmt.Printf("%d decisions judged in %d worlds, %d of them in shops that export sales and orders\n", total(seen), worlds, withDemand)
 	t.Log(seen)
 	t.Log(met)
 	if *onlySeed != 0 {
@@ -89,9 +91,13 @@ func TestSoak(t *testing.T) {
 	for _, outcome := range schemas.Outcomes {
 		assert.Positive(t, seen.Of(outcome), outcome)
 	}
+	for _, reason := range []schemas.Reason{schemas.DemandStale, schemas.DemandInvalid, schemas.OrdersConflict, schemas.NoDemand} {
+		assert.Positive(t, seen[reason], reason)
+	}
 	for _, what := range []string{
 		"a bad day met by a sweep", "a bad day met by a signal", "a bad day met by a timer",
 		"takes", "overdue takes", "unconfirmed takes", "offers with one right answer",
+		"takes matched to a line", "takes awaiting a line", "overdue lines", "offers beside a take and lines",
 	} {
 		assert.Positive(t, met[what], what)
 	}
