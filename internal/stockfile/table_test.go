@@ -272,8 +272,12 @@ func TestLimits(t *testing.T) {
 	assert.ErrorContains(t, err, "more than 2 million rows")
 
 	assert.Equal(t, 1, mustRead(t, strings.Repeat("title\n", table.MaxTitleRows)+"SKU,Qty\nA,1\n", Options{}).Len())
-	_, err = Read(t.Context(), saved(t, strings.Repeat("title\n", table.MaxTitleRows+1)+"SKU,Qty\nA,1\n"), Options{})
-	assert.ErrorContains(t, err, "No column was recognised")
+	_, err = Read(t.Context(), saved(t, strings.Repeat("title\n", table.MaxTitleRows+1)+"SKU;Qty\nA;1\n"), Options{})
+	assert.ErrorContains(t, err, "the header is on line 102, under more than 100 title rows")
+	_, err = Read(t.Context(), saved(t, strings.Repeat("title\n", 5000)+"SKU,Qty\nA,1\n"), Options{})
+	assert.ErrorContains(t, err, "the limit is 100 title rows")
+	_, err = Read(t.Context(), saved(t, "SKU,Amount left\n"+strings.Repeat("A,x\n", 200)), Options{})
+	assert.NotContains(t, err.Error(), "title rows")
 }
 
 func TestNorthwind(t *testing.T) {

@@ -56,12 +56,16 @@ func (c Contents) Open(ctx context.Context, purpose layout.Purpose, format confi
 	if err != nil {
 		return nil, err
 	}
-	head, err := findHeader(ctx, sheets, format.Sheet, matcher)
+	head, err := findHeader(ctx, slices.Clone(sheets), format.Sheet, matcher)
 	if err != nil || head == nil {
 		return &Reader{File: c.File}, err
 	}
 	r := &Reader{File: c.File, Match: head.match, header: head, text: c.Data}
-	return r, r.start(format, memory)
+	if err = r.start(format, memory); err != nil && !head.match.Complete() {
+		chosen, _ := chooseSheets(sheets, format.Sheet) // it has succeeded once
+		err = pastTitles(chosen, head, matcher, err)
+	}
+	return r, err
 }
 
 func (r *Reader) start(format config.FileFormat, memory config.Memory) error {
