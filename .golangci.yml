@@ -74,7 +74,7 @@ linters:
             - github.com/replenish/replenish/internal/stages/checkpoint
             - github.com/replenish/replenish/schemas
         work:
-          files: ["**/internal/{stages,sweep,worklist}/**", "**/internal/ledger/verify/**", "!**/worklisttest/**", "!$test"]
+          files: ["**/internal/{stages,sweep,worklist}/**", "**/internal/ledger/{health,verify}/**", "!**/worklisttest/**", "!$test"]
           deny:
             - {pkg: github.com/replenish/replenish/internal/app, desc: that is a higher layer}
             - {pkg: github.com/replenish/replenish/internal/present, desc: that is a higher layer}

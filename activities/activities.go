@@ -100,7 +100,12 @@ func (a *Activities) classify(ctx context.Context, err error) error {
 		return err
 	}
 	if retry, ok := errors.AsType[checkpoint.RetryError](err); ok {
-		return temporal.NewApplicationErrorWithOptions(retry.Detail, Transient, temporal.ApplicationErrorOptions{NextRetryDelay: retry.After})
+		options := temporal.ApplicationErrorOptions{NextRetryDelay: retry.After}
+		// A source's failure is logged once if it lasts, so the SDK need not log each attempt of each batch.
+		if name := activity.GetInfo(ctx).ActivityType.Name; name == "FetchSnapshot" || name == "PlanBatches" {
+			options.Category = temporal.ApplicationErrorCategoryBenign
+		}
+		return temporal.NewApplicationErrorWithOptions(retry.Detail, Transient, options)
 	}
 	if _, ok := errors.AsType[config.InputError](err); ok {
 		return temporal.NewNonRetryableApplicationError(err.Error(), BadInput, nil)

@@ -88,6 +88,9 @@ const (
 	SourceOK      SourceState = "ok"
 )
 
+// SourceStates lists them in that order.
+var SourceStates = []SourceState{SourceFailing, SourceUnread, SourceHeld, SourceStale, SourceOK}
+
 // SourceHealth is how one source is doing.
 type SourceHealth struct {
 	Source SourceName  `json:"source"`
@@ -99,6 +102,9 @@ type SourceHealth struct {
 	Held        int       `json:"held"`
 	StockAsOf   time.Time `json:"stock_as_of,omitzero"`
 	LastGoodRun time.Time `json:"last_good_run,omitzero"`
+	// LastGoodRead is when any of its stock was last read and believed, to within a minute.
+	LastGoodRead time.Time `json:"last_good_read,omitzero"`
+	Troubles     []Trouble `json:"troubles,omitempty"`
 }
 
 // RefusalCode says what a caller can do about a Refusal.

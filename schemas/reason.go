@@ -24,7 +24,7 @@ type Meaning struct {
 	Reason  Reason
 	Outcome Outcome
 	Title   string
-	// Release says what ends a hold.
+	// Release says what usually ends a hold. Reason.Release knows the exceptions.
 	Release string
 	traits  Trait
 }
@@ -60,11 +60,11 @@ const askedAgain = "Newer stock from a run or a signal, or changed values: the m
 
 // The reasons. Adding one here gives it its place in every check, list, filter and page.
 var (
-	SourceUnavailable    = define("source_unavailable", Hold, "The source could not be reached", "The source answers again.", Untold, SourceFailed)
+	SourceUnavailable    = define("source_unavailable", Hold, "The source could not be reached", "The source answers again. If it refuses the token or has moved, correct that, and restart replenish serve or run again.", Untold, SourceFailed)
 	SourceProtocolError  = define("source_protocol_error", Hold, "The source broke the protocol", "The source or its configuration is corrected; replenish doctor says what to fix.", Untold, SourceFailed)
 	SourceToolError      = define("source_tool_error", Hold, "The source reported an error", "The source's tool answers without an error.", Untold, SourceFailed)
 	SourceSuspect        = define("source_suspect", Hold, "The source's figures look wrong as a whole", "Sound figures from the source. If these are right: replenish run --confirm")
-	SnapshotInvalid      = define("snapshot_invalid", Hold, "The stock record cannot be read", "A corrected record or row.", OfRecord)
+	SnapshotInvalid      = define("snapshot_invalid", Hold, "The stock record cannot be read", "A corrected record or row, or the correction to the mapping that is named.", OfRecord)
 	SnapshotItemMismatch = define("snapshot_item_mismatch", Hold, "The source answered about another item", "The source returns this item's own record.")
 	ItemMissing          = define("item_missing", Hold, "The source no longer lists the item", "The item is listed again. If it is gone for good, replenish forget drops it.")
 
@@ -73,7 +73,7 @@ var (
 	Untracked    = define("untracked", Excluded, "Stock is not tracked", "")
 
 	QuantityMissing = define("quantity_missing", Hold, "The quantity is blank", "A quantity for the item; write 0 if there is none.")
-	NegativeStock   = define("negative_stock", Hold, "A quantity is negative", "A corrected count, or negative_stock: backorder if stock below zero is owed to customers.", OfRecord)
+	NegativeStock   = define("negative_stock", Hold, "A quantity is negative", "A corrected count, or, if stock below zero is owed to customers, negative_stock: backorder under policy in replenish.yaml; then replenish run.", OfRecord)
 	OrdersConflict  = define("orders_conflict", Hold, "The purchase orders and the stock disagree", "Purchase orders exported together with the stock, or a corrected line.")
 	NoPolicy        = define("no_policy", Hold, "There is no reorder point", "A reorder point: in the export, in a --policy file, or from --reorder-point. Or sales to forecast from, with --demand.")
 	PolicyInvalid   = define("policy_invalid", Hold, "The reorder levels cannot be used", "Corrected levels for the item.", OfRecord)
@@ -83,7 +83,7 @@ var (
 	NoDemand      = define("no_demand", Excluded, "Never sold", "")
 	NoLeadTime    = define("no_lead_time", Hold, "There is no lead time", "A lead time: from --lead-time, in the export or a --policy file, or from received lines in --orders.")
 
-	ModelUnavailable      = define("model_unavailable", Hold, "The model could not be reached", "The model answers again.", Untold)
+	ModelUnavailable      = define("model_unavailable", Hold, "The model could not be reached", "The model answers again. If it refuses the key or the request, correct that, and restart replenish serve or run again.", Untold)
 	ModelBudget           = define("model_budget", Hold, "The model was not asked in time", "The next check with calls and time to spare; these items go first.", Untold)
 	ModelRefused          = define("model_refused", Hold, "The model refused", askedAgain)
 	ModelIncomplete       = define("model_incomplete", Hold, "The model's reply was cut off", askedAgain)
@@ -93,7 +93,7 @@ var (
 	EvidenceUnresolved   = define("evidence_unresolved", Hold, "The cited evidence could not be found", "The lookup answers again, or a recommendation cites a record that exists.", Untold)
 	EvidenceItemMismatch = define("evidence_item_mismatch", Hold, "The cited evidence is another item's", "A recommendation that cites this item's own record.")
 	EvidenceConflict     = define("evidence_conflict", Hold, "The stock records disagree", "One record for the item, no older than the last one seen.", OfRecord)
-	EvidenceFuture       = define("evidence_future", Hold, "The stock is dated in the future", "A corrected clock or time zone, or the passing of that time.", OfRecord)
+	EvidenceFuture       = define("evidence_future", Hold, "The stock is dated in the future", "The passing of that time, or a corrected clock, time zone or --as-of. For a clock that runs fast, clock_skew in replenish.yaml; then replenish run.", OfRecord)
 	EvidenceStale        = define("evidence_stale", Hold, "The stock is too old", "A fresher export or snapshot, or a longer --max-age.")
 
 	RuleDisagrees       = define("rule_disagrees", Hold, "The model and the rule disagree", askedAgain)

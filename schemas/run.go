@@ -13,6 +13,10 @@ const (
 	Finished   RunState = "finished"
 	Superseded RunState = "superseded"
 	Stopped    RunState = "stopped"
+	// These are found out from Temporal, since the sweep has no chance to say so.
+	Terminated RunState = "terminated"
+	TimedOut   RunState = "timed_out"
+	Vanished   RunState = "vanished"
 )
 
 // Once is what the user said for one run alone. It travels with that sweep, and is not remembered.

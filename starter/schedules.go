@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"go.temporal.io/api/enums/v1"
@@ -25,9 +24,6 @@ const (
 	OverlapBuffer = schemas.OverlapBuffer
 	OverlapCancel = schemas.OverlapCancel
 )
-
-// schedulePrefix marks the schedules that SyncSchedules owns.
-const schedulePrefix = "replenish/"
 
 var overlaps = map[schemas.Overlap]enums.ScheduleOverlapPolicy{
 	schemas.OverlapSkip:   enums.SCHEDULE_OVERLAP_POLICY_SKIP,
@@ -51,9 +47,9 @@ func (c *Client) SyncSchedules(ctx context.Context, schedules []Schedule) error 
 	}
 	wanted := map[string]bool{}
 	for _, schedule := range schedules {
-		id := schedulePrefix + string(schedule.Source)
+		id := schemas.ScheduleID(schedule.Source, 1)
 		for n := 2; wanted[id]; n++ {
-			id = schedulePrefix + string(schedule.Source) + "/" + strconv.Itoa(n)
+			id = schemas.ScheduleID(schedule.Source, n)
 		}
 		wanted[id] = true
 		if err := persist(ctx, func() error { return c.putSchedule(ctx, id, schedule.WithDefaults()) }); err != nil {
@@ -75,7 +71,7 @@ func (c *Client) SyncSchedules(ctx context.Context, schedules []Schedule) error 
 
 func (c *Client) putSchedule(ctx context.Context, id string, s Schedule) error {
 	spec := client.ScheduleSpec{CronExpressions: []string{s.Cron}, TimeZoneName: s.TimeZone}
-	start := c.startOptions(schemas.SweepID(s.Source, "scheduled"+strings.ReplaceAll(strings.TrimPrefix(id, schedulePrefix+string(s.Source)), "/", "-")), s.Source, "Scheduled run over every item")
+	start := c.startOptions(schemas.SweepID(s.Source, "scheduled"+strings.ReplaceAll(strings.TrimPrefix(id, schemas.SchedulePrefix+string(s.Source)), "/", "-")), s.Source, "Scheduled run over every item")
 	action := &client.ScheduleWorkflowAction{
 		ID: start.ID, TaskQueue: start.TaskQueue, TypedSearchAttributes: start.TypedSearchAttributes, StaticSummary: start.StaticSummary,
 		Workflow: schemas.SweepWorkflow, Args: []any{schemas.SweepInput{Source: s.Source}},
@@ -102,7 +98,7 @@ func (c *Client) schedules(ctx context.Context) (ours []*client.ScheduleListEntr
 	all, err := c.temporal.ScheduleClient().List(ctx, client.ScheduleListOptions{})
 	for err == nil && all.HasNext() {
 		var entry *client.ScheduleListEntry
-		if entry, err = all.Next(); err == nil && strings.HasPrefix(entry.ID, schedulePrefix) {
+		if entry, err = all.Next(); err == nil && strings.HasPrefix(entry.ID, schemas.SchedulePrefix) {
 			ours = append(ours, entry)
 		}
 	}
@@ -114,7 +110,7 @@ func (c *Client) Paused(ctx context.Context) (map[schemas.SourceName]bool, error
 	entries, err := c.schedules(ctx)
 	paused := map[schemas.SourceName]bool{}
 	for _, entry := range entries {
-		name, _, _ := strings.Cut(strings.TrimPrefix(entry.ID, schedulePrefix), "/")
+		name, _, _ := strings.Cut(strings.TrimPrefix(entry.ID, schemas.SchedulePrefix), "/")
 		soFar, seen := paused[schemas.SourceName(name)]
 		paused[schemas.SourceName(name)] = entry.Paused && (soFar || !seen)
 	}

@@ -101,10 +101,14 @@ func holdingDetails(h schemas.Holding, nextCheck time.Time) string {
 		return "Nothing is held here."
 	}
 	lines := []string{fmt.Sprintf("**Holding %s.** The stock is read again on a `%s` signal, or at %s.", schemas.Count(h.Count, "item"), schemas.FreshSnapshotSignal, clock(nextCheck))}
+	var details []string // which cause each is of is known only when there is one
+	for i := 0; i < len(h.First) && len(h.Reasons) == 1; i++ {
+		details = append(details, h.First[i].Detail)
+	}
 	for _, cause := range h.Reasons {
 		meaning := cause.Reason.Meaning()
 		lines = append(lines, fmt.Sprintf("**%s** (`%s`): %s, since %s. Released by: %s",
-			meaning.Title, cause.Reason, schemas.Count(cause.Count, "item"), clock(cause.Oldest), meaning.Release))
+			meaning.Title, cause.Reason, schemas.Count(cause.Count, "item"), clock(cause.Oldest), cause.Reason.Release(details...)))
 	}
 	var items []string
 	for _, held := range h.First {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
@@ -117,15 +118,27 @@ func (s *sweep) end(ctx workflow.Context, cause error) error {
 	switch {
 	case temporal.IsCanceledError(cause):
 		end.State, end.Problem = schemas.Stopped, "The sweep was cancelled."
+	case outOfTime(cause):
+		end.State, end.Problem = schemas.TimedOut, schemas.Overran(workflow.GetInfo(ctx).WorkflowExecutionTimeout)+" "+ownWords(cause)
 	case cause != nil:
-		end.State, end.Problem = schemas.Stopped, schemas.Printable(cause.Error())
-		// A planner reads this, and needs nothing of what Temporal wraps around it.
-		if failure, ok := errors.AsType[*temporal.ApplicationError](cause); ok {
-			end.Problem = schemas.Printable(failure.Message())
-		}
+		end.State, end.Problem = schemas.Stopped, ownWords(cause)
 	case s.Obsolete:
 		end.State, end.Problem = schemas.Stopped, "The settings changed during the run."
 	}
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	return workflow.ExecuteActivity(step(ctx, prioritySweep, "Close the run"), act.EndRun, end).Get(ctx, &s.Ending)
+}
+
+// outOfTime reports whether Temporal gave an activity up because its next attempt would come after the sweep's timeout.
+func outOfTime(err error) bool {
+	failed, ok := errors.AsType[*temporal.ActivityError](err)
+	return ok && failed.RetryState() == enums.RETRY_STATE_TIMEOUT
+}
+
+// ownWords are an activity's. A planner reads them, and needs nothing of what Temporal wraps around them.
+func ownWords(err error) string {
+	if failure, ok := errors.AsType[*temporal.ApplicationError](err); ok {
+		return schemas.Printable(failure.Message())
+	}
+	return schemas.Printable(err.Error())
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/ledger/health"
 	"github.com/replenish/replenish/internal/present/alert"
 	"github.com/replenish/replenish/internal/stages"
 	"github.com/replenish/replenish/internal/stages/checkpoint"
@@ -29,6 +30,7 @@ type App struct {
 	Config   *config.Config
 	Dir      string
 	Ledger   *ledger.Ledger
+	Health   *health.Recorder
 	Sources  *read.Sources
 	Learner  *learn.Learner
 	Stages   *stages.Stages
@@ -44,16 +46,17 @@ func Open(ctx context.Context, c *config.Config, dir string, log *slog.Logger) (
 		return nil, err
 	}
 	a := Assemble(c, l, time.Now)
-	a.Dir, a.Log = dir, log
+	a.Dir, a.Log, a.Health.Log = dir, log, log
 	return a, nil
 }
 
 // Assemble builds the work on a ledger and a clock.
 func Assemble(c *config.Config, l *ledger.Ledger, now func() time.Time) *App {
 	reader := &read.Reader{Ledger: l, Sources: read.Open(c, now), Checkpoints: &checkpoint.Store{Ledger: l}, Now: now}
+	reader.Health = &health.Recorder{Ledger: l, Now: now, Log: slog.New(slog.DiscardHandler)}
 	learner := &learn.Learner{Reader: reader}
 	return &App{
-		Config: c, Ledger: l, Sources: reader.Sources, Learner: learner,
+		Config: c, Ledger: l, Health: reader.Health, Sources: reader.Sources, Learner: learner,
 		Stages: &stages.Stages{Learner: learner}, Sweeps: &sweep.Planner{Learner: learner},
 		Worklist: &worklist.Worklist{Ledger: l, Now: now}, Log: slog.New(slog.DiscardHandler),
 	}

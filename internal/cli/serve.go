@@ -93,7 +93,7 @@ func (c *cli) stayUp(ctx context.Context, listen string, options connect.Options
 		if err := a.PrepareToServe(ctx); err != nil {
 			return err
 		}
-		registry := metrics.New(a.Ledger)
+		registry := metrics.New(a)
 		options.Kind, options.Metrics, options.SDKLog = work.LongLived, registry.Temporal(), c.logger(slog.LevelWarn)
 		return connect.Use(ctx, a, options, func(ctx context.Context, s *connect.Session) error {
 			return serve(ctx, &server.Server{App: a, Temporal: s.Temporal, Links: s.Links, Metrics: registry, Endpoint: endpoint})

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"time"
@@ -17,7 +18,7 @@ import (
 func (c *cli) status() *cobra.Command {
 	return &cobra.Command{
 		Use:     "status",
-		Short:   "Show each source's last and next run, and its holds by cause",
+		Short:   "Show what is wrong with each source, its last and next run, and its holds",
 		Example: "  replenish status",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -26,15 +27,14 @@ func (c *cli) status() *cobra.Command {
 			}
 			ctx := command.Context()
 			return c.withApp(ctx, c.useIfConfigured(), func(a *app.App) error {
+				if err := c.lookAround(ctx, a); err != nil {
+					return err
+				}
 				statuses, err := present.Statuses(ctx, a.Worklist, a.Config)
 				if err != nil {
 					return err
 				}
 				statuses = slices.DeleteFunc(statuses, func(s present.SourceStatus) bool { return c.source != "" && s.Source != c.sourceName() })
-				paused := c.pausedSources(ctx, a)
-				for i := range statuses {
-					statuses[i].Paused = paused[statuses[i].Source]
-				}
 				return c.write(ctx, a, func(out io.Writer) error {
 					if c.format == table {
 						return c.terminal(out).Status(statuses)
@@ -51,16 +51,21 @@ func (c *cli) status() *cobra.Command {
 	}
 }
 
-// pausedSources asks Temporal, if it is up. status itself starts nothing.
-func (c *cli) pausedSources(ctx context.Context, a *app.App) map[schemas.SourceName]bool {
-	if len(a.Config.Schedules) == 0 {
+// lookAround finds out what serve would have: from Temporal, if that is up, or else from the files. It starts nothing.
+func (c *cli) lookAround(ctx context.Context, a *app.App) error {
+	limited, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	asked := connect.Observe(limited, a)
+	if asked != nil && len(a.Config.Schedules) > 0 {
+		c.say("No scheduled run will happen: %s.", asked)
+	}
+	// A shared ledger may be read from a machine that does not have the files.
+	if !errors.Is(asked, connect.ErrNotServed) || a.Config.Ledger != "" {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
-	defer cancel()
-	paused, err := connect.Paused(ctx, a.Dir)
-	if err != nil {
-		c.say("No scheduled run will happen: %s.", err)
+	sources, err := a.Ledger.Sources(ctx)
+	for i := 0; i < len(sources) && err == nil; i++ {
+		err = a.Health.LookAtFiles(ctx, sources[i].Settings)
 	}
-	return paused
+	return err
 }

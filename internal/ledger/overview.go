@@ -11,15 +11,16 @@ import (
 // Census counts a source's items.
 type Census struct {
 	Items, Sufficient, Excluded int
-	// Newest is the time of the newest stock that a current decision rests on.
+	// Newest is the time of the newest stock that a current decision rests on, or that was read before a hold.
 	Newest time.Time
 }
 
 // Census reads every item once. An empty source means all. Stock dated after now is not the newest.
 func (r reader) Census(ctx context.Context, source schemas.SourceName, now time.Time) (c Census, err error) {
 	where, args := Filter{Source: source}.where()
-	err = r.row(ctx, `SELECT COUNT(*), COUNT(*) FILTER (WHERE tier = 2), COUNT(*) FILTER (WHERE tier = 3), MAX(as_of) FILTER (WHERE as_of <= ?)
-		FROM items i`+where, append([]any{nanos(now)}, args...)...).Scan(&c.Items, &c.Sufficient, &c.Excluded, (*moment)(&c.Newest))
+	err = r.row(ctx, `SELECT COUNT(*), COUNT(*) FILTER (WHERE tier = 2), COUNT(*) FILTER (WHERE tier = 3),
+		MAX(CASE WHEN as_of BETWEEN 1 AND ? THEN as_of WHEN last_as_of <= ? THEN last_as_of END)
+		FROM items i`+where, append([]any{nanos(now), nanos(now)}, args...)...).Scan(&c.Items, &c.Sufficient, &c.Excluded, (*moment)(&c.Newest))
 	return c, err
 }
 

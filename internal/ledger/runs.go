@@ -80,9 +80,9 @@ func (r reader) Runs(ctx context.Context, source schemas.SourceName, limit int) 
 	return Collect(stream(ctx, r, scanRun, `SELECT `+runColumns+` FROM runs WHERE source = ? ORDER BY id DESC LIMIT ?`, source, limit))
 }
 
-// LastGoodRun returns the newest run that read the whole source.
-func (r reader) LastGoodRun(ctx context.Context, source schemas.SourceName) (Run, error) {
-	return scanRun(r.row(ctx, `SELECT `+runColumns+` FROM runs WHERE source = ? AND state = ? AND problem = '' ORDER BY id DESC LIMIT 1`, source, schemas.Finished))
+// Unfinished returns every source's runs that are still going, as far as the ledger knows.
+func (r reader) Unfinished(ctx context.Context) ([]Run, error) {
+	return Collect(stream(ctx, r, scanRun, `SELECT `+runColumns+` FROM runs WHERE state = 'running' ORDER BY id`))
 }
 
 // Progress counts the decisions that a run has made so far, and the holds among them.

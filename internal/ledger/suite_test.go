@@ -53,6 +53,8 @@ func runSuite(t *testing.T, newPlace func(*testing.T) place) {
 		"holds":                              holds,
 		"signals' items":                     expand,
 		"answers and the budget":             answersAndBudget,
+		"conditions":                         conditions,
+		"conditions of earlier runs":         conditionsOfEarlierRuns,
 		"topics":                             topics,
 		"search":                             search,
 		"columns are derived again":          derivedAgain,
@@ -180,6 +182,7 @@ func runs(f fixture) {
 	require.NoError(f, f.EndRun(f.ctx, first, schemas.Finished, "", noon))
 	assert.Equal(f, schemas.Superseded, must(f.Ledger.Run(f.ctx, first))(f).State)
 	assert.Equal(f, second, must(f.RunAfter(f.ctx, erp, first))(f).ID)
+	assert.Len(f, must(f.Unfinished(f.ctx))(f), 1)
 
 	f.decide(noon, second, decision("A", "", "1", schemas.BelowReorderPoint), decision("B", "", "1", schemas.EvidenceStale))
 	require.NoError(f, f.EndRun(f.ctx, second, schemas.Finished, "", noon))
@@ -187,7 +190,7 @@ func runs(f fixture) {
 	require.NoError(f, err)
 	assert.Equal(f, 2, decided)
 	assert.Len(f, must(Collect(f.RunRecords(f.ctx, second)))(f), 2)
-	assert.Equal(f, second, must(f.LastGoodRun(f.ctx, erp))(f).ID)
+	assert.Empty(f, must(f.Unfinished(f.ctx))(f))
 }
 
 func parts(f fixture) {

@@ -102,7 +102,7 @@ func (x *Explanation) Verdict() string {
 }
 
 // Release says what would end the hold, if the decision is one.
-func (x *Explanation) Release() string { return x.Decision.Reason.Meaning().Release }
+func (x *Explanation) Release() string { return x.Decision.Reason.Release(x.Decision.Detail) }
 
 // WorkflowURL returns the address of the deciding workflow's page, if the UI's is known.
 func (x *Explanation) WorkflowURL() string { return x.Links.Workflow(x.Decision.WorkflowID) }

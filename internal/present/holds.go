@@ -12,13 +12,26 @@ import (
 // Hold is the items of one source that are held for one reason, and not snoozed.
 type Hold struct {
 	schemas.HoldCount
+	// Release says what ends these holds. Holds sets it, and GroupHolds does not.
+	Release string `json:"release"`
 	cohorts []ledger.Cohort
 }
+
+// releaseSample is how many of a group's items have a say in its Release.
+const releaseSample = 50
 
 // Holds groups a source's holds by cause, the largest group first. An empty source means all.
 func Holds(ctx context.Context, w *worklist.Worklist, source schemas.SourceName) ([]Hold, error) {
 	cohorts, err := w.Ledger.Cohorts(ctx, w.Now())
-	return GroupHolds(slices.DeleteFunc(cohorts, func(c ledger.Cohort) bool { return source != "" && c.Source != source })), err
+	holds := GroupHolds(slices.DeleteFunc(cohorts, func(c ledger.Cohort) bool { return source != "" && c.Source != source }))
+	for i := 0; i < len(holds) && err == nil; i++ {
+		var details []string
+		if holds[i].Reason.ReleaseVaries() {
+			details, err = w.Ledger.HoldDetails(ctx, holds[i].Source, holds[i].Reason, releaseSample)
+		}
+		holds[i].Release = holds[i].Reason.Release(details...)
+	}
+	return holds, err
 }
 
 // GroupHolds groups cohorts, which come oldest first, by cause.

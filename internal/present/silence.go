@@ -12,58 +12,74 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// byHandPatience lets a source that is run by hand sit out a long weekend.
-const byHandPatience = 4 * schemas.Day
+// findStoppedSchedules also sets the next run, which is one that will happen.
+func (d *diagnosis) findStoppedSchedules() {
+	var firing []schemas.Schedule
+	var stopped []schemas.Trouble
+	quiet := d.source.AddedAt
+	if d.LastRun != nil {
+		quiet = latest(d.LastRun.StartedAt, d.LastRun.EndedAt)
+	}
+	for i, schedule := range d.schedules {
+		input, id := schemas.ScheduleInput(i+1), schemas.ScheduleID(d.Source, i+1)
+		c := d.conditions[input]
+		switch t := (schemas.Trouble{Input: input, Since: c.Since}); {
+		case !c.Troubled():
+			firing, quiet = append(firing, schedule), latest(quiet, c.GoodAt)
+		case c.Cause == ledger.Paused:
+			t.Problem = "Its schedule has been paused in Temporal for " + d.lasted(c.Since) + sentence(phrase.Label(": ", c.Problem))
+			t.Remedy = "Resume it in Temporal UI, or: temporal schedule toggle --unpause --schedule-id " + id
+			stopped, d.Paused = append(stopped, t), true
+		default:
+			t.Problem = "Temporal has no schedule " + id + ", so it will not run."
+			t.Remedy = "Restart replenish serve to create it, or take it out of the configuration."
+			stopped = append(stopped, t)
+		}
+	}
+	d.NextRun, _ = nextRun(firing, d.At)
+	d.Paused, d.Unscheduled = d.Paused && len(firing) == 0, len(stopped) > 0 && len(firing) == 0 && !d.Paused
 
-// silence says why a source counts as silent, or nothing. Runs are its latest, newest first.
-func (s *SourceStatus) silence(c *config.Config, source ledger.Source, schedules []schemas.Schedule, runs []ledger.Run) string {
-	if _, configured := c.Sources[s.Source]; !configured && c.Path != "" && source.Flags.File == "" {
-		return "" // It was taken out of the configuration.
+	// With none left to fire, the source is silent once it has missed a run.
+	due, schedule := nextRun(d.schedules, quiet)
+	for _, t := range stopped {
+		d.add(t, len(firing) == 0 && d.silentAfter == 0 && !due.IsZero() && d.At.Sub(due) > schedule.CatchUp.Std())
 	}
-	since := cmp.Or(s.LastGoodRun, source.AddedAt)
-	patience := cmp.Or(c.Alerts, &config.Alerts{}).SilentAfter.Std()
-	if patience == 0 && len(schedules) > 0 {
-		return cmp.Or(s.failure(runs), s.unanswered(0), s.missed(schedules, since))
+	if d.silentAfter == 0 {
+		d.findMissed(firing, quiet)
 	}
-	if patience = cmp.Or(patience, byHandPatience); s.At.Sub(since) > patience {
-		return "No run has read it whole for " + schemas.Spoken(s.At.Sub(since)) + "."
-	}
-	return s.unanswered(patience)
 }
 
-// failure looks at the last run that came to an end of its own.
-func (s *SourceStatus) failure(runs []ledger.Run) string {
-	i := slices.IndexFunc(runs, func(run ledger.Run) bool { return run.State == schemas.Finished || run.State == schemas.Stopped })
-	if i < 0 || runs[i].State == schemas.Finished && runs[i].Problem == "" {
-		return ""
+// findMissed allows a run its catch-up window to start, and its timeout to finish.
+func (d *diagnosis) findMissed(firing []schemas.Schedule, since time.Time) {
+	due, schedule := nextRun(firing, since)
+	switch late := d.At.Sub(due) - schedule.CatchUp.Std(); {
+	case due.IsZero() || late <= 0:
+	case d.LastRun == nil || d.LastRun.State != schemas.Running:
+		d.add(schemas.Trouble{
+			Input: schemas.RunInput, Since: due, Problem: "A run was due " + Relative(due, d.At) + ", and none has started since.",
+			Remedy: "Schedules run only while replenish serve does. To make up for it: " + d.command("run"),
+		}, true)
+	case late > schedule.Timeout.Std():
+		d.add(schemas.Trouble{
+			Input: schemas.RunInput, Since: due, Problem: "The run that started " + Relative(d.LastRun.StartedAt, d.At) + " has not finished.",
+			Remedy: "It goes on only while replenish serve or a worker does. " + d.command("run") + " replaces it.",
+		}, true)
 	}
-	return "Its last run failed" + cmp.Or(phrase.Label(": ", runs[i].Problem), ".")
 }
 
-// unanswered catches the run that finishes in good order with a hold for every item, as one does
-// when a source that is read item by item is down.
-func (s *SourceStatus) unanswered(patience time.Duration) string {
-	failed := slices.DeleteFunc(slices.Clone(s.Holds), func(h Hold) bool {
-		return !h.Reason.Is(schemas.SourceFailed) || s.At.Sub(h.Oldest) < patience
-	})
-	if len(failed) == 0 || CountHeld(failed) < s.Items {
-		return ""
+// findQuiet tells of a source that no run has read for too long, unless the reason has been told.
+func (d *diagnosis) findQuiet() {
+	since, patience := cmp.Or(d.LastGoodRun, d.source.AddedAt), cmp.Or(d.silentAfter, byHandPatience)
+	if d.Silence != "" || d.silentAfter == 0 && len(d.schedules) > 0 || d.At.Sub(since) <= patience {
+		return
 	}
-	return "It gave no stock for any item: " + phrase.Lower(failed[0].Reason.Meaning().Title) + "."
+	d.add(schemas.Trouble{
+		Input: schemas.RunInput, Since: since.Add(patience), Problem: "No run has read it whole for " + d.lasted(since) + ".",
+		Remedy: phrase.If(d.source.IsFile(), "Export it again. ") + "To read it now: " + d.command("run"),
+	}, true)
 }
 
-// missed allows a run its catch-up window to start, and its timeout to finish.
-func (s *SourceStatus) missed(schedules []schemas.Schedule, since time.Time) string {
-	due, schedule := nextRun(schedules, since)
-	allowed := schedule.CatchUp.Std()
-	if s.LastRun != nil && s.LastRun.State == schemas.Running {
-		allowed += schedule.Timeout.Std()
-	}
-	if due.IsZero() || s.At.Sub(due) <= allowed {
-		return ""
-	}
-	return "A run was due " + Relative(due, s.At) + ", and none has finished since. Schedules run only while replenish serve does."
-}
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
 
 func schedulesOf(c *config.Config, source schemas.SourceName) (schedules []schemas.Schedule) {
 	for _, schedule := range c.Schedules {

@@ -3,8 +3,8 @@ package present
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
@@ -14,18 +14,23 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// SourceStatus is how one source is doing.
+// SourceStatus is how one source is doing. The page, status, alerts, metrics and the API all tell from it.
 type SourceStatus struct {
-	Source schemas.SourceName `json:"source"`
+	Source schemas.SourceName  `json:"source"`
+	State  schemas.SourceState `json:"state"`
+	// Troubles are what is wrong now, apart from Doubt and Holds.
+	Troubles []schemas.Trouble `json:"troubles"`
 	// At is when the status was taken.
 	At      time.Time `json:"at"`
 	Items   int       `json:"items"`
 	LastRun *LastRun  `json:"last_run"`
-	// LastGoodRun is when a run last read the whole source.
-	LastGoodRun time.Time `json:"last_good_run,omitzero"`
-	NextRun     time.Time `json:"next_run,omitzero"`
-	// Paused is for a caller with a Temporal client to set.
-	Paused bool `json:"paused"`
+	// LastGoodRead is when any stock was last read and believed, and LastGoodRun when a run last read all of it.
+	LastGoodRead time.Time `json:"last_good_read,omitzero"`
+	LastGoodRun  time.Time `json:"last_good_run,omitzero"`
+	NextRun      time.Time `json:"next_run,omitzero"`
+	// Paused and Unscheduled say why a source with a schedule has no next run.
+	Paused      bool `json:"paused"`
+	Unscheduled bool `json:"schedule_missing,omitempty"`
 	// StockAsOf is the time of the newest stock, and Fresh whether that is inside MaxAge now.
 	StockAsOf time.Time        `json:"stock_as_of,omitzero"`
 	MaxAge    schemas.Duration `json:"max_age"`
@@ -40,6 +45,9 @@ type SourceStatus struct {
 	Sales []learn.Stored `json:"sales,omitempty"`
 	// Undelivered is the same for every source, since one digest covers them all.
 	Undelivered ledger.Undelivered `json:"undelivered_alert,omitzero"`
+
+	// failing means that an input cannot be read, or that the last run did not finish.
+	failing bool
 }
 
 // LastRun is a source's newest run.
@@ -49,6 +57,9 @@ type LastRun struct {
 	EndedAt    time.Time          `json:"ended_at,omitzero"`
 	Problem    string             `json:"problem,omitempty"`
 	WorkflowID schemas.WorkflowID `json:"workflow_id"`
+	// Spoiled means that an input's trouble kept it from reading the source, and Mended that this is over.
+	Spoiled bool `json:"spoiled,omitempty"`
+	Mended  bool `json:"mended,omitempty"`
 }
 
 // Statuses reports on every source that the configuration or the ledger knows, by name.
@@ -73,7 +84,7 @@ func Statuses(ctx context.Context, w *worklist.Worklist, c *config.Config) ([]So
 	for i, source := range sources {
 		own := slices.DeleteFunc(slices.Clone(holds), func(h Hold) bool { return h.Source != source.Name })
 		statuses[i] = SourceStatus{Source: source.Name, At: w.Now().UTC(), MaxAge: source.Source.MaxAge, Holds: own, Undelivered: undelivered}
-		if err := cmp.Or(statuses[i].read(ctx, w.Ledger, c, source), statuses[i].readDoubt(ctx, w)); err != nil {
+		if err := cmp.Or(statuses[i].readDoubt(ctx, w), statuses[i].read(ctx, w.Ledger, c, source)); err != nil {
 			return nil, err
 		}
 	}
@@ -83,24 +94,14 @@ func Statuses(ctx context.Context, w *worklist.Worklist, c *config.Config) ([]So
 func (s *SourceStatus) read(ctx context.Context, l *ledger.Ledger, c *config.Config, source ledger.Source) error {
 	census, censusErr := l.Census(ctx, s.Source, s.At)
 	runs, runsErr := l.Runs(ctx, s.Source, 10)
-	good, goodErr := l.LastGoodRun(ctx, s.Source)
-	if errors.Is(goodErr, ledger.ErrNotFound) {
-		goodErr = nil
-	}
+	conditions, conditionsErr := l.Conditions(ctx, s.Source)
 	sales, salesErr := learn.StoredSales(ctx, l, source.Settings)
-	if err := cmp.Or(censusErr, runsErr, goodErr, salesErr); err != nil {
+	if err := cmp.Or(censusErr, runsErr, conditionsErr, salesErr); err != nil {
 		return err
 	}
-	s.Items, s.StockAsOf, s.LastGoodRun, s.Sales = census.Items, census.Newest, good.EndedAt, sales
+	s.Items, s.StockAsOf, s.Sales = census.Items, census.Newest, sales
 	s.Fresh = !s.StockAsOf.IsZero() && s.At.Sub(s.StockAsOf) <= s.MaxAge.Std()
-	if len(runs) > 0 {
-		run := runs[0]
-		s.LastRun = &LastRun{State: run.State, StartedAt: run.StartedAt, EndedAt: run.EndedAt, Problem: run.Problem, WorkflowID: run.WorkflowID}
-	}
-	schedules := schedulesOf(c, s.Source)
-	s.NextRun, _ = nextRun(schedules, s.At)
-	s.Silence = s.silence(c, source, schedules, runs)
-	s.Silent = s.Silence != ""
+	s.diagnose(c, source, conditions, runs)
 	return nil
 }
 
@@ -123,12 +124,16 @@ func (s SourceStatus) LastRunWords() string {
 		return "never"
 	case run.State == schemas.Running:
 		return "started " + Relative(run.StartedAt, s.At) + ", not finished"
+	case run.Mended:
+		return Relative(run.EndedAt, s.At) + ", failed, but that is over"
+	case run.Spoiled:
+		return Relative(run.EndedAt, s.At) + ", failed"
 	case run.State == schemas.Finished && run.Problem != "":
 		return Relative(run.EndedAt, s.At) + ", incomplete"
 	case run.State == schemas.Finished:
 		return Relative(run.EndedAt, s.At)
 	default:
-		return Relative(run.EndedAt, s.At) + ", " + string(run.State)
+		return Relative(run.EndedAt, s.At) + ", " + strings.ReplaceAll(string(run.State), "_", " ")
 	}
 }
 
@@ -137,6 +142,8 @@ func (s SourceStatus) NextRunWords() string {
 	switch {
 	case s.Paused:
 		return "paused"
+	case s.Unscheduled:
+		return "none: its schedule is gone"
 	case s.NextRun.IsZero():
 		return "not scheduled"
 	default:

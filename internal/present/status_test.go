@@ -75,7 +75,7 @@ func TestAScheduledSourceWhoseLastRunFailedIsSilent(t *testing.T) {
 		run.Source, run.StartedAt = d.Source, d.Now()
 		_, err := d.Ledger.BeginRun(t.Context(), string(rune('a'+key)), run, false)
 		require.NoError(t, err)
-		assert.Equal(t, "Its last run failed: the file is empty", status(t, d).Silence)
+		assert.Equal(t, "Its last run did not finish: the file is empty.", status(t, d).Silence)
 	}
 }
 

@@ -62,19 +62,16 @@ func (s *Server) Serve(ctx context.Context, ready func()) error {
 		Worklist: s.App.Worklist, Config: s.App.Config, Links: s.Links, Who: "the web page", Log: s.App.Log,
 		Notify:  notify,
 		Confirm: func(ctx context.Context, source schemas.SourceName) error { return confirm(ctx, client, source) },
-		Paused: func(ctx context.Context) map[schemas.SourceName]bool {
-			if len(s.App.Config.Schedules) == 0 {
-				return nil
-			}
-			ctx, cancel := context.WithTimeout(ctx, time.Second)
-			defer cancel()
-			paused, _ := client.Paused(ctx) // the page is still right without it
-			return paused
-		},
 	}))
+	lastMark, err := s.App.Ledger.LastMark(ctx)
+	if err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.Endpoint.Serve(ctx, routes) })
 	group.Go(func() error { watching.KeepFresh(ctx); return nil })
+	group.Go(func() error { s.followTemporal(ctx); return nil })
+	group.Go(func() error { s.logTakes(ctx, lastMark); return nil })
 	ready()
 	return group.Wait()
 }

@@ -127,9 +127,10 @@ func (c *Client) Describe(ctx context.Context) (Description, error) {
 
 // Watch calls changed when the configured resource is updated, and once after each subscription,
 // since an update may have been missed before it. It returns when ctx ends or the client is closed,
-// and at once if nothing is to be watched. Use one Watch at a time.
-func (c *Client) Watch(ctx context.Context, changed func()) {
+// and at once if nothing is to be watched. Failed is told why a subscription could not be made.
+// Use one Watch at a time.
+func (c *Client) Watch(ctx context.Context, changed func(), failed func(schemas.Fault)) {
 	if c.cfg.Watch != "" {
-		c.link.Watch(ctx, c.cfg.Watch, renewal, changed)
+		c.link.Watch(ctx, c.cfg.Watch, renewal, changed, failed)
 	}
 }

@@ -57,7 +57,7 @@ func TestWatchHearsOurOwnServerUntilClosed(t *testing.T) {
 	changed := make(chan struct{})
 	go func() {
 		defer close(changed)
-		client.Watch(t.Context(), func() { changed <- struct{}{} })
+		client.Watch(t.Context(), func() { changed <- struct{}{} }, func(schemas.Fault) {})
 	}()
 	<-changed
 	require.NoError(t, server.ResourceUpdated(t.Context(), &mcp.ResourceUpdatedNotificationParams{URI: stockmcp.ChangesURI}))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/ledger/health"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stages/checkpoint"
 	"github.com/replenish/replenish/internal/stages/learn"
@@ -147,6 +148,9 @@ func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 	if draft.Failures > 0 {
 		f.Observations = distinct(f.Observations)
 	}
+	if err := p.Health.Fetched(ctx, settings, batch, started, f.Observations); err != nil {
+		return nil, err
+	}
 	file, err := p.joinPolicies(ctx, f, got.Table)
 	if err != nil {
 		return nil, err
@@ -158,6 +162,9 @@ func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 	replies = append(replies, further...)
 	if settings.Learns() {
 		if f.Shares, err = p.Join(ctx, settings, f.facts(), got.Table, orders, ordersErr); err != nil {
+			return nil, err
+		}
+		if err := p.RecordOrders(ctx, settings, orders, health.Read{Began: started, Err: ordersErr, Items: len(f.Observations)}); err != nil {
 			return nil, err
 		}
 	}
@@ -197,12 +204,22 @@ func (f *fetched) facts() []schemas.Facts {
 
 // joinPolicies gives each fetched item its policy, and returns the policy file that it read, if any.
 func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.Table) (*stockfile.Policies, error) {
+	began := p.Now()
 	file, fileErr := p.Sources.Policies(ctx, f.Settings)
 	suppliers, suppliersErr := p.Sources.Suppliers(ctx, f.Settings)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	settings := f.Settings
+	files := health.Files(settings)
+	for input, err := range map[schemas.Input]error{schemas.PolicyInput: fileErr, schemas.SuppliersInput: suppliersErr} {
+		if files[input] == "" {
+			continue
+		}
+		if err := p.Health.Record(ctx, settings, health.Read{Input: input, Began: began, Err: err, Items: len(f.Observations)}); err != nil {
+			return nil, err
+		}
+	}
 	if settings.Learns() {
 		settings.Policy.LeadTimeDays = "" // the join applies the default, after what closed lines show
 	}

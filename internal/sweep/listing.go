@@ -20,6 +20,7 @@ type listDraft struct {
 
 // readOn reads the next page and, after the last, weighs the listing.
 func (p *Planner) readOn(ctx context.Context, s config.Settings, at schemas.Bookmark) (schemas.Bookmark, error) {
+	began := p.Now()
 	page, err := p.list(ctx, s, at, batchSize(s, math.MaxInt))
 	if err != nil {
 		return at, err
@@ -44,6 +45,9 @@ func (p *Planner) readOn(ctx context.Context, s config.Settings, at schemas.Book
 	at.Doubt = c.Doubt("The listing")
 	if empty := read.Empty(s); at.Total == 0 && empty.Found() && !at.Doubt.Found() && !at.Failure.Found() {
 		at.Failure = empty.Fault()
+	}
+	if err == nil && !at.Failure.Found() {
+		err = p.Health.ReadWhole(ctx, s.Name, began, at.Doubt)
 	}
 	if err == nil && at.Pages > 1 {
 		err = p.NoteRepeats(ctx, at)

@@ -51,7 +51,10 @@ func (p *Planner) BeginRun(ctx context.Context, key string, name schemas.SourceN
 	survey, err := p.preflight(ctx, s, p.weighOnce)
 	if _, ok := errors.AsType[config.InputError](err); ok {
 		run.State, run.EndedAt, run.Problem = schemas.Stopped, run.StartedAt, schemas.Printable(err.Error())
-		_, recordErr := p.Ledger.BeginRun(ctx, key, run, false)
+		var recordErr error
+		if run.ID, recordErr = p.Ledger.BeginRun(ctx, key, run, false); recordErr == nil {
+			recordErr = p.recordRefusal(ctx, s, run, survey)
+		}
 		return schemas.Bookmark{}, cmp.Or(recordErr, err)
 	}
 	if err != nil {
@@ -68,7 +71,11 @@ func (p *Planner) BeginRun(ctx context.Context, key string, name schemas.SourceN
 	if at.Run, err = p.Ledger.BeginRun(ctx, key, run, !once.Partial); err != nil || survey.Export == nil {
 		return at, err
 	}
-	at.Doubt = survey.Doubt
+	if at.Doubt = survey.Doubt; !once.Part {
+		if err := p.Health.ReadWhole(ctx, name, run.StartedAt, at.Doubt); err != nil {
+			return at, err
+		}
+	}
 	return p.Keep(ctx, s, at, survey.offered, survey.contents)
 }
 
@@ -82,7 +89,7 @@ func (p *Planner) PlanBatches(ctx context.Context, at schemas.Bookmark) (plan sc
 	unread := at.Reading == schemas.OfListing && !at.Listed
 	if err == nil && !unread && !at.Fitted && s.Learns() {
 		at.Fitted = true
-		plan.Unfitted, err = p.DueForRun(ctx, s, at)
+		plan.Unfitted, err = p.dueForRun(ctx, s, at)
 	}
 	switch {
 	case err != nil:
@@ -211,6 +218,9 @@ func (p *Planner) EndRun(ctx context.Context, at schemas.Bookmark, state schemas
 	run, err := p.Ledger.Run(ctx, at.Run)
 	if err != nil {
 		return schemas.Ending{}, checkpoint.Lost(err)
+	}
+	if err := p.recordEnd(ctx, run, at.Failure); err != nil {
+		return schemas.Ending{}, err
 	}
 	ending := schemas.Ending{State: run.State, Problem: run.Problem, At: run.EndedAt}
 	if run.State == schemas.Superseded {

@@ -91,7 +91,7 @@ func TestTroubleIsLoggedAsJSONToo(t *testing.T) {
 	f, erp := harness.NewFolder(t), harness.NewERP(t, map[string]string{})
 	f.Write("replenish.yaml", erp.Config()+"    watch: stock://unknown\n")
 	s := f.Serve()
-	s.Says("cannot watch the source")
+	s.Says(`"input":"watch"`)
 	require.NotEmpty(t, logOf(t, s.Interrupt().Stderr))
 }
 

@@ -77,7 +77,9 @@ func TestSchedulesFollowTheConfiguration(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(f.OK("status", "--format", "json")), &status))
 		return status.Paused
 	})
-	require.Equal(t, "01-01 00:30", status.NextRun.UTC().Format("01-02 15:04"))
+	require.Zero(t, status.NextRun)
+	require.NoError(t, w.ScheduleClient().GetHandle(t.Context(), "replenish/erp").Unpause(t.Context(), client.ScheduleUnpauseOptions{}))
+	s.Until("status showed the next run", func() bool { return statusOf(t, f).NextRun.UTC().Format("01-02 15:04") == "01-01 00:30" })
 }
 
 func TestABrokenSourceLeavesAConstantNumberOfWorkflows(t *testing.T) {

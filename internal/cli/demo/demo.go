@@ -79,7 +79,7 @@ func Play(ctx context.Context, o Options) error {
 			p.say("\nTry it on your own export with replenish run FILE, or on these files after replenish demo --files.")
 			return nil
 		}
-		served := server.Server{App: p.app, Temporal: s.Temporal, Links: s.Links, Metrics: metrics.New(p.app.Ledger), Endpoint: page}
+		served := server.Server{App: p.app, Temporal: s.Temporal, Links: s.Links, Metrics: metrics.New(p.app), Endpoint: page}
 		return served.Serve(ctx, func() {
 			p.say("\nThe planner's page   %s\nTemporal UI          %s\n\nCtrl-C ends the demo and deletes its data. Then try: replenish run FILE", page.URL(), s.Links.UI)
 		})

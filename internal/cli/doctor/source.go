@@ -60,7 +60,7 @@ func (e *exam) source(ctx context.Context, s config.Settings) {
 		}
 		if v := gate.Judge(facts); v.Outcome == schemas.Hold && !told[v.Reason] {
 			told[v.Reason] = true
-			e.fix("%s would be held as %s. %s Released by: %s", o.Item, v.Reason, v.Detail, v.Reason.Meaning().Release)
+			e.fix("%s would be held as %s. %s Released by: %s", o.Item, v.Reason, v.Detail, v.Reason.Release(v.Detail))
 		}
 	}
 	if first != nil && !s.IsFile() {

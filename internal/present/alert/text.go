@@ -68,7 +68,13 @@ func (n *news) text() string {
 }
 
 func silentLine(status present.SourceStatus) string {
-	return inert(string(status.Source), 50) + ": " + inert(status.Silence, 200)
+	text := inert(string(status.Source), 50) + ": " + inert(status.Silence, 300)
+	for _, trouble := range status.Troubles {
+		if trouble.Problem == status.Silence {
+			return text + " " + inert(trouble.Remedy, 200)
+		}
+	}
+	return text
 }
 
 func urgentLine(e worklist.Entry) string {
@@ -102,16 +108,16 @@ func overdueLine(e worklist.Entry, take ledger.Take) string {
 }
 
 func heldLine(hold present.Hold, examples []*ledger.Standing, now time.Time) string {
-	names := make([]string, len(examples))
+	names, details := make([]string, len(examples)), make([]string, len(examples))
 	for i, item := range examples {
-		names[i] = inert(item.String(), 40)
+		names[i], details[i] = inert(item.String(), 40), item.Detail
 	}
 	if hold.Count > len(examples) {
 		names = append(names, "…")
 	}
 	meaning := hold.Reason.Meaning()
 	return fmt.Sprintf("%s: %s%s (%s), the oldest for %s. Released by: %s", meaning.Title, schemas.Count(hold.Count, "item"),
-		of(hold.Source), strings.Join(names, ", "), schemas.Spoken(now.Sub(hold.Oldest)), meaning.Release)
+		of(hold.Source), strings.Join(names, ", "), schemas.Spoken(now.Sub(hold.Oldest)), hold.Reason.Release(details...))
 }
 
 func named(item *ledger.Standing) string {

@@ -36,15 +36,17 @@ func (s screen) status(status present.SourceStatus) {
 		return " (" + present.When(t, s.Zone) + ")"
 	}
 	run := cmp.Or(status.LastRun, &present.LastRun{})
-	next := status.NextRunWords()
-	if !status.Paused {
-		next += at(status.NextRun)
-	}
 	s.say(0, bold, string(status.Source)+": "+schemas.Count(status.Items, "item"))
-	s.field("Silent", bad, status.Silence)
+	label := cmp.Or(status.Alarm(), "Warning")
+	for _, trouble := range status.Troubles {
+		s.field(label, bad, trouble.Problem)
+		s.field("", faint, trouble.Remedy)
+		label = ""
+	}
 	s.field("In doubt", bad, status.Doubt)
-	s.field("Last run", plain, status.LastRunWords()+at(cmp.Or(run.EndedAt, run.StartedAt)), run.Problem)
-	s.field("Next run", plain, next)
+	s.field("Last run", plain, status.LastRunWords()+at(cmp.Or(run.EndedAt, run.StartedAt)))
+	s.field("Next run", plain, status.NextRunWords()+at(status.NextRun))
+	s.field("Last good read", plain, status.LastGoodReadWords()+at(status.LastGoodRead))
 	s.field("Newest stock", plain, status.StockWords()+at(status.StockAsOf))
 	for _, sales := range status.Sales {
 		s.field("Sales", plain, present.SalesWords(sales))
@@ -55,6 +57,6 @@ func (s screen) status(status present.SourceStatus) {
 	for _, hold := range status.Holds {
 		meaning := hold.Reason.Meaning()
 		s.field("Held", warn, schemas.Count(hold.Count, "item")+": "+phrase.Lower(meaning.Title)+" ("+string(hold.Reason)+"), the oldest for "+schemas.Spoken(status.At.Sub(hold.Oldest)))
-		s.field("", faint, "Released by: "+meaning.Release)
+		s.field("", faint, "Released by: "+hold.Release)
 	}
 }

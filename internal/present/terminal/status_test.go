@@ -23,6 +23,7 @@ func TestStatusShowsRunsFreshnessAndHolds(t *testing.T) {
 	assert.Equal(t, `default: 2 items
   Last run        31 minutes ago (2026-10-12 08:00 EDT)
   Next run        in 29 minutes (2026-10-12 09:00 EDT)
+  Last good read  31 minutes ago (2026-10-12 08:00 EDT)
   Newest stock    31 minutes old, past the 30m limit (2026-10-12 08:00 EDT)
   Held            1 item: the quantity is blank (quantity_missing), the oldest for 31 minutes
                   Released by: A quantity for the item; write 0 if there is none.

@@ -111,7 +111,7 @@ func (s screen) held(sum summary) {
 			s.say(4, plain, item.String()+": "+item.Detail)
 		}
 		s.more(4, hold.Count-len(sum.examples[i]), "--reason "+string(hold.Reason), hold.Source)
-		s.say(4, faint, "Released by: "+meaning.Release)
+		s.say(4, faint, "Released by: "+hold.Release)
 	}
 }
 

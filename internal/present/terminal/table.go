@@ -129,7 +129,7 @@ func (s screen) fewHolds(entries []worklist.Entry) {
 	for _, e := range held {
 		s.gap()
 		s.say(0, plain, e.String()+": "+e.Detail)
-		s.say(0, faint, "Released by: "+e.Reason.Meaning().Release)
+		s.say(0, faint, "Released by: "+e.Reason.Release(e.Detail))
 	}
 }
 

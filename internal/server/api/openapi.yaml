@@ -370,3 +370,15 @@ components:
           held: {type: integer, description: Held items that are not snoozed.}
           stock_as_of: *time
           last_good_run: *time
+          last_good_read: *time
+          troubles:
+            type: array
+            description: What is wrong with the source now, apart from its holds.
+            items:
+              type: object
+              required: [input, since, problem, remedy]
+              properties:
+                input: {type: string, description: "stock, listing, policy, suppliers, orders, sales, sales/CHANNEL, watch, schedule, schedule/N or run."}
+                since: *time
+                problem: {type: string}
+                remedy: {type: string}

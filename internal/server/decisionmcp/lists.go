@@ -81,7 +81,7 @@ func (s *Server) itemOf(e worklist.Entry, d *schemas.Decision) item {
 		Source: e.Source, Item: e.Item, Name: e.Name, Supplier: e.Supplier, State: e.State, Status: present.Status(e, s.exchange.Zone),
 		RecommendationID: e.Recommendation(), ToOrder: e.ToOrder, Urgent: present.Pressing(e), Position: e.Position, ReorderPoint: e.ReorderPoint,
 		Owed: e.Owed, StockOut: e.StockOut, StockAsOf: e.AsOf, Stale: e.Stale, Decision: e.Decision, Reason: e.Reason, Detail: d.Detail,
-		HeldSince: e.HeldSince, Release: e.Reason.Meaning().Release,
+		HeldSince: e.HeldSince, Release: e.Reason.Release(e.Detail),
 	}
 	for _, open := range e.Takes[:min(len(e.Takes), maxLines)] {
 		t := present.Take(ledger.PlacedTake{Take: open}, e.At)

@@ -3,7 +3,6 @@ package exchange
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/replenish/replenish/internal/config"
@@ -24,9 +23,8 @@ func (x *Exchange) Health(ctx context.Context, source schemas.SourceName) (schem
 		if names = append(names, string(status.Source)); source != "" && status.Source != source {
 			continue
 		}
-		own, warnings := healthOf(status)
-		health.Sources = append(health.Sources, own)
-		for _, warning := range warnings {
+		health.Sources = append(health.Sources, healthOf(status))
+		for _, warning := range status.Warnings() {
 			health.Warnings = append(health.Warnings, "Source "+string(status.Source)+": "+warning)
 		}
 	}
@@ -40,35 +38,9 @@ func (x *Exchange) Health(ctx context.Context, source schemas.SourceName) (schem
 	return health, nil
 }
 
-func healthOf(s present.SourceStatus) (h schemas.SourceHealth, warnings []string) {
-	h = schemas.SourceHealth{
-		Source: s.Source, State: schemas.SourceOK, Running: s.LastRun != nil && s.LastRun.State == schemas.Running,
-		Items: s.Items, Held: present.CountHeld(s.Holds), StockAsOf: s.StockAsOf, LastGoodRun: s.LastGoodRun,
+func healthOf(s present.SourceStatus) schemas.SourceHealth {
+	return schemas.SourceHealth{
+		Source: s.Source, State: s.State, Running: s.LastRun != nil && s.LastRun.State == schemas.Running, Troubles: s.Troubles,
+		Items: s.Items, Held: present.CountHeld(s.Holds), StockAsOf: s.StockAsOf, LastGoodRun: s.LastGoodRun, LastGoodRead: s.LastGoodRead,
 	}
-	warn := func(state schemas.SourceState, warning string) {
-		if warnings = append(warnings, warning); h.State == schemas.SourceOK {
-			h.State = state
-		}
-	}
-	switch {
-	case s.Silent:
-		warn(schemas.SourceFailing, s.Silence)
-	case s.LastRun != nil && s.LastRun.Problem != "":
-		warn(schemas.SourceFailing, "Its last run failed: "+s.LastRun.Problem)
-	case s.Doubt != "":
-		warn(schemas.SourceFailing, "Its figures are not believed. "+s.Doubt)
-	case slices.ContainsFunc(s.Holds, func(h present.Hold) bool {
-		return h.Reason.Is(schemas.SourceFailed)
-	}):
-		warn(schemas.SourceFailing, "It is not giving stock that can be used.")
-	case s.LastGoodRun.IsZero():
-		warn(schemas.SourceUnread, "No run has read it whole yet.")
-	}
-	for _, hold := range s.Holds {
-		warn(schemas.SourceHeld, fmt.Sprintf("%s held, and may need ordering: %s.", schemas.Count(hold.Count, "item"), phrase.Lower(hold.Reason.Meaning().Title)))
-	}
-	if !s.Fresh && !s.StockAsOf.IsZero() {
-		warn(schemas.SourceStale, "Its newest stock is "+s.StockWords()+".")
-	}
-	return h, warnings
 }

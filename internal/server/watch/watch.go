@@ -1,20 +1,19 @@
-// Package watch starts a sweep when a source's files or MCP resource change.
+// Package watch starts a sweep when a source's files or MCP resource change, or when it is back after a run that it failed.
 package watch
 
 import (
 	"context"
-	"errors"
 	"os"
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"go.temporal.io/api/serviceerror"
 
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/internal/table"
 	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/starter"
@@ -102,8 +101,10 @@ type watcher struct {
 	settings config.Settings
 	// changed holds at most one change, which is how a burst is merged.
 	changed chan struct{}
-	cancel  context.CancelFunc
-	done    sync.WaitGroup
+	// sweeping is set from when a change is taken until its sweep has ended.
+	sweeping atomic.Bool
+	cancel   context.CancelFunc
+	done     sync.WaitGroup
 }
 
 // watch starts from a source's last run, which is zero if it has had none.
@@ -116,9 +117,7 @@ func (w *Sources) watch(ctx context.Context, s config.Settings, last ledger.Run)
 	if s.Source.Watch != "" {
 		watcher.done.Go(func() { watcher.watchResource(ctx) })
 	}
-	if last.State == schemas.Running {
-		watcher.done.Go(func() { watcher.replaceIfLost(ctx, last.WorkflowID) })
-	}
+	watcher.done.Go(func() { watcher.tend(ctx) })
 	watcher.done.Go(func() { watcher.sweepOnChange(ctx) })
 	return watcher
 }
@@ -135,7 +134,7 @@ func (w *watcher) note() {
 	}
 }
 
-// watchFile also catches a change made while nothing was Sources: a file newer than the last run.
+// watchFile also catches a change made while nothing was watching: a file newer than the last run.
 func (w *watcher) watchFile(ctx context.Context, path string, last ledger.Run) {
 	var known table.Version
 	if info, err := os.Stat(path); err == nil && (changedAt(path, info).Before(last.StartedAt) || (last.ID == 0 && !w.settings.IsFile())) {
@@ -144,22 +143,18 @@ func (w *watcher) watchFile(ctx context.Context, path string, last ledger.Run) {
 	table.WatchFrom(ctx, path, known, func(table.Version) { w.note() })
 }
 
-// replaceIfLost sweeps again if an unfinished sweep went with Temporal's state. Its unread items
-// have no hold, so nothing else would come back for them.
-func (w *watcher) replaceIfLost(ctx context.Context, id schemas.WorkflowID) {
-	_, err := w.starter.Wait(ctx, id)
-	if _, lost := errors.AsType[*serviceerror.NotFound](err); lost {
-		w.note()
-	}
-}
-
 func (w *watcher) watchResource(ctx context.Context) {
+	record := func(fault schemas.Fault) {
+		if err := w.app.Health.Watching(ctx, w.settings.Name, fault); err != nil && ctx.Err() == nil {
+			w.app.Log.WarnContext(ctx, "cannot record whether the source is watched", "source", w.settings.Name, "error", err)
+		}
+	}
 	client, err := w.app.Sources.Client(w.settings)
 	if err != nil {
-		w.app.Log.WarnContext(ctx, "cannot watch the source", "source", w.settings.Name, "error", err)
+		record(read.Unreadable(w.settings, err))
 		return
 	}
-	client.Watch(ctx, w.note)
+	client.Watch(ctx, func() { w.note(); record(schemas.Fault{}) }, record)
 }
 
 // sweepOnChange lets a sweep finish what it read before the next takes the newest. A file that is
@@ -180,6 +175,8 @@ func (w *watcher) sweepOnChange(ctx context.Context) {
 }
 
 func (w *watcher) sweep(ctx context.Context) error {
+	w.sweeping.Store(true)
+	defer w.sweeping.Store(false)
 	runs, err := w.app.Ledger.Runs(ctx, w.settings.Name, 1)
 	if err != nil {
 		return err
@@ -196,9 +193,7 @@ func (w *watcher) sweep(ctx context.Context) error {
 		return err
 	}
 	w.app.Log.InfoContext(ctx, "a change started a sweep", "source", w.settings.Name, "workflow", id)
-	if _, err := w.starter.Wait(ctx, id); err != nil && ctx.Err() == nil {
-		w.app.Log.WarnContext(ctx, "the sweep stopped", "workflow", id, "error", err)
-	}
+	_, _ = w.starter.Wait(ctx, id) // the run logs how it ended
 	return nil
 }
 

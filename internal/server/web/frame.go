@@ -3,7 +3,6 @@ package web
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"html/template"
 	"net/http"
 	"strings"
@@ -30,9 +29,6 @@ type frame struct {
 	TemporalUI   string
 }
 
-// pausedTimeout keeps the page readable while Temporal is not answering.
-const pausedTimeout = 500 * time.Millisecond
-
 func (s *server) frame(r *http.Request, tab, title string) (frame, error) {
 	ctx, query := r.Context(), r.URL.Query()
 	f := frame{
@@ -50,14 +46,7 @@ func (s *server) frame(r *http.Request, tab, title string) (frame, error) {
 	if f.Snoozed > 0 {
 		f.SnoozedHolds, errs[4] = s.Worklist.Count(ctx, ledger.Filter{Outcome: schemas.Hold, Snoozed: true})
 	}
-	var paused map[schemas.SourceName]bool
-	if s.Paused != nil && len(s.Config.Schedules) > 0 {
-		ctx, cancel := context.WithTimeout(ctx, pausedTimeout)
-		defer cancel()
-		paused = s.Paused(ctx)
-	}
-	for i, source := range f.Sources {
-		f.Sources[i].Paused = paused[source.Source]
+	for _, source := range f.Sources {
 		f.Held, f.Items = f.Held+present.CountHeld(source.Holds), f.Items+source.Items
 	}
 	return f, cmp.Or(errs[:]...)

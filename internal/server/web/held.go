@@ -26,6 +26,7 @@ type heldView struct {
 type heldGroup struct {
 	schemas.HoldCount
 	Examples []*ledger.Standing
+	Release  string
 	// Doubt is set for the holds that a planner can release by vouching for the source.
 	Doubt string
 	Files []awaitedFile
@@ -49,7 +50,7 @@ func (s *server) held(w http.ResponseWriter, r *http.Request) error {
 				if err != nil {
 					return err
 				}
-				v.Groups = append(v.Groups, heldGroup{HoldCount: hold.HoldCount, Examples: examples})
+				v.Groups = append(v.Groups, heldGroup{HoldCount: hold.HoldCount, Examples: examples, Release: hold.Release})
 			}
 		}
 		for i := range v.Groups {
@@ -68,7 +69,11 @@ func (s *server) filteredHolds(ctx context.Context, f ledger.Filter) (groups []h
 	f.Now = s.Worklist.Now()
 	causes, err := s.Worklist.Ledger.Causes(ctx, f, heldExamples)
 	for _, cause := range causes {
-		groups = append(groups, heldGroup{HoldCount: cause.HoldCount, Examples: cause.First})
+		details := make([]string, len(cause.First))
+		for i, item := range cause.First {
+			details[i] = item.Detail
+		}
+		groups = append(groups, heldGroup{HoldCount: cause.HoldCount, Examples: cause.First, Release: cause.Reason.Release(details...)})
 	}
 	return groups, err
 }

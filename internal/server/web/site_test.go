@@ -28,7 +28,6 @@ type site struct {
 	// notify stands where Temporal would, and signals records what it was given.
 	notify  func(context.Context, schemas.SourceName, []schemas.Item) error
 	signals [][]schemas.Item
-	paused  map[schemas.SourceName]bool
 }
 
 func newSite(t testing.TB) *site {
@@ -38,7 +37,6 @@ func newSite(t testing.TB) *site {
 		Worklist: s.Worklist, Config: s.Config, Who: "planner", Zone: time.FixedZone("EDT", -4*3600), Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 		Links:   present.Links{UI: "http://127.0.0.1:8233", Namespace: "default", Running: true},
 		Confirm: func(context.Context, schemas.SourceName) error { s.Sweep(); return nil },
-		Paused:  func(context.Context) map[schemas.SourceName]bool { return s.paused },
 		Notify: func(ctx context.Context, source schemas.SourceName, items []schemas.Item) error {
 			s.signals = append(s.signals, items)
 			return s.notify(ctx, source, items)

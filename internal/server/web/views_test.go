@@ -51,8 +51,7 @@ func TestTheHeaderShowsASilentSource(t *testing.T) {
 	s.Wait(5 * time.Minute)
 	assert.Contains(t, s.read("/open"), "default Last run 5 minutes ago Next run in 55 minutes Newest stock 5 minutes old")
 	s.Wait(5 * time.Hour)
-	s.paused = map[schemas.SourceName]bool{s.Source: true}
-	assert.Contains(t, s.read("/held"), "default Silent Last run 5 hours ago Next run paused Newest stock 5 hours old, past the 30m limit A run was due 4 hours ago")
+	assert.Contains(t, s.read("/held"), "default Silent Last run 5 hours ago Next run in 55 minutes Newest stock 5 hours old, past the 30m limit Last good read 5 hours ago A run was due 4 hours ago")
 }
 
 func TestListsPageBothWays(t *testing.T) {

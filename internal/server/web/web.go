@@ -26,8 +26,6 @@ type Options struct {
 	Notify func(context.Context, schemas.SourceName, []schemas.Item) error
 	// Confirm starts a run that believes the source, and returns when that ends or the context does.
 	Confirm func(context.Context, schemas.SourceName) error
-	// Paused says which sources' schedules are paused. It may be nil.
-	Paused func(context.Context) map[schemas.SourceName]bool
 	// Who signs takes and snoozes, unless the browser signed in with a name.
 	Who string
 	Log *slog.Logger

@@ -2,10 +2,12 @@ package link
 
 import (
 	"context"
-	"log/slog"
+	"errors"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/replenish/replenish/schemas"
 )
 
 const (
@@ -17,15 +19,20 @@ const (
 
 // Watch calls changed whenever the resource is updated, until ctx ends or the link is closed. A
 // subscription can die in silence, so it is renewed; an update can fall between two subscriptions,
-// so changed is also called after each. A link has one watcher at a time.
-func (l *Link) Watch(ctx context.Context, uri string, renewal time.Duration, changed func()) {
+// so changed is also called after each. Failed is told why a subscription could not be made.
+// A link has one watcher at a time.
+func (l *Link) Watch(ctx context.Context, uri string, renewal time.Duration, changed func(), failed func(schemas.Fault)) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(l.life, cancel)()
 	for pause := firstPause; ; pause = min(2*pause, lastPause) {
 		began := time.Now()
 		if err := l.subscribe(ctx, uri, renewal, changed); err != nil && ctx.Err() == nil {
-			slog.WarnContext(ctx, "cannot watch the source; will try again", "resource", uri, "cause", err)
+			failure, ok := errors.AsType[*Failure](err)
+			if !ok {
+				failure = unavailable("The subscription failed: %s.", err)
+			}
+			failed(failure.Fault)
 		}
 		if time.Since(began) > lastPause {
 			pause = firstPause

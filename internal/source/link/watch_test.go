@@ -12,6 +12,7 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/source/link"
+	"github.com/replenish/replenish/schemas"
 )
 
 const changes = "stock://changes"
@@ -28,7 +29,7 @@ func watch(t *testing.T, l *link.Link, renewal time.Duration) (next func()) {
 			case changed <- struct{}{}:
 			case <-ctx.Done():
 			}
-		})
+		}, func(schemas.Fault) {})
 	}()
 	t.Cleanup(func() { stop(); <-done })
 	return func() {

@@ -166,7 +166,7 @@ func (l *Learner) ReadDemand(ctx context.Context, in schemas.FitInput) (summary 
 	}
 	var updates []Update
 	for _, channel := range slices.Sorted(maps.Keys(s.Demand)) {
-		update, err := l.prepareChannel(ctx, s, channel, heads[historyName(channel)], stock, in.At.Run != 0)
+		update, err := l.prepareChannel(ctx, s, channel, heads[historyName(channel)], stock, in.At.Run)
 		_, refused := errors.AsType[config.InputError](err)
 		switch _, failed := errors.AsType[source.RowsError](err); {
 		case failed || refused && in.At.Run == 0:
@@ -182,11 +182,13 @@ func (l *Learner) ReadDemand(ctx context.Context, in schemas.FitInput) (summary 
 }
 
 // prepareChannel notes the version of a file that is refused, so that only a run reads it again.
-func (l *Learner) prepareChannel(ctx context.Context, s config.Settings, channel config.Channel, head ledger.HistoryHead, stock *Catalogue, forRun bool) (Update, error) {
+func (l *Learner) prepareChannel(ctx context.Context, s config.Settings, channel config.Channel, head ledger.HistoryHead, stock *Catalogue, run schemas.RunID) (Update, error) {
+	began := l.Now()
 	if s.Demand[channel].IsTool() {
-		return l.prepareTool(ctx, s, channel, stock)
+		update, err := l.prepareTool(ctx, s, channel, stock)
+		return update, cmp.Or(l.recordSales(ctx, s, channel, run, began, err), err)
 	}
-	if !forRun && head.Refused != "" {
+	if run == 0 && head.Refused != "" {
 		if version, _ := versionOf(ctx, s, s.Demand[channel]); version == head.Refused {
 			return Update{}, nil
 		}
@@ -198,7 +200,7 @@ func (l *Learner) prepareChannel(ctx context.Context, s config.Settings, channel
 			return tx.SaveHistory(ctx, s.Name, historyName(channel), head.Digest, head, nil)
 		})
 	}
-	return update, err
+	return update, cmp.Or(l.recordSales(ctx, s, channel, run, began, err), err)
 }
 
 func (l *Learner) prepareTool(ctx context.Context, s config.Settings, channel config.Channel, stock *Catalogue) (Update, error) {

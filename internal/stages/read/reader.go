@@ -10,6 +10,7 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/ledger/health"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stages/checkpoint"
 	"github.com/replenish/replenish/schemas"
@@ -20,6 +21,7 @@ type Reader struct {
 	Ledger      *ledger.Ledger
 	Sources     *Sources
 	Checkpoints *checkpoint.Store
+	Health      *health.Recorder
 	Now         func() time.Time
 
 	wholes  Shared[*source.Client, whole]

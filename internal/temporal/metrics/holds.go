@@ -25,7 +25,7 @@ func (holds) Describe(out chan<- *prometheus.Desc) {
 }
 
 func (h holds) Collect(out chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), scrapePatience)
 	defer cancel()
 	sources, sourcesErr := h.ledger.Sources(ctx)
 	causes, causesErr := h.ledger.HoldCounts(ctx)

@@ -1,5 +1,5 @@
 // Package metrics exposes the Temporal SDK's metrics, the activities' counters and the ledger's
-// open holds to Prometheus.
+// sources and open holds to Prometheus.
 package metrics
 
 import (
@@ -16,8 +16,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.temporal.io/sdk/client"
 
-	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/app"
 )
+
+// scrapePatience is how long a scrape waits for the ledger.
+const scrapePatience = 5 * time.Second
 
 // Registry collects one process's metrics.
 type Registry struct {
@@ -27,10 +30,10 @@ type Registry struct {
 	series sync.Map
 }
 
-// New returns a registry that also reports a ledger's open holds.
-func New(l *ledger.Ledger) *Registry {
+// New returns a registry that also reports on the sources and their open holds.
+func New(a *app.App) *Registry {
 	r := &Registry{prometheus: prometheus.NewRegistry()}
-	r.prometheus.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), holds{l}, unchecked{r})
+	r.prometheus.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), holds{a.Ledger}, sources{a}, unchecked{r})
 	return r
 }
 

@@ -1,14 +1,16 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/replenish/replenish/internal/app"
+	"github.com/replenish/replenish/internal/temporal/observe"
 )
 
 // choreInterval is how often a long-lived worker looks for what no run or signal would show it: a
-// parked workflow that was terminated, a hold that has grown old, a source that has gone quiet, a
+// workflow that was terminated, a hold that has grown old, a source that has gone quiet, a
 // snooze that has ended.
 const choreInterval = time.Minute
 
@@ -31,11 +33,19 @@ func startChores(ctx context.Context, a *app.App, others *others, kind Kind) (st
 	return func() {
 		cancel()
 		<-done
+		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		_ = keepRecord(last, a, others) // whatever this misses, the next worker finds
 	}
 }
 
+// keepRecord stores what the ledger does not yet know of sources.
+func keepRecord(ctx context.Context, a *app.App, others *others) error {
+	return cmp.Or(a.Health.Flush(ctx), observe.Sweeps(ctx, a, others.client))
+}
+
 func doChores(ctx context.Context, a *app.App, others *others, kind Kind) error {
-	if err := a.Worklist.Announce(ctx); err != nil {
+	if err := cmp.Or(a.Worklist.Announce(ctx), keepRecord(ctx, a, others)); err != nil {
 		return err
 	}
 	sources, err := others.ledger.Sources(ctx)
