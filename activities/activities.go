@@ -21,6 +21,7 @@ type Activities struct {
 	Stages    Stages
 	Sweeps    Sweeps
 	Forecasts Forecasts
+	Keeper    Keeper
 	Workflows Workflows
 	// Alerts is nil when this worker has none configured.
 	Alerts Alerts

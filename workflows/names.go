@@ -1,5 +1,6 @@
 // Package workflows is the orchestration: Sweep runs a source, Replenish takes a batch through the
-// five stages and parks what is held, Fit keeps the forecasts, Intake routes signals, and Digest sends alerts.
+// five stages and parks what is held, Fit keeps the forecasts, Intake routes signals, Digest sends alerts,
+// and Upkeep keeps the ledger small.
 //
 // Parked workflows outlive releases. Guard any change to the order of commands with
 // workflow.GetVersion; the replay test in tests/replay fails otherwise.

@@ -78,5 +78,6 @@ func Register(registry interface{ RegisterWorkflow(any) }) {
 	registry.RegisterWorkflow(Intake)
 	registry.RegisterWorkflow(Fit)
 	registry.RegisterWorkflow(Digest)
+	registry.RegisterWorkflow(Upkeep)
 	registry.RegisterWorkflow(CheckSource)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/ledger/health"
+	"github.com/replenish/replenish/internal/ledger/upkeep"
 	"github.com/replenish/replenish/internal/present/alert"
 	"github.com/replenish/replenish/internal/stages"
 	"github.com/replenish/replenish/internal/stages/checkpoint"
@@ -33,6 +34,7 @@ type App struct {
 	Health   *health.Recorder
 	Sources  *read.Sources
 	Learner  *learn.Learner
+	Keeper   *upkeep.Keeper
 	Stages   *stages.Stages
 	Sweeps   *sweep.Planner
 	Worklist *worklist.Worklist
@@ -58,6 +60,7 @@ func Assemble(c *config.Config, l *ledger.Ledger, now func() time.Time) *App {
 	return &App{
 		Config: c, Ledger: l, Health: reader.Health, Sources: reader.Sources, Learner: learner,
 		Stages: &stages.Stages{Learner: learner}, Sweeps: &sweep.Planner{Learner: learner},
+		Keeper:   &upkeep.Keeper{Ledger: l, Config: c, Now: now},
 		Worklist: &worklist.Worklist{Ledger: l, Now: now}, Log: slog.New(slog.DiscardHandler),
 	}
 }

@@ -16,11 +16,12 @@ import (
 const differencesShown = 50
 
 func (c *cli) verify() *cobra.Command {
-	return &cobra.Command{
+	var since time.Time
+	command := &cobra.Command{
 		Use:     "verify",
 		Short:   "Recompute every stored decision from its retained evidence",
-		Long:    "Reads the retained replies again, and recomputes each decision from them. Exits with 1 on any difference.",
-		Example: "  replenish verify",
+		Long:    "Reads the retained replies and policy files again, and recomputes each decision from them.\nExits with 1 on any difference.",
+		Example: "  replenish verify\n  replenish verify --since 7d",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := c.chooseFormat(table, jsonLines); err != nil {
@@ -31,7 +32,7 @@ func (c *cli) verify() *cobra.Command {
 				checked, differences := 0, 0
 				err := c.write(ctx, a, func(out io.Writer) (err error) {
 					// A failed write shows when out is flushed.
-					checked, err = verify.Verify(ctx, a.Ledger, func(d verify.Difference) {
+					checked, err = verify.Since(ctx, a.Ledger, since, func(d verify.Difference) {
 						if differences++; c.format == jsonLines {
 							_ = schemas.NewEncoder(out).Encode(d)
 						} else if differences <= differencesShown {
@@ -50,6 +51,8 @@ func (c *cli) verify() *cobra.Command {
 			})
 		},
 	}
+	command.Flags().Var(moment(&since, ago), "since", "only the decisions from a date, or from a length of time ago such as 7d")
+	return command
 }
 
 func (c *cli) prune() *cobra.Command {

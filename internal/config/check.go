@@ -76,6 +76,9 @@ func (c *Config) check(lines lines) error {
 	if c.Alerts != nil {
 		k.require(variableName.MatchString(c.Alerts.URLEnv), "alerts.url_env", "name the environment variable that holds the webhook's URL")
 	}
+	for key, keep := range map[string]schemas.Duration{"repeats": c.Retention.Repeats, "decisions": c.Retention.Decisions} {
+		k.require(keep == 0 || keep.Std() >= schemas.Day, "retention."+key, "give at least a day, in days such as 180d; m means minutes")
+	}
 	k.noError("ledger", checkURL(c.Ledger, "PGPASSWORD", "postgres", "postgresql"))
 	k.require(len(c.TaskQueue) <= 200 && strings.TrimSpace(c.TaskQueue) == c.TaskQueue, "task_queue", "use up to 200 characters, with no space at either end")
 	k.noError("temporal_ui", checkURL(c.TemporalUI, "the browser", "http", "https"))

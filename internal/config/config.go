@@ -18,6 +18,7 @@ type Config struct {
 	Schedules []schemas.Schedule `json:"schedules"`
 	Alerts    *Alerts            `json:"alerts"`
 	MCP       MCP                `json:"mcp"`
+	Retention Retention          `json:"retention"`
 	// Ledger is a PostgreSQL URL, or empty for SQLite in the data folder.
 	Ledger   string           `json:"ledger"`
 	RetryFor schemas.Duration `json:"retry_for"`
@@ -177,6 +178,14 @@ type Model struct {
 	MaxOutputTokens int              `json:"max_output_tokens,omitempty"`
 	Temperature     schemas.Number   `json:"temperature,omitempty"`
 	Timeout         schemas.Duration `json:"timeout,omitempty"`
+}
+
+// Retention says how long upkeep leaves superseded decisions. Zero means the default.
+type Retention struct {
+	// Repeats is for those that only repeat the one before.
+	Repeats schemas.Duration `json:"repeats"`
+	// Decisions is for all of them, with their evidence and the changes. By default they stay.
+	Decisions schemas.Duration `json:"decisions"`
 }
 
 // MCP says what assistants may do besides read.

@@ -14,7 +14,8 @@ import (
 // Piece is evidence that is stored once, by its digest, for every pass that cites it.
 type Piece struct {
 	Digest schemas.Digest
-	Bytes  []byte
+	// Bytes is called only if the ledger lacks the piece.
+	Bytes func() []byte
 	// Slot is the same for pieces that are likely to be alike, such as one page of a listing from run to run.
 	Slot string
 }
@@ -32,7 +33,8 @@ func (r reader) pack(ctx context.Context, piece Piece) (packed packedPiece, err 
 	if stored, err := r.hasPiece(ctx, piece.Digest); err != nil || stored {
 		return packed, err
 	}
-	packed.body = compressor.EncodeAll(piece.Bytes, nil)
+	content := piece.Bytes()
+	packed.body = compressor.EncodeAll(content, nil)
 	var base string
 	var body []byte
 	err = r.row(ctx, `SELECT digest, body FROM evidence WHERE slot = ? AND base IS NULL ORDER BY pass DESC LIMIT 1`, piece.Slot).Scan(&base, &body)
@@ -48,7 +50,7 @@ func (r reader) pack(ctx context.Context, piece Piece) (packed packedPiece, err 
 	if err != nil {
 		return packed, err
 	}
-	if delta := encoder.EncodeAll(piece.Bytes, nil); len(delta)*2 < len(packed.body) {
+	if delta := encoder.EncodeAll(content, nil); len(delta)*2 < len(packed.body) {
 		packed.base, packed.body = sql.NullString{String: base, Valid: true}, delta
 	}
 	return packed, nil

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"database/sql"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
@@ -56,18 +55,20 @@ const blocksAtOnce = 1000
 
 // Changes returns up to limit changes that follow a cursor, in commit order. With no cursor it begins
 // with what stands now: an opened for each recommendation, and a held for each hold.
-func (l *Ledger) Changes(ctx context.Context, after string, limit int, now time.Time) (Feed, error) {
+func (l *Ledger) Changes(ctx context.Context, after string, limit int, now time.Time) (feed Feed, err error) {
 	if err := l.Announce(ctx, now); err != nil {
 		return Feed{}, err
 	}
 	// The items, the changes and the records must be read as of one moment.
-	tx, err := l.reads.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
-	if err != nil {
-		return Feed{}, err
-	}
-	defer func() { _ = tx.Rollback() }()
-	p := &page{reader: reader{tx, l.dialect}, limit: limit}
+	err = l.View(ctx, func(view *Ledger) error {
+		feed, err = view.page(ctx, after, limit)
+		return err
+	})
+	return feed, err
+}
 
+func (l *Ledger) page(ctx context.Context, after string, limit int) (_ Feed, err error) {
+	p := &page{reader: l.reader, limit: limit}
 	if after == "" {
 		err = p.row(ctx, `SELECT id, stamp FROM changes ORDER BY id DESC LIMIT 1`).Scan(&p.at.Change, &p.at.Stamp)
 	} else if p.at, err = l.parseCursor(after); err == nil {

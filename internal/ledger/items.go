@@ -260,6 +260,25 @@ func (r reader) AllStandings(ctx context.Context) iter.Seq2[*Standing, error] {
 	return stream(ctx, r, scanStanding, `SELECT `+standingColumns+` FROM items ORDER BY decision`)
 }
 
+// CurrentIn groups the items that were last decided since a time, dropped ones included, by the pass that did so.
+func (r reader) CurrentIn(ctx context.Context, since time.Time) (map[schemas.PassID][]ItemID, error) {
+	items := map[schemas.PassID][]ItemID{}
+	_, err := Collect(stream(ctx, r, func(row scanner) (none struct{}, err error) {
+		var item, decision whole
+		err = row.Scan(&item, &decision)
+		pass := schemas.PassID(schemas.DecisionID(decision).Pass())
+		items[pass] = append(items[pass], ItemID(item))
+		return none, err
+	}, `SELECT id, decision FROM items WHERE decided_at >= ?`, nanos(since)))
+	return items, err
+}
+
+// StillIn returns those of the items whose current decision is in a pass.
+func (r reader) StillIn(ctx context.Context, pass schemas.PassID, ids []ItemID) ([]*Standing, error) {
+	items, err := forIDs(ctx, r, scanStanding, `SELECT `+standingColumns+` FROM items WHERE id IN %s`, ids)
+	return slices.DeleteFunc(items, func(s *Standing) bool { return s.Decision.Pass() != int64(pass) }), err
+}
+
 // Expand turns a signal's items into those that the ledger tracks. No location means every known
 // location of the SKU, and any location of a SKU that is tracked whole means that one item. An item
 // that the ledger does not know stays as it is. No item comes back twice.

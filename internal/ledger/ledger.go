@@ -184,6 +184,16 @@ func (l *Ledger) Ping(ctx context.Context) error {
 	return l.row(ctx, `SELECT id FROM ledger`).Scan(new(ID))
 }
 
+// View calls read with the ledger as it stands at one moment. That ledger cannot be written, and serves one query at a time.
+func (l *Ledger) View(ctx context.Context, read func(*Ledger) error) error {
+	tx, err := l.reads.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	return read(&Ledger{reader: reader{tx, l.dialect}, id: l.id})
+}
+
 // Close releases the connections.
 func (l *Ledger) Close() error { return errors.Join(l.reads.Close(), l.writes.Close()) }
 

@@ -18,8 +18,13 @@ type PartName string
 // Evidence is the part that a decided pass keeps: the replies, byte for byte.
 const Evidence PartName = "evidence"
 
-// Lookups is the other part that it keeps: the evidence tool's replies.
-const Lookups PartName = "lookups"
+// The other parts that it keeps.
+const (
+	// Lookups are the evidence tool's replies.
+	Lookups PartName = "lookups"
+	// Levels are the defaults and the files that its items' policies came from.
+	Levels PartName = "levels"
+)
 
 // Part is a stage's output.
 type Part struct {
@@ -124,7 +129,7 @@ func (tx *Tx) ClosePass(ctx context.Context, pass schemas.PassID, decided, held 
 	if err := tx.exec(ctx, `UPDATE passes SET decided_at = ?, decided = ?, held = ?, result = ? WHERE id = ?`, nanos(at), decided, held, result, pass); err != nil {
 		return err
 	}
-	return tx.exec(ctx, `DELETE FROM parts WHERE pass = ? AND name NOT IN (?, ?)`, pass, Evidence, Lookups)
+	return tx.exec(ctx, `DELETE FROM parts WHERE pass = ? AND name NOT IN (?, ?, ?)`, pass, Evidence, Lookups, Levels)
 }
 
 // DropPass removes a pass that has no decision resting on it.
@@ -170,7 +175,12 @@ func (r reader) PassOf(ctx context.Context, key string) (schemas.PassID, error) 
 
 // DecidedPasses yields every pass that has decisions, oldest first.
 func (r reader) DecidedPasses(ctx context.Context) iter.Seq2[schemas.PassID, error] {
-	return stream(ctx, r, scanOne[schemas.PassID], `SELECT id FROM passes WHERE decided > 0 ORDER BY id`)
+	return r.DecidedSince(ctx, time.Time{})
+}
+
+// DecidedSince is DecidedPasses from a time on.
+func (r reader) DecidedSince(ctx context.Context, since time.Time) iter.Seq2[schemas.PassID, error] {
+	return stream(ctx, r, scanOne[schemas.PassID], `SELECT id FROM passes WHERE decided > 0 AND decided_at >= ? ORDER BY id`, nanos(since))
 }
 
 func spanOf(id schemas.PassID) (first, last schemas.DecisionID) {

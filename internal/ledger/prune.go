@@ -10,10 +10,6 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// abandonedAfter is when an undecided pass is taken to have lost its workflow. If it has not, the
-// workflow simply reads again.
-const abandonedAfter = 7 * schemas.Day
-
 // Prune deletes the changes and decisions made before a time, with the evidence that nothing else
 // rests on, and returns how many decisions. It keeps current and taken ones, those that later changes
 // name, and each item's last usable reading. With dryRun it only counts them.
@@ -35,12 +31,12 @@ func (l *Ledger) Prune(ctx context.Context, before, now time.Time, dryRun bool) 
 	if pruned, err = p.run(ctx, dryRun); err != nil || dryRun {
 		return pruned, err
 	}
-	return pruned, l.tidy(ctx, before, now)
+	return pruned, l.Tidy(ctx, before, now)
 }
 
 // Thin deletes only the repeats made before a time, with the evidence that nothing else rests on,
 // and returns how many. It keeps those that Prune would, and all that changes name.
-func (l *Ledger) Thin(ctx context.Context, before, now time.Time) (thinned int, err error) {
+func (l *Ledger) Thin(ctx context.Context, before time.Time) (thinned int, err error) {
 	p, err := l.pruning(ctx, `repeats > 0`, before)
 	if err == nil {
 		err = p.keepNamed(ctx, 0)
@@ -48,18 +44,18 @@ func (l *Ledger) Thin(ctx context.Context, before, now time.Time) (thinned int, 
 	if err != nil {
 		return 0, err
 	}
-	p.onlyRepeats = true
-	if thinned, err = p.run(ctx, false); err != nil {
-		return thinned, err
-	}
-	return thinned, l.tidy(ctx, before, now)
+	p.spares = func(_ schemas.DecisionID, repeated bool) bool { return !repeated }
+	return p.run(ctx, false)
 }
 
 // pruning is the deletion of some passes' decisions.
 type pruning struct {
 	*Ledger
-	passes      []schemas.PassID
-	onlyRepeats bool
+	// passes are newest first, so that a repeat goes before its base and the ledger is whole at every step.
+	passes  []schemas.PassID
+	covered map[schemas.PassID]bool
+	// spares, if set, says which decisions are not of the kind that goes.
+	spares func(id schemas.DecisionID, repeated bool) bool
 	// kept stay as they are. The records of bases stay too, but only for their repeats to be read from.
 	kept, bases map[schemas.DecisionID]bool
 }
@@ -68,9 +64,13 @@ func (l *Ledger) pruning(ctx context.Context, which string, before time.Time) (p
 	p = &pruning{Ledger: l, kept: map[schemas.DecisionID]bool{}, bases: map[schemas.DecisionID]bool{}}
 	// Passes are listed before what must be kept. A decision of a listed pass can stop being
 	// current meanwhile, but cannot start; a take or a change made meanwhile is of a decision that was current.
-	p.passes, err = Collect(stream(ctx, l.reader, scanOne[schemas.PassID], `SELECT id FROM passes WHERE `+which+` AND decided_at < ? ORDER BY id`, nanos(before)))
+	p.passes, err = Collect(stream(ctx, l.reader, scanOne[schemas.PassID], `SELECT id FROM passes WHERE `+which+` AND decided_at < ? ORDER BY decided_at DESC, id DESC`, nanos(before)))
 	if err != nil || len(p.passes) == 0 {
 		return p, err
+	}
+	p.covered = make(map[schemas.PassID]bool, len(p.passes))
+	for _, pass := range p.passes {
+		p.covered[pass] = true
 	}
 	for id, err := range stream(ctx, l.reader, scanOne[int64], `SELECT decision FROM items UNION SELECT last_decision FROM items
 		UNION SELECT decision FROM marks WHERE kind = 'take'`) {
@@ -82,15 +82,16 @@ func (l *Ledger) pruning(ctx context.Context, which string, before time.Time) (p
 	return p, nil
 }
 
-func (p *pruning) covers(id schemas.DecisionID) bool {
-	_, old := slices.BinarySearch(p.passes, schemas.PassID(id.Pass()))
-	return old
-}
+func (p *pruning) covers(id schemas.DecisionID) bool { return p.covered[schemas.PassID(id.Pass())] }
 
 func (p *pruning) keep(id schemas.DecisionID) {
 	if p.covers(id) {
 		p.kept[id] = true
 	}
+}
+
+func (p *pruning) stays(id schemas.DecisionID, repeated bool) bool {
+	return p.kept[id] || p.spares != nil && p.spares(id, repeated)
 }
 
 // keepNamed keeps the decisions that the changes after a number name.
@@ -136,13 +137,8 @@ func (p *pruning) run(ctx context.Context, dryRun bool) (pruned int, err error) 
 		cut, err := p.cut(ctx, p.reader, pass)
 		if err == nil && !dryRun && cut.changes() {
 			err = p.write(ctx, func(tx *Tx) error {
-				if _, err := tx.LockPass(ctx, pass); err != nil && !errors.Is(err, ErrNotFound) {
-					return err
-				}
-				if cut, err = p.cut(ctx, tx.reader, pass); err != nil {
-					return err
-				}
-				return tx.applyCut(ctx, pass, cut)
+				cut, err = p.apply(ctx, tx, pass)
+				return err
 			})
 		}
 		if err != nil {
@@ -151,6 +147,16 @@ func (p *pruning) run(ctx context.Context, dryRun bool) (pruned int, err error) 
 		pruned += len(cut.steps) + cut.repeats
 	}
 	return pruned, nil
+}
+
+func (p *pruning) apply(ctx context.Context, tx *Tx, pass schemas.PassID) (c cut, err error) {
+	if _, err := tx.LockPass(ctx, pass); err != nil && !errors.Is(err, ErrNotFound) {
+		return c, err
+	}
+	if c, err = p.cut(ctx, tx.reader, pass); err != nil {
+		return c, err
+	}
+	return c, tx.applyCut(ctx, pass, c)
 }
 
 // cut is what pruning does to one pass.
@@ -170,19 +176,19 @@ func (p *pruning) cut(ctx context.Context, r reader, pass schemas.PassID) (c cut
 		return c, err
 	}
 	all := len(c.steps)
-	c.steps = slices.DeleteFunc(c.steps, func(step Step) bool { return p.onlyRepeats || p.kept[step.ID] })
+	c.steps = slices.DeleteFunc(c.steps, func(step Step) bool { return p.stays(step.ID, false) })
 	c.decisions = len(c.steps) < all
 	err = r.eachGroup(ctx, pass, func(first schemas.DecisionID, lines [][]byte, damage error) error {
 		// Damage is left for verify to report, unless all that it may have held is to go.
 		changed, left := damage != nil, false
 		for id := first; damage != nil && id < first+recordsAtOnce; id++ {
-			left = left || p.onlyRepeats || p.kept[id] || p.bases[id]
+			left = left || p.stays(id, false) || p.bases[id]
 		}
 		for place, line := range lines {
 			id := first + schemas.DecisionID(place)
 			switch repeated := bytes.HasPrefix(line, []byte{repeatMark}); {
 			case len(line) == 0:
-			case p.kept[id] || (p.onlyRepeats && !repeated):
+			case p.stays(id, repeated):
 				left, c.decisions = true, c.decisions || standing(line)
 			case p.bases[id]:
 				if left = true; standing(line) {
@@ -224,25 +230,4 @@ func (tx *Tx) applyCut(ctx context.Context, pass schemas.PassID, c cut) error {
 		}
 	}
 	return tx.exec(ctx, `UPDATE passes SET repeats = repeats - ? WHERE id = ?`, c.repeats, pass)
-}
-
-// tidy removes what no decision needs, and gives SQLite's free pages back to the disk.
-func (l *Ledger) tidy(ctx context.Context, before, now time.Time) error {
-	err := l.write(ctx, func(tx *Tx) error {
-		const useless = `decided = 0 AND started_at < ? AND started_at < ?`
-		limits := []any{nanos(before), nanos(now.Add(-abandonedAfter))}
-		if err := tx.exec(ctx, `DELETE FROM parts WHERE pass IN (SELECT id FROM passes WHERE `+useless+`)`, limits...); err != nil {
-			return err
-		}
-		if err := tx.exec(ctx, `DELETE FROM passes WHERE `+useless, limits...); err != nil {
-			return err
-		}
-		return tx.dropUncited(ctx)
-	})
-	if err != nil || l.dialect != sqlite {
-		return err
-	}
-	// The pragma frees a page for each row read from it.
-	_, err = Collect(stream(ctx, reader{l.writes, sqlite}, func(scanner) (struct{}, error) { return struct{}{}, nil }, `PRAGMA incremental_vacuum`))
-	return err
 }

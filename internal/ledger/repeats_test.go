@@ -99,8 +99,8 @@ func repeats(f fixture) {
 	assert.Equal(f, ids(7, 6, 5, 4, 3, 2, 1, 0), f.historyOf(made[7]))
 	assert.Equal(f, made[5].ID, must(f.DecisionAt(f.ctx, made[7].ID, day(5).Add(time.Hour)))(f))
 
-	assert.Equal(f, 3, must(f.Thin(f.ctx, day(5), day(8)))(f))
-	assert.Zero(f, must(f.Thin(f.ctx, day(5), day(8)))(f))
+	assert.Equal(f, 3, must(f.Thin(f.ctx, day(5)))(f))
+	assert.Zero(f, must(f.Thin(f.ctx, day(5)))(f))
 	whole(0, 3, 5, 6, 7)
 	assert.Equal(f, ids(7, 6, 5, 3, 0), f.historyOf(made[7]))
 	assert.Equal(f, made[0].ID, must(f.DecisionAt(f.ctx, made[7].ID, day(2)))(f))
@@ -148,7 +148,7 @@ func pieces(f fixture) {
 		for i := range 500 {
 			fmt.Fprintf(&rows, "%s,%s\n", schemas.DigestOf([]byte(strings.Repeat("x", i))), stamp)
 		}
-		return Piece{Digest: schemas.DigestOf(rows.Bytes()), Bytes: rows.Bytes(), Slot: "page 1"}
+		return Piece{Digest: schemas.DigestOf(rows.Bytes()), Bytes: rows.Bytes, Slot: "page 1"}
 	}
 	cite := func(key string, piece Piece) schemas.PassID {
 		pass := must(f.BeginPass(f.ctx, key, erp, 0, noon))(f)
@@ -157,7 +157,7 @@ func pieces(f fixture) {
 	}
 	drop := func(pass schemas.PassID) {
 		require.NoError(f, f.write(f.ctx, func(tx *Tx) error { return tx.DropPass(f.ctx, pass) }))
-		must(f.Thin(f.ctx, noon, noon))(f)
+		require.NoError(f, f.Tidy(f.ctx, noon, noon))
 	}
 	monday, tuesday := page("Monday"), page("Tuesday")
 	first, again, second := cite("1", monday), cite("2", monday), cite("3", tuesday)
@@ -166,9 +166,9 @@ func pieces(f fixture) {
 	assert.Less(f, sizes[1]*4, sizes[0], "a page like the last is stored as the difference")
 
 	drop(first)
-	assert.Equal(f, monday.Bytes, must(f.Piece(f.ctx, monday.Digest))(f))
+	assert.Equal(f, monday.Bytes(), must(f.Piece(f.ctx, monday.Digest))(f))
 	drop(again)
-	assert.Equal(f, tuesday.Bytes, must(f.Piece(f.ctx, tuesday.Digest))(f))
+	assert.Equal(f, tuesday.Bytes(), must(f.Piece(f.ctx, tuesday.Digest))(f))
 	drop(second)
 	assert.Zero(f, f.count("evidence"))
 }

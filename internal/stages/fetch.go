@@ -151,11 +151,11 @@ func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 	if err := p.Health.Fetched(ctx, settings, batch, started, f.Observations); err != nil {
 		return nil, err
 	}
-	file, err := p.joinPolicies(ctx, f, got.Table)
+	layers, err := p.joinPolicies(ctx, f, got.Table)
 	if err != nil {
 		return nil, err
 	}
-	further, err := p.joinChanges(ctx, id, f, file)
+	further, err := p.joinChanges(ctx, id, f, layers.Policies)
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +172,11 @@ func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 	if err != nil {
 		return nil, err
 	}
-	return fetchedPart.Save(ctx, p.Checkpoints, id, f, evidence...)
+	levels, err := layers.Retain()
+	if err != nil {
+		return nil, err
+	}
+	return fetchedPart.Save(ctx, p.Checkpoints, id, f, append(evidence, levels)...)
 }
 
 // distinct keeps each item's first observation. A retried SKU can expand into a location that an
@@ -202,8 +206,8 @@ func (f *fetched) facts() []schemas.Facts {
 	return facts
 }
 
-// joinPolicies gives each fetched item its policy, and returns the policy file that it read, if any.
-func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.Table) (*stockfile.Policies, error) {
+// joinPolicies gives each fetched item its policy, and returns what those came from.
+func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.Table) (*read.Layers, error) {
 	began := p.Now()
 	file, fileErr := p.Sources.Policies(ctx, f.Settings)
 	suppliers, suppliersErr := p.Sources.Suppliers(ctx, f.Settings)
@@ -223,7 +227,7 @@ func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.
 	if settings.Learns() {
 		settings.Policy.LeadTimeDays = "" // the join applies the default, after what closed lines show
 	}
-	layers := read.Layers{Settings: settings, Suppliers: suppliers, Policies: file, Stock: stock, Now: learn.Local(p.Now(), settings)}
+	layers := &read.Layers{Settings: settings, Suppliers: suppliers, Policies: file, Stock: stock, Now: learn.Local(p.Now(), settings)}
 	question := read.ScopeQuestion(f.Settings, stock, file)
 	places := map[schemas.Policy]int{}
 	f.PolicyOf = make([]int, len(f.Observations))
@@ -242,5 +246,5 @@ func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.
 		}
 		f.PolicyOf[i] = place
 	}
-	return file, ctx.Err()
+	return layers, ctx.Err()
 }

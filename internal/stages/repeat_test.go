@@ -45,7 +45,7 @@ func TestAFileThatIsExportedAgainRepeatsAllButWhatChanged(t *testing.T) {
 	assert.Len(t, r.repeated(), 5, "a hold repeats too, though it says how old the stock is")
 	assert.Equal(t, 19, r.verified())
 
-	thinned, err := r.Ledger.Thin(r.ctx, r.Now(), r.Now())
+	thinned, err := r.Ledger.Thin(r.ctx, r.Now())
 	require.NoError(t, err)
 	assert.Positive(t, thinned)
 	assert.Equal(t, 19-thinned, r.verified())

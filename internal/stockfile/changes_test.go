@@ -13,7 +13,7 @@ import (
 )
 
 func policiesIn(t *testing.T, text string) *Policies {
-	p, err := parsePolicies(t.Context(), table.Contents{File: table.File{Path: "levels.csv"}, Data: text}, config.FileFormat{}, config.Memory{})
+	p, err := ParsePolicies(t.Context(), table.Contents{File: table.File{Path: "levels.csv"}, Data: text}, config.FileFormat{}, config.Memory{})
 	require.NoError(t, err)
 	return p
 }

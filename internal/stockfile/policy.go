@@ -17,7 +17,7 @@ import (
 
 // Policies is one version of a policy file. It is safe for concurrent use.
 type Policies struct {
-	table.File
+	table.Contents
 	// HasLocations reports whether any row names a location.
 	HasLocations bool
 
@@ -51,10 +51,11 @@ func ReadPolicy(ctx context.Context, path string, f config.FileFormat, memory co
 	if err != nil {
 		return nil, err
 	}
-	return parsePolicies(ctx, contents, f, memory)
+	return ParsePolicies(ctx, contents, f, memory)
 }
 
-func parsePolicies(ctx context.Context, contents table.Contents, f config.FileFormat, memory config.Memory) (*Policies, error) {
+// ParsePolicies is ReadPolicy for bytes that have been read.
+func ParsePolicies(ctx context.Context, contents table.Contents, f config.FileFormat, memory config.Memory) (*Policies, error) {
 	// The decimal mark was given for the export, so it counts only if this file does not show its own.
 	f.TimeZone = "UTC" // its dates are days
 	own := f
@@ -67,7 +68,8 @@ func parsePolicies(ctx context.Context, contents table.Contents, f config.FileFo
 		return nil, table.InFile(contents.Path, err)
 	}
 	located := slices.ContainsFunc(rows.All, func(r table.Row) bool { return r.Location != "" })
-	p := &Policies{File: file, HasLocations: located, rows: rows, index: newIndex(rows.All, false)}
+	contents.File = file
+	p := &Policies{Contents: contents, HasLocations: located, rows: rows, index: newIndex(rows.All, false)}
 	p.spellings = sync.OnceValue(p.sortSpellings)
 	p.readChanges()
 	p.digest = p.digestChanges()

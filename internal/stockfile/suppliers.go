@@ -21,7 +21,7 @@ import (
 
 // Suppliers is one version of a suppliers file. It is safe for concurrent use.
 type Suppliers struct {
-	table.File
+	table.Contents
 	// Rows has one for each supplier, in the file's order.
 	Rows   []SupplierRow
 	places map[policy.NameKey]int
@@ -52,6 +52,11 @@ func ReadSuppliers(ctx context.Context, path string, export config.FileFormat) (
 	if err != nil {
 		return nil, err
 	}
+	return ParseSuppliers(ctx, contents, export)
+}
+
+// ParseSuppliers is ReadSuppliers for bytes that have been read.
+func ParseSuppliers(ctx context.Context, contents table.Contents, export config.FileFormat) (*Suppliers, error) {
 	s, err := parseSuppliers(ctx, contents, config.FileFormat{})
 	doubtful := err != nil || slices.ContainsFunc(s.Rows, func(r SupplierRow) bool { return r.Problem != "" })
 	if doubtful && export.Encoding+export.Decimal != "" {
@@ -60,7 +65,7 @@ func ReadSuppliers(ctx context.Context, path string, export config.FileFormat) (
 		}
 		s, err = parseSuppliers(ctx, contents, config.FileFormat{Encoding: export.Encoding, Decimal: export.Decimal})
 	}
-	return s, table.InFile(path, err)
+	return s, table.InFile(contents.Path, err)
 }
 
 const supplierHeaders = "Supplier, and any of Minimum order value, Lead time, Order days and Currency"
@@ -103,7 +108,8 @@ func parseSuppliers(ctx context.Context, contents table.Contents, f config.FileF
 	} else if err != nil {
 		return nil, err
 	}
-	s := &Suppliers{File: reader.File, places: map[policy.NameKey]int{}}
+	contents.File = reader.File
+	s := &Suppliers{Contents: contents, places: map[policy.NameKey]int{}}
 	for i := range rows.All {
 		s.add(&rows.All[i], reader.Columns, measures)
 	}

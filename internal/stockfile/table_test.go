@@ -300,7 +300,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(export.text, true)
 	}
 	f.Fuzz(func(t *testing.T, data string, total bool) {
-		if policies, err := parsePolicies(t.Context(), table.Contents{Data: data}, config.FileFormat{}, config.Memory{}); err == nil {
+		if policies, err := ParsePolicies(t.Context(), table.Contents{Data: data}, config.FileFormat{}, config.Memory{}); err == nil {
 			for row := range policies.Rows() {
 				found, _ := policies.For(row.Item)
 				require.Equal(t, row, found)

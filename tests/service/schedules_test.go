@@ -22,7 +22,9 @@ func scheduleIDs(t *testing.T, w harness.Workflows) (ids []string) {
 	for all.HasNext() {
 		entry, err := all.Next()
 		require.NoError(t, err)
-		ids = append(ids, entry.ID)
+		if entry.ID != schemas.UpkeepID {
+			ids = append(ids, entry.ID)
+		}
 	}
 	slices.Sort(ids)
 	return ids

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +13,7 @@ import (
 	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/internal/source"
 	"github.com/replenish/replenish/internal/stages/checkpoint"
+	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -22,9 +22,10 @@ type passAudit struct {
 	ledger *ledger.Ledger
 	pass   schemas.PassID
 	fits   fits
-	// current are the items whose current decision is in this pass.
-	current []*ledger.Standing
+	files  *read.RetainedFiles
 
+	layers      *read.Layers
+	layersErr   error
 	evidence    map[ledger.PartName]*evidence
 	checked     int
 	differences []Difference
@@ -37,7 +38,13 @@ type evidence struct {
 	err     error
 }
 
-func (a *passAudit) run(ctx context.Context) error {
+// run is given the items whose current decision was in this pass.
+func (a *passAudit) run(ctx context.Context, items []ledger.ItemID) error {
+	standings, err := a.ledger.StillIn(ctx, a.pass, items)
+	if err != nil {
+		return err
+	}
+	a.layers, a.layersErr = a.files.Layers(ctx, a.ledger, a.pass)
 	stored, err := ledger.Collect(a.ledger.PassSteps(ctx, a.pass))
 	if err != nil {
 		return err
@@ -47,7 +54,7 @@ func (a *passAudit) run(ctx context.Context) error {
 		steps[step.ID] = step
 	}
 	current := map[schemas.DecisionID][]*ledger.Standing{}
-	for _, item := range a.current {
+	for _, item := range standings {
 		current[item.Decision] = append(current[item.Decision], item)
 	}
 
@@ -87,7 +94,7 @@ func (a *passAudit) run(ctx context.Context) error {
 			a.differ(step.ID, schemas.Item{}, "its record is missing or damaged")
 		}
 	}
-	for _, item := range a.current {
+	for _, item := range standings {
 		if current[item.Decision] != nil {
 			a.differ(item.Decision, item.Item, "its record is missing or damaged")
 			if _, whole := steps[item.Decision]; !whole {
@@ -102,14 +109,21 @@ func (a *passAudit) run(ctx context.Context) error {
 }
 
 func decode(record ledger.Record, d *schemas.Decision) error {
+	if err := json.Unmarshal(record.JSON, d); err != nil {
+		return err
+	}
+	if d.ID != record.ID {
+		return fmt.Errorf("its record calls itself %s", d.ID)
+	}
+	// A repeat has the shape of the record that it repeats, and the schema is half of the work.
+	if record.Repeat {
+		return nil
+	}
 	value, err := schemas.Parse(record.JSON)
-	if err == nil {
-		err = cmp.Or(json.Unmarshal(record.JSON, d), schemas.DecisionV1.Validate(value))
+	if err != nil {
+		return err
 	}
-	if err == nil && d.ID != record.ID {
-		err = fmt.Errorf("its record calls itself %s", d.ID)
-	}
-	return err
+	return schemas.DecisionV1.Validate(value)
 }
 
 // recompute follows a decision from the retained bytes to its verdict.
@@ -119,6 +133,9 @@ func (a *passAudit) recompute(ctx context.Context, d *schemas.Decision) error {
 	}
 	if err := a.derived(ctx, d.Source, ledger.Evidence, d.Read, d.Given()); err != nil {
 		return fmt.Errorf("its snapshot %w", err)
+	}
+	if err := a.levelled(d); err != nil {
+		return err
 	}
 	for _, p := range d.Predecessors {
 		// An earlier decision's reading is checked with that decision.
@@ -163,15 +180,15 @@ func verdictOf(v schemas.Verdict) string {
 }
 
 // derived says why a record does not come out of the retained replies that it names.
-func (a *passAudit) derived(ctx context.Context, name schemas.SourceName, part ledger.PartName, read *schemas.Read, record *schemas.Snapshot) error {
-	if read == nil && record == nil {
+func (a *passAudit) derived(ctx context.Context, name schemas.SourceName, part ledger.PartName, from *schemas.Read, record *schemas.Snapshot) error {
+	if from == nil && record == nil {
 		return nil
 	}
 	e := a.reread(ctx, name, part)
 	switch {
 	case e.err != nil:
 		return fmt.Errorf("cannot be derived again: %w", e.err)
-	case read == nil || slices.ContainsFunc(read.Digests, func(digest schemas.Digest) bool { return !e.digests[digest] }):
+	case from == nil || slices.ContainsFunc(from.Digests, func(digest schemas.Digest) bool { return !e.digests[digest] }):
 		return errors.New("rests on a reply that is not retained")
 	case record != nil && !e.records[normal(*record)]:
 		return errors.New("is not what the retained reply says")

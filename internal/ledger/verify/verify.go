@@ -3,16 +3,18 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"iter"
+	"maps"
 	"runtime"
+	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -24,52 +26,55 @@ type Difference struct {
 }
 
 // Verify checks every stored decision, reports each difference, and returns how many it checked.
-// It may run while others write.
 func Verify(ctx context.Context, l *ledger.Ledger, report func(Difference)) (checked int, err error) {
+	return Since(ctx, l, time.Time{}, report)
+}
+
+// Since is Verify for the decisions made from a time on. It may run while others write or prune: each pass
+// is checked as it stands at one moment. One view of the whole would keep SQLite's log growing meanwhile.
+func Since(ctx context.Context, l *ledger.Ledger, since time.Time, report func(Difference)) (checked int, err error) {
 	fits, err := refit(ctx, l, report)
 	if err != nil {
 		return 0, err
 	}
-	// The items are read first, so that each one's current decision is in a pass listed after.
-	nextItem, stop := iter.Pull2(l.AllStandings(ctx))
-	defer stop()
-	item, err, more := nextItem()
+	current, err := l.CurrentIn(ctx, since)
 	if err != nil {
 		return 0, err
 	}
-	passes, err := ledger.Collect(l.DecidedPasses(ctx))
+	passes, err := ledger.Collect(l.DecidedSince(ctx, since))
 	if err != nil {
 		return 0, err
 	}
+	// An item may name a pass that is gone.
+	passes = slices.AppendSeq(passes, maps.Keys(current))
+	slices.Sort(passes)
 
-	var mu sync.Mutex
+	var (
+		mu    sync.Mutex
+		files read.RetainedFiles
+	)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	start := func(a *passAudit) {
+	for _, pass := range slices.Compact(passes) {
 		group.Go(func() error {
-			err := a.run(ctx)
+			a := &passAudit{pass: pass, fits: fits, files: &files}
+			err := l.View(ctx, func(view *ledger.Ledger) error {
+				a.ledger = view
+				return a.run(ctx, current[pass])
+			})
+			if err != nil {
+				return err
+			}
 			mu.Lock()
 			defer mu.Unlock()
 			checked += a.checked
 			for _, difference := range a.differences {
 				report(difference)
 			}
-			return err
+			return nil
 		})
 	}
-	for err == nil && (more || len(passes) > 0) {
-		a := &passAudit{ledger: l, fits: fits}
-		if len(passes) > 0 && (!more || int64(passes[0]) <= item.Decision.Pass()) {
-			a.pass, passes = passes[0], passes[1:]
-		} else {
-			a.pass = schemas.PassID(item.Decision.Pass())
-		}
-		for ; err == nil && more && item.Decision.Pass() == int64(a.pass); item, err, more = nextItem() {
-			a.current = append(a.current, item)
-		}
-		start(a)
-	}
-	err = cmp.Or(group.Wait(), err)
+	err = group.Wait()
 	return checked, err
 }
 

@@ -28,7 +28,8 @@ func packReplies(name schemas.SourceName, replies []source.Reply) (packed []byte
 	for _, reply := range replies {
 		apart := name != "" && len(reply.Bytes) >= apartFrom
 		if apart {
-			pieces = append(pieces, ledger.Piece{Digest: reply.Digest, Bytes: reply.Bytes, Slot: fmt.Sprint(name, " ", reply.Tool, " ", reply.First)})
+			content := reply.Bytes
+			pieces = append(pieces, ledger.Piece{Digest: reply.Digest, Bytes: func() []byte { return content }, Slot: fmt.Sprint(name, " ", reply.Tool, " ", reply.First)})
 			reply.Bytes = nil
 		}
 		head, err := json.Marshal(packedReply{reply, len(reply.Bytes), apart})

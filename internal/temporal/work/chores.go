@@ -19,9 +19,14 @@ func startChores(ctx context.Context, a *app.App, others *others, kind Kind) (st
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		for {
-			if err := doChores(ctx, a, others, kind); err != nil && ctx.Err() == nil {
-				a.Log.WarnContext(ctx, "looking after holds and alerts failed; trying again in a minute", "error", err)
+		for arranged := false; ; {
+			err := doChores(ctx, a, others, kind)
+			if err == nil && !arranged {
+				err = others.arrangeUpkeep(ctx, a.Keeper, kind)
+				arranged = err == nil
+			}
+			if err != nil && ctx.Err() == nil {
+				a.Log.WarnContext(ctx, "looking after holds, alerts and upkeep failed; trying again in a minute", "error", err)
 			}
 			select {
 			case <-ctx.Done():

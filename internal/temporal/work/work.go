@@ -69,7 +69,7 @@ func Start(ctx context.Context, a *app.App, c client.Client, o Options) (*Worker
 		return nil, err
 	}
 	others := &others{client: c, ledger: a.Ledger, queue: queue}
-	acts := &activities.Activities{Stages: a.Stages, Sweeps: a.Sweeps, Forecasts: a.Learner, Workflows: others, Log: a.Log}
+	acts := &activities.Activities{Stages: a.Stages, Sweeps: a.Sweeps, Forecasts: a.Learner, Keeper: a.Keeper, Workflows: others, Log: a.Log}
 	if alerter := a.Alerter(); alerter != nil {
 		acts.Alerts = alerter
 	}
