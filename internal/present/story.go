@@ -76,11 +76,12 @@ func seasonWords(f *schemas.Forecast, from schemas.Date, now float64) string {
 		return schemas.Monthly.Add(first, slices.Index(rates, rate)).Time().Month().String()
 	}
 	more, less, last := most > now*notable, least*notable < now, rates[months-1]
-	// A season comes back to where it began, and a trend does not.
+	// A season comes back to where it began, or is over within a few months. A trend does neither.
+	gradual := math.Abs(rates[2]-now) < 0.9*math.Abs(last-now)
 	switch {
-	case more && !less && last-now > 0.8*(most-now):
+	case more && !less && gradual && last-now > 0.8*(most-now):
 		return "and rising"
-	case less && !more && now-last > 0.8*(now-least):
+	case less && !more && gradual && now-last > 0.8*(now-least):
 		return "and falling"
 	}
 	return phrase.Join(" and ", phrase.If(more, "more in "+in(most)), phrase.If(less, "less in "+in(least)))

@@ -79,6 +79,23 @@ func TestAnOrderFromSalesIsToldInAPlannersWords(t *testing.T) {
 	}
 }
 
+func TestASeasonThatIsUnderWayIsNotCalledAFall(t *testing.T) {
+	sales := "sku,date,quantity\n"
+	for week := range schemas.Date(156) {
+		day, units := today-7*(156-week), 70
+		if day.Time().Month() == time.October {
+			units *= 3
+		}
+		sales += fmt.Sprintf("PUMPKIN,%s,%d\n", day, units)
+	}
+	d := worklisttest.New(t)
+	d.Flags.LeadTime = "7"
+	d.Trade(sales, "sku,quantity\n")
+	d.Run("sku,stock_units", "PUMPKIN,0")
+	x, _ := explained(t, d, "PUMPKIN")
+	assert.Contains(t, x.Story(time.UTC), "a week, less in ")
+}
+
 func TestATakeJoinsTheStoryAndTheChart(t *testing.T) {
 	d := trading(t, 0)
 	x, _ := explained(t, d, "SHORT")
