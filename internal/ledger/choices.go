@@ -11,15 +11,14 @@ import (
 // pairsRead bounds the work of Choices where nearly every item has a location of its own.
 const pairsRead = 10_000
 
-// Choices returns up to limit each of the suppliers and the locations of the items that a filter picks, in order.
+// Choices returns up to limit each of the suppliers and the locations of all items, in order.
 // Spellings that a filter cannot tell apart are given once.
-func (r reader) Choices(ctx context.Context, f Filter, limit int) (suppliers, locations []string, err error) {
-	where, args := f.where()
+func (r reader) Choices(ctx context.Context, limit int) (suppliers, locations []string, err error) {
 	found := [2]map[policy.NameKey]string{{}, {}}
 	for pair, err := range stream(ctx, r, func(row scanner) (pair [2]string, err error) {
 		err = row.Scan((*text)(&pair[0]), (*text)(&pair[1]))
 		return pair, err
-	}, `SELECT DISTINCT i.supplier, i.location`+f.from()+where+` LIMIT ?`, append(args, pairsRead)...) {
+	}, `SELECT DISTINCT supplier, location FROM items WHERE tier < 4 LIMIT ?`, pairsRead) {
 		if err != nil {
 			return nil, nil, err
 		}
@@ -36,4 +35,13 @@ func (r reader) Choices(ctx context.Context, f Filter, limit int) (suppliers, lo
 		return first
 	}
 	return inOrder(found[0]), inOrder(found[1]), nil
+}
+
+// Stamp changes whenever a pass begins or is decided. It takes no time to read, so it can date what is slow to.
+type Stamp struct{ newest, undecided int64 }
+
+// Stamp returns how far the passes have got.
+func (r reader) Stamp(ctx context.Context) (p Stamp, err error) {
+	err = r.row(ctx, `SELECT (SELECT COALESCE(MAX(id), 0) FROM passes), (SELECT COUNT(*) FROM passes WHERE decided_at = 0)`).Scan(&p.newest, &p.undecided)
+	return p, err
 }

@@ -79,11 +79,6 @@ func (r reader) Suppliers(ctx context.Context, limit int) ([]string, error) {
 	return Collect(stream(ctx, r, scanOne[string], `SELECT DISTINCT supplier FROM items WHERE tier = 0 AND supplier <> '' ORDER BY 1 LIMIT ?`, limit))
 }
 
-// Locations returns up to limit of the locations of accepted items, in order.
-func (r reader) Locations(ctx context.Context, limit int) ([]string, error) {
-	return Collect(stream(ctx, r, scanOne[string], `SELECT DISTINCT location FROM items WHERE tier = 0 AND location <> '' ORDER BY 1 LIMIT ?`, limit))
-}
-
 // AllSuppliers returns each spelling of the suppliers of a source's items, in order.
 func (r reader) AllSuppliers(ctx context.Context, source schemas.SourceName) ([]string, error) {
 	return Collect(stream(ctx, r, scanOne[string], `SELECT DISTINCT supplier FROM items WHERE source = ? AND tier < 4 AND supplier <> '' ORDER BY 1`, source))

@@ -57,7 +57,7 @@ func (p *plot) x(day schemas.Date) percent {
 type path struct{ strings.Builder }
 
 func (d *path) to(x, y percent) {
-	fmt.Fprintf(d, "%s%.2f %.2f", map[bool]string{true: "M", false: "L"}[d.Len() == 0], float64(x), float64(y))
+	fmt.Fprintf(&d.Builder, "%s%.2f %.2f", map[bool]string{true: "M", false: "L"}[d.Len() == 0], float64(x), float64(y))
 }
 
 // box is a rectangle, and what it says when it is pointed at.

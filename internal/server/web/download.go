@@ -39,7 +39,7 @@ func (s *server) download(w http.ResponseWriter, r *http.Request) error {
 func (s *server) listed(ctx context.Context, f ledger.Filter, view string) (name string, list export.Download, err error) {
 	switch {
 	case view == suppliersView:
-		suppliers, err := s.Worklist.Suppliers(ctx, f)
+		suppliers, err := s.suppliersOf(ctx, f)
 		return "suppliers", export.Suppliers(suppliers), err
 	case f.Overstock:
 		over, err := s.Worklist.Overstock(ctx, f)
@@ -54,7 +54,7 @@ func (s *server) listed(ctx context.Context, f ledger.Filter, view string) (name
 	}
 }
 
-func (s *server) today() string { return s.Worklist.Now().In(s.Zone).Format(time.DateOnly) }
+func (s *server) today() string { return s.Worklist.Now().Format(time.DateOnly) }
 
 // send writes a file in the format that the address ends with.
 func (s *server) send(w http.ResponseWriter, r *http.Request, name string, file export.Download) (err error) {

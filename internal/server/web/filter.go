@@ -20,7 +20,7 @@ func filterOf(query url.Values) (ledger.Filter, error) {
 	if err != nil {
 		return f, refuse(http.StatusBadRequest, "%v", err)
 	}
-	f.Pressing, f.Open, f.Overstock = f.Urgent, f.Open || query.Get(viewParameter) == suppliersView, query.Get(viewParameter) == overstockView
+	f.Pressing, f.Overstock = f.Urgent, query.Get(viewParameter) == overstockView
 	return f, nil
 }
 

@@ -18,8 +18,6 @@ const (
 	pageSize = 50
 	// chaseRows is how many items to chase are shown above those to order.
 	chaseRows = 5
-	// maxChoices bounds a filter's menu. Search finds the rest.
-	maxChoices = 500
 )
 
 // listing is one of the views that can be filtered.
@@ -73,24 +71,13 @@ func (s *server) readList(r *http.Request, l listing, v *listView, rows func(con
 		v.Path = l.path
 		return err
 	})
-	reads.Go(func() error { return s.readChoices(r.Context(), v, l) })
+	reads.Go(func() error {
+		suppliers, locations, err := s.menus.read(r.Context(), s.Worklist.Ledger)
+		v.Suppliers, v.Locations = including(suppliers, v.Query.Get("supplier")), including(locations, v.Query.Get("location"))
+		return err
+	})
 	reads.Go(func() error { return rows(r.Context(), filter, at) })
 	return reads.Wait()
-}
-
-// readChoices fills the menus, which always have what is chosen.
-func (s *server) readChoices(ctx context.Context, v *listView, l listing) error {
-	with := func(choices []string, chosen string) []string {
-		if chosen != "" && !slices.Contains(choices, chosen) {
-			return append(choices, chosen)
-		}
-		return choices
-	}
-	whole, _ := filterOf(url.Values{l.always: {l.is}}) // It is our own.
-	whole.Now = s.Worklist.Now()
-	suppliers, locations, err := s.Worklist.Ledger.Choices(ctx, whole, maxChoices)
-	v.Suppliers, v.Locations = with(suppliers, v.Query.Get("supplier")), with(locations, v.Query.Get("location"))
-	return err
 }
 
 // Page returns the address of another page of the same list.

@@ -49,7 +49,7 @@ func (n *notice) report(result worklist.Result, err error, keys []string, zone *
 	done := result.Done()
 	if done > 0 {
 		result.What = deedWords(result.What)
-		n.Done = present.ResultWords(result, zone)
+		n.Done = reworded(present.ResultWords(result, zone))
 	}
 	for i, receipt := range result.Receipts {
 		if receipt.Refusal != nil {

@@ -79,7 +79,11 @@ var (
 // read returns a page's words.
 func (s *site) read(path string) string {
 	s.t.Helper()
-	text := otherTags.ReplaceAllString(inlineTags.ReplaceAllString(s.html(path), ""), " ")
+	return words(s.html(path))
+}
+
+func words(page string) string {
+	text := otherTags.ReplaceAllString(inlineTags.ReplaceAllString(page, ""), " ")
 	return strings.Join(strings.Fields(html.UnescapeString(text)), " ")
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/present/export"
+	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -155,7 +156,9 @@ func sumOf(supplier worklist.Supplier, rows []*row) sum {
 		if all.Rows[r.Field.Key] = (rowSum{}); !r.Units.Given() {
 			continue
 		}
-		if all.Rows[r.Field.Key] = (rowSum{r.Worth(), present.Packs(r.Entry, r.Units)}); r.Field.Picked {
+		_, whole := r.Pack.Count(r.Units)
+		packs := cmp.Or(phrase.If(!whole && r.Pack.Size.Given(), "splits a "+r.Pack.Name), present.Packs(r.Entry, r.Units))
+		if all.Rows[r.Field.Key] = (rowSum{r.Worth(), packs}); r.Field.Picked {
 			ticked = append(ticked, r.Line)
 		}
 	}
@@ -248,7 +251,7 @@ func (s *server) draftSheet(w http.ResponseWriter, r *http.Request) error {
 	for _, one := range wanted {
 		d.Open = append(d.Open, worklist.Line{Entry: one.Entry, Units: one.Quantity})
 	}
-	return s.sendSheet(w, r, export.DraftSheet(d, false, wanted[0].Terms, s.Worklist.Now().In(s.Zone)))
+	return s.sendSheet(w, r, export.DraftSheet(d, false, wanted[0].Terms, s.Worklist.Now()))
 }
 
 // wholeSheet gives all of a supplier's lines as they are recommended, however many they are.
@@ -263,5 +266,5 @@ func (s *server) wholeSheet(w http.ResponseWriter, r *http.Request) error {
 	} else if err != nil {
 		return err
 	}
-	return s.sendSheet(w, r, export.DraftSheet(d, false, worklist.Terms{}, s.Worklist.Now().In(s.Zone)))
+	return s.sendSheet(w, r, export.DraftSheet(d, false, worklist.Terms{}, s.Worklist.Now()))
 }

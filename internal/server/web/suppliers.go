@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/worklist"
 )
 
 // first shows who to order from. With a filter, or where no item names a supplier, it lists the items.
 func (s *server) first(w http.ResponseWriter, r *http.Request) error {
-	named, err := s.Worklist.Ledger.Suppliers(r.Context(), 1)
+	named, _, err := s.menus.read(r.Context(), s.Worklist.Ledger)
 	if err != nil {
 		return err
 	}
@@ -33,7 +34,7 @@ func (s *server) suppliers(w http.ResponseWriter, r *http.Request) error {
 		Chase present.Chase
 	}
 	err := s.readList(r, bySupplier, &v.listView, func(ctx context.Context, f ledger.Filter, at cursor) error {
-		all, err := s.Worklist.Suppliers(ctx, f)
+		all, err := s.suppliersOf(ctx, f)
 		if v.Rows, v.pages = pageOf("supplier", all, at); err == nil {
 			v.Chase, err = s.firstToChase(ctx, f, at)
 		}
@@ -43,4 +44,22 @@ func (s *server) suppliers(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return s.render(w, http.StatusOK, "suppliers.html", v)
+}
+
+// suppliersOf lets a search pick whole orders, since part of one cannot be set against a minimum.
+func (s *server) suppliersOf(ctx context.Context, f ledger.Filter) ([]worklist.Supplier, error) {
+	found, err := s.Worklist.Suppliers(ctx, f)
+	if err != nil || f.Search == "" {
+		return found, err
+	}
+	key := func(one worklist.Supplier) [2]string {
+		return [2]string{string(one.Source), string(policy.KeyOf(one.Name))}
+	}
+	picked := map[[2]string]bool{}
+	for _, one := range found {
+		picked[key(one)] = true
+	}
+	f.Search = ""
+	all, err := s.Worklist.Suppliers(ctx, f)
+	return slices.DeleteFunc(all, func(one worklist.Supplier) bool { return !picked[key(one)] }), err
 }

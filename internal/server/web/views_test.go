@@ -23,7 +23,7 @@ func TestViewsSayWhatToOrderAndWhatIsStuck(t *testing.T) {
 	s.Wait(10 * time.Minute)
 	for address, want := range map[string]string{
 		"/":                `To order 2 .* Needs attention 1 .* 1 held item may need ordering too.* Acme 1 urgent today 1 .* Brass today 1 .* 2 suppliers`,
-		"/open":            `1 held item may need ordering too.* BOLT Urgent Hex bolt 2 / 10 2 on hand Acme Ordered NUT Wing nut 8 / 10 8 on hand Brass`,
+		"/open":            `1 held item may need ordering too.* BOLT Urgent Hex bolt 2 / 10 2 on hand Acme Mark ordered NUT Wing nut 8 / 10 8 on hand Brass`,
 		"/?supplier=Brass": `Quantity NUT .* 1 item`,
 		"/?urgent=true":    `Quantity BOLT .* 1 item`,
 		"/?search=pin":     `Nothing matches`,
@@ -84,7 +84,7 @@ func TestOutsideTextStaysText(t *testing.T) {
 	item := s.link("/open", "/item\\?")
 	assert.Contains(t, s.read(item), "The model's reason "+markup)
 
-	for _, address := range []string{"/open", "/held", "/taken", "/items", item, s.link("/held", "/item\\?"), "/?search=%22%3E%3Cscript%3Ealert", "/?reason=%3Cscript%3Ealert"} {
+	for _, address := range []string{"/open", "/", "/chase", "/actions", s.link("/", "/supplier\\?"), s.link("/taken", "/order\\?"), s.link(s.link("/taken", "/order\\?"), "/order/sheet/print"), "/held", "/taken", "/items", item, s.link("/held", "/item\\?"), "/?search=%22%3E%3Cscript%3Ealert", "/?reason=%3Cscript%3Ealert"} {
 		w := s.get(address)
 		assert.NotRegexp(t, `<script>alert|' onmouseover| style=`, w.Body.String(), address)
 		assert.Contains(t, w.Header().Get("Content-Security-Policy"), "default-src 'none'")
@@ -132,5 +132,22 @@ func TestEveryViewSaysWhenAlertsAreNotArriving(t *testing.T) {
 	s.Wait(10 * time.Minute)
 	for _, address := range []string{"/open", "/held", bolt} {
 		assert.Contains(t, s.read(address), "Alerts have been undelivered for 10 minutes: the webhook in ALERT_URL answered 404", address)
+	}
+}
+
+func TestAnAxisIsWrittenOutInFull(t *testing.T) {
+	for stock, want := range map[string]string{"1400000,1000": "0 500,000 1,000,000 1,500,000", "0.3,0.1": "0 0.1 0.2 0.3", "0.00002,0.00001": "0 0.00001 0.00002"} {
+		s := newSite(t)
+		s.Run("sku,on hand,min", "BOLT,"+stock)
+		assert.Contains(t, s.read(bolt), "History "+want)
+	}
+}
+
+func TestAnUnknownAddressGetsAPage(t *testing.T) {
+	s := newSite(t)
+	for _, address := range []string{"/nowhere", "/items/7", "/take"} {
+		w := s.get(address)
+		assert.Equal(t, http.StatusNotFound, w.Code)
+		assert.Contains(t, words(w.Body.String()), "There is no page at this address. Go to what there is to order")
 	}
 }

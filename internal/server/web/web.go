@@ -43,12 +43,16 @@ type server struct {
 	Options
 	templates *template.Template
 	notices   notices
+	menus     menus
 }
 
 // New returns the handler of the page.
 func New(o Options) http.Handler {
 	o.Log, o.Zone = cmp.Or(o.Log, slog.Default()), cmp.Or(o.Zone, time.Local)
 	s := &server{Options: o}
+	// The worklist and its sheets take their days from its clock.
+	s.Worklist = new(*o.Worklist)
+	s.Worklist.Now = func() time.Time { return o.Worklist.Now().In(o.Zone) }
 	s.templates = template.Must(template.New("").Funcs(s.functions()).ParseFS(files, "templates/*.html"))
 
 	mux := http.NewServeMux()

@@ -38,6 +38,7 @@ var rewordings = []rewording{
 	reword(`, by a take that is unconfirmed `, ", on a line that is unconfirmed "),
 	reword(`(\d rows?) to take\b`, "$1 ordered"),
 	reword(`(\d) not to be taken\b`, "$1 not"),
+	reword(`^Undid ((?:[\d,]+ of the [\d,]+ changes of )?)a\d+, in which `, "Undid ${1}the action in which "),
 	reword(`; replenish undo --list shows them$`, ""),
 	reword(`If these are right: replenish run --confirm$`, "If these are right, say so under Needs attention."),
 	reword(`, replenish forget drops it\.$`, ", open it and press Forget."),

@@ -27,10 +27,12 @@ function returnToPlace({ path, index, top, scrolled, inRow, kind }) {
   const same = controlsOf((inRow && row) || document.querySelector("main")).find((control) => kindOf(control) === kind && control.checkVisibility());
   // Where that control has gone, focus goes to one that changes nothing if it is pressed again.
   (same ?? (row && controlsOf(row)[0]))?.focus({ preventScroll: true });
+  if (same?.closest(".find")) rowsOf().at(-1)?.scrollIntoView({ block: "nearest" });
 }
 
 if (sessionStorage.place) returnToPlace(JSON.parse(sessionStorage.place));
 sessionStorage.removeItem("place");
+document.querySelector(".sure input:not(:checked)")?.focus();
 
 const dismiss = document.getElementById("dismiss");
 if (dismiss) {
