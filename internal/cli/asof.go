@@ -13,9 +13,6 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// dailyMaxAge lets this morning's export stand until tomorrow's is a little late.
-const dailyMaxAge = schemas.Duration(26 * time.Hour)
-
 // readAsOf turns what was typed for --as-of into saved, or an exact time.
 func readAsOf(text, zoneName string) (string, error) {
 	switch text {
@@ -38,10 +35,10 @@ func readAsOf(text, zoneName string) (string, error) {
 // askForTime gets the user's word for when a file's stock was counted. A modification time does
 // not show it: a copy is new, and its contents are not.
 func (c *cli) askForTime(source prepared, flags config.Flags) (config.Flags, error) {
-	name, saved := filepath.Base(source.settings.Source.File), source.survey.Export.Table.Version.Modified
+	name, saved := filepath.Base(source.Settings.Source.File), source.Survey.Export.Table.Version.Modified
 	when := fmt.Sprintf("%s, %s ago", saved.Local().Format("2006-01-02 15:04 MST"), schemas.Spoken(max(0, time.Since(saved))))
 	errUnsaid := usagef("%s does not say when its stock was counted. If that was when it was saved (%s), type:\n  %s --as-of saved\nOr give --as-of now, or a time. For a daily export, add --max-age %s.",
-		name, when, c.commandLine(), dailyMaxAge)
+		name, when, c.commandLine(), config.DailyMaxAge)
 	if !isTerminal(c.in) || !isTerminal(c.err) {
 		return flags, errUnsaid
 	}
@@ -76,10 +73,10 @@ func (c *cli) askForTime(source prepared, flags config.Flags) (config.Flags, err
 		}
 	}
 	flags.AsOfDigest = ""
-	if flags.MaxAge == 0 && source.settings.Source.MaxAge == config.DefaultMaxAge {
+	if flags.MaxAge == 0 && source.Settings.Source.MaxAge == config.DefaultMaxAge {
 		flags.MaxAge = config.DefaultMaxAge
-		if strings.HasPrefix(ask(fmt.Sprintf("Stock over %s old is held. Is this a daily export, so that %s suits better? [Y/n]", config.DefaultMaxAge, dailyMaxAge)), "y") {
-			flags.MaxAge = dailyMaxAge
+		if strings.HasPrefix(ask(fmt.Sprintf("Stock over %s old is held. Is this a daily export, so that %s suits better? [Y/n]", config.DefaultMaxAge, config.DailyMaxAge)), "y") {
+			flags.MaxAge = config.DailyMaxAge
 		}
 	}
 	return flags, nil

@@ -39,8 +39,8 @@ With a stock FILE and --demand, it needs no earlier run. It changes nothing, eit
   replenish backtest stock.csv --policy min-max.csv --demand sales.csv --lead-time 14d`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if o.Weeks < 1 || o.Weeks > maxBacktestWeeks || o.Items < 0 {
-				return usagef("--weeks is from 1 to %d, and --items is a number, or 0 for all", maxBacktestWeeks)
+			if o.Weeks < 1 || o.Weeks > backtest.MaxWeeks || o.Items < 0 {
+				return usagef("--weeks is from 1 to %d, and --items is a number, or 0 for all", backtest.MaxWeeks)
 			}
 			o.Items, o.Assumed = cmp.Or(o.Items, math.MaxInt32/10), assumed(trial.Flags)
 			if err := cmp.Or(c.chooseFormat(), c.onlyWith(len(args) > 0, "a stock FILE", ofFiles...)); err != nil {
@@ -69,8 +69,6 @@ With a stock FILE and --demand, it needs no earlier run. It changes nothing, eit
 	return command
 }
 
-const maxBacktestWeeks = 520
-
 // withTrialRun decides some files in a temporary folder, by the rule alone and under the configured policy.
 func (c *cli) withTrialRun(ctx context.Context, o runOptions, do func(*app.App, config.Settings) error) (err error) {
 	loaded, err := c.loadConfig()
@@ -91,19 +89,19 @@ func (c *cli) withTrialRun(ctx context.Context, o runOptions, do func(*app.App, 
 	defer func() { err = cmp.Or(err, a.Close()) }()
 	sources, err := c.prepareAll(ctx, a, []schemas.SourceName{config.DefaultSource}, o)
 	if err == nil {
-		err = c.protect(sources[0].settings.Files()...)
+		err = c.protect(sources[0].Settings.Files()...)
 	}
 	if err != nil {
 		return err
 	}
 	err = connect.Use(ctx, a, connect.Options{Kind: work.OneCommand, Embedded: true}, func(ctx context.Context, s *connect.Session) error {
-		_, err := c.sweep(ctx, a, s, config.DefaultSource, sources[0].once)
+		_, err := c.sweep(ctx, a, s, config.DefaultSource, sources[0].Once)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return do(a, sources[0].settings)
+	return do(a, sources[0].Settings)
 }
 
 func (c *cli) writeBacktest(ctx context.Context, a *app.App, s config.Settings, o backtest.Options) error {

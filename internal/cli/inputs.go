@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,22 +14,18 @@ import (
 	"github.com/replenish/replenish/internal/app"
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/demand"
-	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/stages/learn"
-	"github.com/replenish/replenish/internal/table/notation"
 	"github.com/replenish/replenish/schemas"
 )
-
-// namedChannel leaves a path with an equals sign in a folder's name to be a path.
-var namedChannel = regexp.MustCompile(`^([\pL\pN_.-]{1,50})=(.+)$`)
 
 // demandFlags adds the flags that name sales.
 func demandFlags(flags *pflag.FlagSet, into *config.InputFlags) {
 	flags.Var(&value{kind: "[NAME=]FILE", set: func(text string) (err error) {
 		var channel config.Channel
-		if _, err := os.Stat(text); err != nil && namedChannel.MatchString(text) {
-			name, file, _ := strings.Cut(text, "=")
+		// A path with an equals sign in a folder's name is still a path.
+		name, file, _ := strings.Cut(text, "=")
+		if _, err := os.Stat(text); err != nil && file != "" && config.Channel(name).Valid() {
 			channel, text = config.Channel(name), file
 		}
 		if into.Demand[channel] != "" {
@@ -59,11 +54,8 @@ func termsFlags(flags *pflag.FlagSet, into *config.Flags) {
 	flags.Var(wholeDays(&into.LeadTime, 0), "lead-time", "how long an order takes, such as 14d, for items that nothing else gives one for")
 	flags.Var(wholeDays(&into.Review, 1), "review", "how long it is until the next chance to order (default 7d)")
 	flags.Var(&value{kind: "N", set: func(text string) (err error) {
-		into.ServiceLevel, err = new(notation.Numbers).Measures().Read(schemas.Chance, text)
-		if level := into.ServiceLevel.Decimal().InexactFloat64(); err != nil || level <= 0 || level >= 1 {
-			return errors.New("write a chance between 0 and 1, such as 0.95 or 95%")
-		}
-		return nil
+		into.ServiceLevel, err = app.ReadServiceLevel(text)
+		return err
 	}}, "service-level", "the chance of not running out in a review period (default 0.95)")
 }
 
@@ -78,40 +70,21 @@ func fileOrNone(text string) (string, error) {
 	return existingFile(text)
 }
 
-// prepareInputs checks a file source's sales and orders against its stock, and merges the sales, before
-// anything is remembered. A live source's stock is not known until its sweep, which does the same.
+// prepareInputs checks the sales and orders, and says how they were read.
 func (c *cli) prepareInputs(ctx context.Context, a *app.App, source *prepared, given map[config.Channel]string) error {
-	s := source.settings.With(source.once)
-	if !s.Learns() || source.survey.Export == nil {
-		return nil
-	}
-	stock := source.survey.Export.Table
-	if source.survey.Doubt.Found() {
-		stock = nil
-	}
-	catalogue, err := a.Learner.CatalogueOf(ctx, s, stock)
-	if err != nil {
+	in := app.Inputs{Given: learn.Given{Files: given}, TrustSales: source.Once.Confirm, TrustOrders: source.Once.Confirm}
+	if err := errors.Join(a.CheckInputs(ctx, &source.Prepared, in)); err != nil {
 		return err
 	}
-	orders, ordersErr := a.Learner.CheckOrders(ctx, s, catalogue, 0)
-	source.sales, err = a.Learner.Prepare(ctx, &s, given, catalogue)
-	if err = errors.Join(err, ordersErr); err != nil {
-		return err
-	}
-	source.settings.Demand, source.settings.Flags.Demand = s.Demand, s.Flags.Demand
-	var shapes []schemas.Digest
-	for _, update := range source.sales {
-		shapes = append(shapes, update.Sales.Shape)
+	for _, update := range source.Sales {
 		c.remarkOnSales(update.Sales)
 		for _, remark := range update.Remarks {
 			c.say("  %s", remark)
 		}
 	}
-	if orders != nil {
-		shapes = append(shapes, orders.Shape)
+	if orders := source.Orders; orders != nil {
 		c.remarkOnReport(orders.Report, fmt.Sprintf("%s open, %s closed", schemas.Count(len(orders.Open), "line"), schemas.Grouped(len(orders.Closed))))
 	}
-	source.settings.Flags.InputFlags = source.settings.Flags.TieInputs(shapes...)
 	return nil
 }
 
@@ -137,11 +110,8 @@ func (c *cli) remarkOnReport(report demand.Report, what string) {
 // wholeDays is a number of days, written as 14, 14d or 2w.
 func wholeDays(into *schemas.Number, least float64) pflag.Value {
 	return &value{kind: "D", set: func(text string) (err error) {
-		*into, err = new(notation.Numbers).Measures().Read(schemas.Days, text)
-		if days := into.Decimal().InexactFloat64(); err != nil || !into.Given() || days < least || days > policy.MaxDays {
-			return fmt.Errorf("write from %g to %d days, such as 14d or 2w", least, policy.MaxDays)
-		}
-		return nil
+		*into, err = app.ReadDays(text, least)
+		return err
 	}}
 }
 

@@ -47,19 +47,19 @@ func (c *cli) remarkOnMemory(all, given config.Flags, survey sweep.Survey) {
 
 // remarkOnFiles says how the files were read, so that a misreading can be seen at once.
 func (c *cli) remarkOnFiles(source prepared) {
-	if export := source.survey.Export; export != nil {
+	if export := source.Survey.Export; export != nil {
 		c.remarkOnFile(export.Table.File, export.Table.Len(), "--column")
-		limit := fmt.Sprintf("Stock over %s old is held.", source.settings.Source.MaxAge)
+		limit := fmt.Sprintf("Stock over %s old is held.", source.Settings.Source.MaxAge)
 		if export.Table.HasTime {
 			c.say("  Times come from the file. %s", limit)
 		} else {
 			c.say("  Counted %s (%s). %s", export.Stamp.AsOf.Local().Format("2006-01-02 15:04 MST"), export.Stamp.From, limit)
 		}
 	}
-	if policies := source.survey.Policies; policies != nil {
+	if policies := source.Survey.Policies; policies != nil {
 		c.remarkOnFile(policies.File, policies.Len(), "--policy-column")
 	}
-	if suppliers := source.survey.Suppliers; suppliers != nil {
+	if suppliers := source.Survey.Suppliers; suppliers != nil {
 		c.say("%s: %s.", filepath.Base(suppliers.Path), schemas.Count(len(suppliers.Rows), "supplier"))
 		c.remarkOnColumns(suppliers.File)
 		if len(suppliers.Unread) > 0 {
@@ -134,13 +134,13 @@ func someLines(lines []int) string {
 func (c *cli) remarkOnRun(ctx context.Context, a *app.App, source prepared) error {
 	result := source.result
 	if n := result.Bookmark.NoSKU; n > 0 {
-		c.say("Source %s listed %s with no SKU.", source.settings.Name, schemas.Count(n, "row"))
+		c.say("Source %s listed %s with no SKU.", source.Settings.Name, schemas.Count(n, "row"))
 	}
 	if result.Bookmark.Truncated {
-		c.say("The listing of source %s may have been cut short, so items that it omits were left alone. Raise its limit, or page it.", source.settings.Name)
+		c.say("The listing of source %s may have been cut short, so items that it omits were left alone. Raise its limit, or page it.", source.Settings.Name)
 	}
 	if result.Bookmark.Gaps {
-		c.say("A batch of source %s was terminated before it decided. Run again to be sure of its new items.", source.settings.Name)
+		c.say("A batch of source %s was terminated before it decided. Run again to be sure of its new items.", source.Settings.Name)
 	}
 	for _, remark := range result.Fit.Remarks {
 		c.say("%s", remark)
@@ -148,14 +148,14 @@ func (c *cli) remarkOnRun(ctx context.Context, a *app.App, source prepared) erro
 	if fit := result.Fit; fit.Refitted && fit.Items > 0 {
 		c.say("Forecast %s, from sales by %s up to %s.", schemas.Count(fit.Items, "item"), fit.Period, fit.Until-1)
 	}
-	if usage := result.Model; source.settings.Model != nil {
-		c.say("Model %s: %s, %s reused; %s in, %s out.", source.settings.Model.Name, schemas.Count(usage.Calls, "call"),
+	if usage := result.Model; source.Settings.Model != nil {
+		c.say("Model %s: %s, %s reused; %s in, %s out.", source.Settings.Model.Name, schemas.Count(usage.Calls, "call"),
 			schemas.Count(usage.Reused, "answer"), schemas.Count(int(usage.Tokens.Input), "token"), schemas.Grouped(int(usage.Tokens.Output)))
 	}
-	if err := c.remarkOnDemand(ctx, a, source.settings); err != nil {
+	if err := c.remarkOnDemand(ctx, a, source.Settings); err != nil {
 		return err
 	}
-	misses, err := a.Sweeps.Unmatched(ctx, source.settings.Name, source.survey)
+	misses, err := a.Sweeps.Unmatched(ctx, source.Settings.Name, source.Survey)
 	for _, miss := range misses {
 		c.say("%s %s: %s.", schemas.Count(len(miss.Names), miss.Noun), miss.Where, some(miss.Names, len(miss.Names)))
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -19,8 +18,6 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/present/terminal"
-	"github.com/replenish/replenish/internal/stages/learn"
-	"github.com/replenish/replenish/internal/sweep"
 	"github.com/replenish/replenish/internal/temporal/connect"
 	"github.com/replenish/replenish/internal/temporal/work"
 	"github.com/replenish/replenish/schemas"
@@ -121,12 +118,8 @@ func existingFile(path string) (string, error) {
 
 // prepared is a source that is ready to be swept, and then how that went.
 type prepared struct {
-	// settings are to be remembered, and once is for this run alone.
-	settings config.Settings
-	once     schemas.Once
-	survey   sweep.Survey
-	sales    []learn.Update
-	result   schemas.SweepResult
+	app.Prepared
+	result schemas.SweepResult
 }
 
 func (c *cli) runSources(ctx context.Context, o runOptions) error {
@@ -149,7 +142,7 @@ func (c *cli) runSources(ctx context.Context, o runOptions) error {
 		}
 		return c.withSession(ctx, a, func(ctx context.Context, s *connect.Session) error {
 			for i := range sources {
-				if sources[i].result, err = c.sweep(ctx, a, s, sources[i].settings.Name, sources[i].once); err != nil {
+				if sources[i].result, err = c.sweep(ctx, a, s, sources[i].Settings.Name, sources[i].Once); err != nil {
 					return err
 				}
 				if err := c.remarkOnRun(ctx, a, sources[i]); err != nil {
@@ -173,15 +166,10 @@ func (c *cli) prepareAll(ctx context.Context, a *app.App, names []schemas.Source
 			return nil, err
 		}
 	}
-	for i, source := range sources {
-		if err := a.Ledger.SaveSettings(ctx, source.settings); err != nil {
+	for i := range sources {
+		if err := a.Remember(ctx, &sources[i].Prepared); err != nil {
 			return nil, err
 		}
-		// Sales that another process has overtaken are merged again by the sweep.
-		if err := a.Learner.Commit(ctx, source.settings.Name, source.sales...); err != nil && !errors.Is(err, ledger.ErrOvertaken) {
-			return nil, err
-		}
-		sources[i].sales = nil
 	}
 	return sources, nil
 }
@@ -224,7 +212,7 @@ func (c *cli) writeRun(ctx context.Context, a *app.App, sources []prepared) erro
 	var filter ledger.Filter
 	names := make([]schemas.SourceName, len(sources))
 	for i, source := range sources {
-		names[i] = source.settings.Name
+		names[i] = source.Settings.Name
 	}
 	if len(names) == 1 {
 		filter.Source = names[0]
@@ -251,7 +239,7 @@ func verdictOnRun(ctx context.Context, a *app.App, sources []prepared, failOnHol
 	held := 0
 	for _, source := range sources {
 		if problem := source.result.Problem; problem != "" {
-			return fmt.Errorf("source %s could not be listed to its end: %s Try: replenish doctor", source.settings.Name, problem)
+			return fmt.Errorf("source %s could not be listed to its end: %s Try: replenish doctor", source.Settings.Name, problem)
 		}
 		// The ledger also has the holds of a batch that was terminated before it could report them.
 		_, count, err := a.Ledger.Progress(ctx, source.result.Bookmark.Run)

@@ -3,12 +3,18 @@ package config
 import (
 	"cmp"
 	"maps"
+	"regexp"
 
 	"github.com/replenish/replenish/schemas"
 )
 
 // Channel names one stream of sales, which has its own history. The empty Channel is the usual one.
 type Channel string
+
+var channelName = regexp.MustCompile(`^[\pL\pN_.-]{1,50}$`)
+
+// Valid reports whether a user may give a channel this name.
+func (c Channel) Valid() bool { return channelName.MatchString(string(c)) }
 
 // Input is where sales or purchase orders come from: a file, or a tool of the source's server. Sales
 // with neither were uploaded, and only their history is kept.

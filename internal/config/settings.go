@@ -39,6 +39,8 @@ type Flags struct {
 	PolicyMemory   Memory `json:"policy_memory,omitzero"`
 	// SuppliersFormat is how the export was written when the suppliers file was named.
 	SuppliersFormat FileFormat `json:"suppliers_format,omitzero"`
+	// Uploads are the files that were last given on the page.
+	Uploads []Upload `json:"uploads,omitempty"`
 }
 
 // Over lays today's flags over those a source remembers.
@@ -47,7 +49,7 @@ func (f Flags) Over(remembered Flags) Flags {
 	if f.AsOf == "" {
 		f.AsOf, f.AsOfDigest = remembered.AsOf, remembered.AsOfDigest
 	}
-	f.File = cmp.Or(f.File, remembered.File)
+	f.File, f.Uploads = cmp.Or(f.File, remembered.File), remembered.Uploads
 	f.ReorderPoint = cmp.Or(f.ReorderPoint, remembered.ReorderPoint)
 	f.MaxAge = cmp.Or(f.MaxAge, remembered.MaxAge)
 	f.PolicyFile = cmp.Or(f.PolicyFile, remembered.PolicyFile)
@@ -119,6 +121,9 @@ func (c *Config) Resolve(name schemas.SourceName, flags Flags) (Settings, error)
 	s := Settings{Name: name, Source: source, Policy: c.Policy, Model: c.Model, RetryFor: c.RetryFor, Flags: flags}
 	s.Policy.ReorderPoint = cmp.Or(flags.ReorderPoint, s.Policy.ReorderPoint)
 	s.Demand, s.Orders = flags.resolve(source)
+	if s.Orders != nil {
+		s.Orders.FileFormat = flags.formatOf(s.Orders.File, s.Orders.FileFormat)
+	}
 	s.Source.Demand, s.Source.Channels, s.Source.Orders = nil, nil, nil
 	s.Policy.LeadTimeDays, s.Policy.ReviewDays = cmp.Or(flags.LeadTime, s.Policy.LeadTimeDays), cmp.Or(flags.Review, s.Policy.ReviewDays)
 	s.Policy.ServiceLevel, s.Policy.Basis = cmp.Or(flags.ServiceLevel, s.Policy.ServiceLevel), cmp.Or(flags.Basis, s.Policy.Basis)
@@ -163,15 +168,16 @@ func (s Settings) Files() []string {
 
 // PolicyFormat is how the policy file is read: with its own columns, and otherwise as the export was.
 func (s Settings) PolicyFormat() FileFormat {
-	return FileFormat{
+	return s.Flags.formatOf(s.Policy.File, FileFormat{
 		Columns: s.Policy.Columns, Encoding: cmp.Or(s.Flags.PolicyEncoding, s.Source.Encoding), Decimal: cmp.Or(s.Flags.PolicyDecimal, s.Source.Decimal),
 		DateOrder: s.Source.DateOrder,
-	}
+	})
 }
 
 // SuppliersFormat is how the suppliers file is read, if it does not show that itself.
 func (s Settings) SuppliersFormat() FileFormat {
-	return s.Flags.SuppliersFormat.Over(s.Source.FileFormat)
+	export := s.Flags.SuppliersFormat.Over(s.Source.FileFormat)
+	return s.Flags.formatOf(s.Suppliers, FileFormat{Encoding: export.Encoding, Decimal: export.Decimal})
 }
 
 // Applicable drops remembered flags about a file once the configuration has made the source live.

@@ -17,11 +17,16 @@ const (
 
 func hasOrders(f *schemas.Facts) bool { return f.Orders != nil }
 
+// OrdersTooOld reports whether orders that are so much older than the stock cannot be used with it.
+func OrdersTooOld(by time.Duration, maxAge schemas.Duration) bool {
+	return by > max(ordersLag, maxAge.Std())
+}
+
 func ordersAgree(f *schemas.Facts) schemas.Fault {
 	switch o, s := f.Orders, f.Snapshot; {
 	case o.Problem != "":
 		return schemas.Faultf(schemas.OrdersConflict, "%s", o.Problem)
-	case s.AsOf.Sub(o.AsOf) > max(ordersLag, f.Policy.MaxAge.Std()):
+	case OrdersTooOld(s.AsOf.Sub(o.AsOf), f.Policy.MaxAge):
 		return schemas.Faultf(schemas.OrdersConflict, "The purchase orders are %s older than the stock, so deliveries since would count twice.", schemas.Spoken(s.AsOf.Sub(o.AsOf)))
 	case !s.OnOrder.Decimal().Equal(policy.Outstanding(o.Lines)):
 		return schemas.Faultf(schemas.OrdersConflict, "The stock says that %s are on order%s, and the open lines add up to %s.", s.OnOrder, onLine(s), policy.Outstanding(o.Lines))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -84,6 +85,42 @@ func change(ours, theirs float64, less, same string) string {
 		return strconv.Itoa(percent) + "% more"
 	}
 	return same
+}
+
+// Measure is one line of a comparison's scores.
+type Measure struct {
+	Name string
+	Of   func(backtest.Score) string
+}
+
+// Measures are those that a comparison has.
+func Measures(c *backtest.Comparison) []Measure {
+	measures := []Measure{
+		{"Fill rate", func(o backtest.Score) string { return Percent(o.FillRate) }},
+		{"Units short, of " + Figure(c.Demand), func(o backtest.Score) string { return Figure(o.LostUnits) }},
+		{"Average stock", func(o backtest.Score) string { return Figure(o.AverageStock) }},
+	}
+	if c.Costed > 0 {
+		measures = append(measures, Measure{"Its value", func(o backtest.Score) string { return StockValue(c, o) }})
+	}
+	return append(measures, Measure{"Order lines", func(o backtest.Score) string { return schemas.Grouped(o.Orders) }})
+}
+
+// PlayedList is the items that gained or lost most in one way.
+type PlayedList struct {
+	Title string
+	Items []backtest.ItemResult
+}
+
+// PlayedLists has the losers as well as the gainers, as far as there are any.
+func PlayedLists(c *backtest.Comparison) []PlayedList {
+	const gainers, losers = 5, 3
+	return slices.DeleteFunc([]PlayedList{
+		{"Short less often", c.ServedBetter(gainers)},
+		{"Less stock, and served as well", c.StockedLess(gainers)},
+		{"Short more often", c.ServedWorse(losers)},
+		{"More stock, and served no better", c.StockedMore(losers)},
+	}, func(l PlayedList) bool { return len(l.Items) == 0 })
 }
 
 // StockValue spells a score's, or nothing if no item has a cost.

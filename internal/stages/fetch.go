@@ -237,8 +237,8 @@ func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.
 			item.Problem = "The policy file cannot be read: " + fileErr.Error()
 		} else if suppliersErr != nil {
 			item.Problem = "The suppliers file cannot be read: " + suppliersErr.Error()
-		} else if question != "" && o.Location != "" {
-			item.Problem = "Unclear scope: " + question + "."
+		} else if question != nil && o.Location != "" {
+			item.Problem = "Unclear scope: " + question.Error() + "."
 		}
 		place, known := places[item]
 		if !known {

@@ -57,13 +57,13 @@ func ReadSuppliers(ctx context.Context, path string, export config.FileFormat) (
 
 // ParseSuppliers is ReadSuppliers for bytes that have been read.
 func ParseSuppliers(ctx context.Context, contents table.Contents, export config.FileFormat) (*Suppliers, error) {
-	s, err := parseSuppliers(ctx, contents, config.FileFormat{})
+	s, err := parseSuppliers(ctx, contents, config.FileFormat{Sheet: export.Sheet})
 	doubtful := err != nil || slices.ContainsFunc(s.Rows, func(r SupplierRow) bool { return r.Problem != "" })
 	if doubtful && export.Encoding+export.Decimal != "" {
 		if err == nil {
 			export.Encoding = ""
 		}
-		s, err = parseSuppliers(ctx, contents, config.FileFormat{Encoding: export.Encoding, Decimal: export.Decimal})
+		s, err = parseSuppliers(ctx, contents, config.FileFormat{Encoding: export.Encoding, Decimal: export.Decimal, Sheet: export.Sheet})
 	}
 	return s, table.InFile(contents.Path, err)
 }

@@ -118,8 +118,8 @@ func (p *Planner) preflight(ctx context.Context, s config.Settings, weigh func(c
 	if err := p.checkTakes(ctx, s, survey.Export); err != nil || stock == nil {
 		return survey, err
 	}
-	if question := read.ScopeQuestion(s, stock, survey.Policies); question != "" {
-		return mistake(errors.New(question))
+	if question := read.ScopeQuestion(s, stock, survey.Policies); question != nil {
+		return mistake(question)
 	}
 	if !stock.HasTime && survey.Export.Stamp.AsOf.IsZero() {
 		return mistake(fmt.Errorf("%s %w; give --as-of", name, ErrNoTime))

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/table/grid"
 	"github.com/replenish/replenish/internal/table/layout"
 	"github.com/replenish/replenish/schemas"
@@ -65,7 +66,7 @@ func findHeader(ctx context.Context, sheets []grid.Sheet, name string, matcher *
 	}
 	switch {
 	case len(tables) > 1:
-		return nil, fmt.Errorf("there is a table in each of %s; choose one with --sheet, or save it as a file of its own", sheetNames(tables))
+		return nil, whichSheet(tables, "there is a table in each of "+sheetNames(tables), "; choose one with --sheet, or save it as a file of its own")
 	case len(tables) == 1:
 		return best, nil
 	case slices.ContainsFunc(sheets, func(s grid.Sheet) bool { return s.EmptyList }) && (best == nil || best.sheet.Name == "" && !best.match.Has(layout.SKU)):
@@ -86,7 +87,15 @@ func chooseSheets(sheets []grid.Sheet, name string) ([]grid.Sheet, error) {
 			return []grid.Sheet{sheet}, nil
 		}
 	}
-	return nil, fmt.Errorf("--sheet %q is not in the file, which has %s", name, sheetNames(sheets))
+	return nil, whichSheet(sheets, fmt.Sprintf("--sheet %q is not in the file, which has %s", name, sheetNames(sheets)), "")
+}
+
+func whichSheet(sheets []grid.Sheet, doubt, advice string) error {
+	question := &config.Unsettled{Setting: config.SetSheet, Doubt: doubt, Advice: advice}
+	for _, sheet := range sheets {
+		question.Options = append(question.Options, strings.Clone(sheet.Name))
+	}
+	return question
 }
 
 // headerOf returns the first row that makes a table, or else the one most like a header.

@@ -216,9 +216,14 @@ func (r *Reader) settle() error {
 	if _, refused := errors.AsType[*layout.OtherReport](columns); refused || spelling == nil {
 		return columns
 	}
-	text := strings.ReplaceAll(spelling.Error(), "\n", ". Also, ")
 	if columns == nil {
-		return errors.New(text)
+		return oneLine{spelling}
 	}
-	return fmt.Errorf("%w\n  Also, %s", columns, text)
+	return fmt.Errorf("%w\n  Also, %w", columns, oneLine{spelling})
 }
+
+// oneLine runs joined errors together.
+type oneLine struct{ error }
+
+func (o oneLine) Error() string { return strings.ReplaceAll(o.error.Error(), "\n", ". Also, ") }
+func (o oneLine) Unwrap() error { return o.error }

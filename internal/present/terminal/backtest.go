@@ -4,12 +4,10 @@ import (
 	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/internal/stages/backtest"
-	"github.com/replenish/replenish/schemas"
 )
 
 // Backtest prints each comparison, with the items that gain and lose most.
 func (t Printer) Backtest(r *backtest.Result) error {
-	const gainers, losers = 5, 3
 	return t.write(func(s screen) {
 		s.say(0, bold, present.BacktestTitle(r))
 		for i := range r.Comparisons {
@@ -24,10 +22,9 @@ func (t Printer) Backtest(r *backtest.Result) error {
 			s.say(2, style, present.Finding(c))
 			s.say(2, plain, present.Tally(c))
 			s.say(2, faint, present.CostNote(c))
-			s.played("Short less often", c.ServedBetter(gainers))
-			s.played("Less stock, and served as well", c.StockedLess(gainers))
-			s.played("Short more often", c.ServedWorse(losers))
-			s.played("More stock, and served no better", c.StockedMore(losers))
+			for _, list := range present.PlayedLists(c) {
+				s.played(list.Title, list.Items)
+			}
 		}
 		s.gap()
 		for _, caveat := range present.Caveats(r) {
@@ -38,34 +35,20 @@ func (t Printer) Backtest(r *backtest.Result) error {
 }
 
 func (s screen) scores(c *backtest.Comparison) {
-	type measure struct {
-		name string
-		of   func(backtest.Score) string
-	}
-	measures := []measure{
-		{"Fill rate", func(o backtest.Score) string { return present.Percent(o.FillRate) }},
-		{"Units short, of " + present.Figure(c.Demand), func(o backtest.Score) string { return present.Figure(o.LostUnits) }},
-		{"Average stock", func(o backtest.Score) string { return present.Figure(o.AverageStock) }},
-	}
-	if c.Costed > 0 {
-		measures = append(measures, measure{"Its value", func(o backtest.Score) string { return present.StockValue(c, o) }})
-	}
+	type measure = present.Measure
 	columns := []*column[measure]{
-		{value: func(m measure) string { return m.name }},
-		{header: present.BaselineName(c.Against), value: func(m measure) string { return m.of(c.Baseline) }, number: true},
-		{header: "Forecast", value: func(m measure) string { return m.of(c.Forecast) }, number: true},
+		{value: func(m measure) string { return m.Name }},
+		{header: present.BaselineName(c.Against), value: func(m measure) string { return m.Of(c.Baseline) }, number: true},
+		{header: "Forecast", value: func(m measure) string { return m.Of(c.Forecast) }, number: true},
 	}
 	if m := c.Match; m != nil {
-		columns = append(columns, &column[measure]{header: "Forecast at " + string(m.ServiceLevel), value: func(o measure) string { return o.of(m.Score) }, number: true})
+		columns = append(columns, &column[measure]{header: "Forecast at " + string(m.ServiceLevel), value: func(o measure) string { return o.Of(m.Score) }, number: true})
 	}
-	grid(s, columns, append(measures, measure{"Order lines", func(o backtest.Score) string { return schemas.Grouped(o.Orders) }}), 2)
+	grid(s, columns, present.Measures(c), 2)
 }
 
 func (s screen) played(title string, items []backtest.ItemResult) {
 	type one = backtest.ItemResult
-	if len(items) == 0 {
-		return
-	}
 	pair := func(header string, expendable int, of func(backtest.Score) string) *column[one] {
 		return &column[one]{header: header, number: true, expendable: expendable, value: func(o one) string { return of(o.Baseline) + " → " + of(o.Forecast) }}
 	}

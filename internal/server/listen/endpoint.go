@@ -41,10 +41,10 @@ func (e *Endpoint) URL() string {
 }
 
 // Serve serves a handler behind the guard until ctx ends.
-func (e *Endpoint) Serve(ctx context.Context, handler http.Handler) error {
+func (e *Endpoint) Serve(ctx context.Context, handler http.Handler, takeFiles ...string) error {
 	listener := e.Listener
 	if e.tls != nil {
 		listener = tls.NewListener(listener, e.tls)
 	}
-	return Serve(ctx, listener, Protect(handler, e.token, e.loopback))
+	return Serve(ctx, listener, Protect(handler, e.token, e.loopback, takeFiles...))
 }

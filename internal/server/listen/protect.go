@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -19,9 +20,9 @@ const TokenEnv = "REPLENISH_TOKEN"
 
 // Protect refuses requests from other sites and oversized bodies. On loopback it refuses other host
 // names, which a site can point at 127.0.0.1. With a token, every path but /healthz needs it, as a
-// bearer token or as the Basic password.
-func Protect(next http.Handler, token string, loopback bool) http.Handler {
-	next = http.MaxBytesHandler(next, MaxBodyBytes)
+// bearer token or as the Basic password. The paths that take files limit their own bodies.
+func Protect(next http.Handler, token string, loopback bool, takeFiles ...string) http.Handler {
+	limited := http.MaxBytesHandler(next, MaxBodyBytes)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case loopback && !isLoopback(r.Host):
@@ -31,10 +32,12 @@ func Protect(next http.Handler, token string, loopback bool) http.Handler {
 		case token != "" && r.URL.Path != "/healthz" && !carries(r, token):
 			w.Header().Set("WWW-Authenticate", `Basic realm="replenish", charset="UTF-8"`)
 			http.Error(w, "Send the value of "+TokenEnv+" as a bearer token, or sign in with your name and that value as the password.", http.StatusUnauthorized)
+		case slices.Contains(takeFiles, r.URL.Path):
+			next.ServeHTTP(w, r)
 		case r.ContentLength > MaxBodyBytes:
 			http.Error(w, "The request's body is larger than 1 MiB.", http.StatusRequestEntityTooLarge)
 		default:
-			next.ServeHTTP(w, r)
+			limited.ServeHTTP(w, r)
 		}
 	})
 }

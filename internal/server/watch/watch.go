@@ -30,6 +30,8 @@ const (
 type Sources struct {
 	app     *app.App
 	starter *starter.Client
+	// mu is held while the watchers are brought into line.
+	mu      sync.Mutex
 	running map[schemas.SourceName]*watcher
 }
 
@@ -47,8 +49,17 @@ func (w *Sources) KeepFresh(ctx context.Context) {
 	}
 }
 
+// Aside runs a change of files that starts its own sweep, which would otherwise be taken over by one of ours.
+func (w *Sources) Aside(change func() error) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return change()
+}
+
 // Refresh starts and replaces watchers to match the settings.
 func (w *Sources) Refresh(ctx context.Context) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	names, err := w.app.SourceNames(ctx)
 	if err != nil {
 		return err

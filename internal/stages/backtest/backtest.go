@@ -25,6 +25,9 @@ const (
 	DefaultItems = 1000
 )
 
+// MaxWeeks is the most that a user may ask for.
+const MaxWeeks = 520
+
 // Options say how much to replay, and on what terms.
 type Options struct {
 	// Weeks is the most that are scored, and Items the most that are played. Zero is the default.

@@ -194,8 +194,8 @@ func (c *Catalogue) fits(name, columnFlag string, items []schemas.Item) error {
 	}
 	if stocked*2 < len(skus) && stocked*2 < len(c.skus) && (stocked == 0 || len(skus) >= fewSKUs) {
 		stranger := items[slices.IndexFunc(items, func(item schemas.Item) bool { _, ok := c.skus[item.SKU]; return !ok })]
-		return mistakef("%s has %s, and only %s of them are in the stock; %q is not. If another column has the stock's codes, give %s sku=HEADER; if the file is right, use --confirm",
-			name, schemas.Count(len(skus), "SKU"), schemas.Grouped(stocked), schemas.Clip(string(stranger.SKU), 60), columnFlag)
+		return unsettled(config.SetConfirmed, ". If another column has the stock's codes, give "+columnFlag+" sku=HEADER; if the file is right, use --confirm",
+			"%s has %s, and only %s of them are in the stock; %q is not", name, schemas.Count(len(skus), "SKU"), schemas.Grouped(stocked), schemas.Clip(string(stranger.SKU), 60))
 	}
 	delete(locations, "")
 	known, stranger := 0, ""
@@ -209,9 +209,9 @@ func (c *Catalogue) fits(name, columnFlag string, items []schemas.Item) error {
 	switch {
 	case c.locations[""] && len(c.locations) == 1:
 	case len(locations) == 0 && len(c.categories) > len(c.skus)*3/2:
-		return mistakef("%s has no locations, and the stock has several. Export it with them, or plan each SKU as a whole with --scope total", name)
+		return unsettled(config.SetScope, ". Export it with them, or plan each SKU as a whole with --scope total", "%s has no locations, and the stock has several", name)
 	case known*2 < len(locations) && known*2 < len(c.locations):
-		return mistakef("%s has %s, and only %s of them are the stock's; %q is not. Name them alike, or plan each SKU as a whole with --scope total",
+		return unsettled(config.SetScope, ". Name them alike, or plan each SKU as a whole with --scope total", "%s has %s, and only %s of them are the stock's; %q is not",
 			name, schemas.Count(len(locations), "location"), schemas.Grouped(known), schemas.Clip(stranger, 60))
 	}
 	return nil

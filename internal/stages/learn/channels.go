@@ -30,10 +30,20 @@ func ChannelWords(channel config.Channel) string {
 	return "channel " + string(channel)
 }
 
+// Given are the channels that have been given today: by their files, or already read and with no file.
+type Given struct {
+	Files    map[config.Channel]string
+	Uploaded map[config.Channel]*demand.Sales
+}
+
+func (g Given) has(channel config.Channel) bool {
+	return g.Files[channel] != "" || g.Uploaded[channel] != nil
+}
+
 // Prepare reads the sales files that have changed, and merges each into its history without storing it.
-// Given are the channels on today's command line. A remembered one whose sales they have under a new
-// name is taken out of the settings, and its history goes on under that name: else it would count twice.
-func (l *Learner) Prepare(ctx context.Context, s *config.Settings, given map[config.Channel]string, stock *Catalogue) (updates []Update, err error) {
+// A remembered channel whose sales are given under a new name is taken out of the settings, and its
+// history goes on under that name: else it would count twice.
+func (l *Learner) Prepare(ctx context.Context, s *config.Settings, given Given, stock *Catalogue) (updates []Update, err error) {
 	heads, err := l.Ledger.HistoryHeads(ctx, s.Name)
 	if err != nil {
 		return nil, err
@@ -41,10 +51,10 @@ func (l *Learner) Prepare(ctx context.Context, s *config.Settings, given map[con
 	s.Demand, s.Flags.Demand = maps.Clone(s.Demand), maps.Clone(s.Flags.Demand)
 	earlier := map[config.Channel]string{}
 	for channel, file := range s.Flags.Demand {
-		if _, today := given[channel]; today || file == config.NoValue || heads[historyName(channel)].Digest == "" {
+		if given.has(channel) || file == config.NoValue || heads[historyName(channel)].Digest == "" {
 			continue
 		}
-		if earlier[channel] = file; slices.Contains(slices.Collect(maps.Values(given)), file) { // the file is another's now
+		if earlier[channel] = file; slices.Contains(slices.Collect(maps.Values(given.Files)), file) { // the file is another's now
 			s.Demand[channel], s.Flags.Demand[channel] = config.Input{}, ""
 		}
 	}
@@ -52,7 +62,10 @@ func (l *Learner) Prepare(ctx context.Context, s *config.Settings, given map[con
 	for _, channel := range slices.Sorted(maps.Keys(s.Demand)) {
 		head := heads[historyName(channel)]
 		update, err := l.prepareFile(ctx, *s, channel, head, stock)
-		if err == nil && update.Changed && head.Digest == "" && given[channel] != "" {
+		if sales := given.Uploaded[channel]; sales != nil {
+			update, err = l.Merge(ctx, *s, channel, sales, stock)
+		}
+		if err == nil && update.Changed && head.Digest == "" && given.has(channel) {
 			if update, err = l.inherit(ctx, *s, update, earlier); update.replaces == nil {
 				added = append(added, channel)
 			}
@@ -85,7 +98,7 @@ func (l *Learner) inherit(ctx context.Context, s config.Settings, u Update, earl
 			return u, err
 		}
 		repeats := u.History.Repeats(history)
-		if !repeats && earlier[channel] != s.Demand[u.Channel].File {
+		if file := earlier[channel]; !repeats && (file == "" || file != s.Demand[u.Channel].File) {
 			continue
 		}
 		s.Confirmed = s.Confirmed && repeats
@@ -105,7 +118,7 @@ func (l *Learner) inherit(ctx context.Context, s config.Settings, u Update, earl
 func unclear(added, earlier []config.Channel) error {
 	switch {
 	case len(earlier) > 0 && slices.Contains(added, ""):
-		return mistakef("this source's sales come by channel, so say which these are, as in --demand %s=FILE. A further channel needs a name of its own", earlier[0])
+		return unsettled(config.SetChannel, ", so say which these are, as in --demand "+string(earlier[0])+"=FILE. A further channel needs a name of its own", "this source's sales come by channel")
 	case len(added) > 1 && slices.Contains(earlier, ""):
 		return mistakef("the sales so far have no channel name, and would be added to %s and %s. If one of those continues them, keep giving it as --demand FILE; if all are further channels, use --confirm",
 			added[0], added[1])

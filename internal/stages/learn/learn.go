@@ -80,3 +80,7 @@ func mistake(ctx context.Context, err error) error {
 func mistakef(format string, args ...any) error {
 	return config.InputError{Err: fmt.Errorf(format, args...)}
 }
+
+func unsettled(setting config.Setting, advice, format string, args ...any) error {
+	return config.InputError{Err: &config.Unsettled{Setting: setting, Doubt: fmt.Sprintf(format, args...), Advice: advice}}
+}

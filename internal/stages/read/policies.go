@@ -54,7 +54,7 @@ func (f *Sources) Suppliers(ctx context.Context, s config.Settings) (*stockfile.
 	opened := f.lock(s.Name)
 	defer opened.mu.Unlock()
 	format := s.SuppliersFormat()
-	return opened.suppliers.get(ctx, s.Suppliers, format.Encoding+"\n"+format.Decimal, func() (*stockfile.Suppliers, table.Version, error) {
+	return opened.suppliers.get(ctx, s.Suppliers, keyOf(format, ""), func() (*stockfile.Suppliers, table.Version, error) {
 		read, err := stockfile.ReadSuppliers(ctx, s.Suppliers, format)
 		if err != nil {
 			return nil, table.Version{}, err

@@ -15,16 +15,21 @@ import (
 
 // ScopeQuestion asks what a reorder point applies to, if the levels were not set for each location and
 // the user has not said. The stock is nil for a live source, any of whose items may have other locations.
-func ScopeQuestion(s config.Settings, stock *stockfile.Table, file *stockfile.Policies) string {
-	const advice = ", so say what a reorder point applies to: --scope location (each location) or --scope total (their sum)"
+func ScopeQuestion(s config.Settings, stock *stockfile.Table, file *stockfile.Policies) error {
+	ask := func(format, path string) error {
+		return &config.Unsettled{
+			Setting: config.SetScope, Doubt: fmt.Sprintf(format, filepath.Base(path)), Options: []string{string(config.ScopeLocation), string(config.ScopeTotal)},
+			Advice: ", so say what a reorder point applies to: --scope location (each location) or --scope total (their sum)",
+		}
+	}
 	switch {
 	case s.Policy.Scope != "":
 	case file != nil && !file.HasLocations && (stock == nil || stock.SeveralLocations):
-		return fmt.Sprintf("the stock has locations and %s has none", filepath.Base(file.Path)) + advice
+		return ask("the stock has locations and %s has none", file.Path)
 	case file == nil && stock != nil && stock.LevelsOfItem:
-		return fmt.Sprintf("%s repeats each item's one level at all its locations", filepath.Base(stock.Path)) + advice
+		return ask("%s repeats each item's one level at all its locations", stock.Path)
 	}
-	return ""
+	return nil
 }
 
 // Layers are what gives items their policies. Any of the files may be nil.

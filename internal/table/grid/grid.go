@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/replenish/replenish/internal/config"
 )
 
 // MaxColumns is the widest row that is read.
@@ -165,7 +167,7 @@ func decode(data, name string) (string, error) {
 	}
 	text, _, err := transform.String(decoding, data)
 	if err != nil {
-		return "", fmt.Errorf("the text cannot be decoded (%w); name its encoding with --encoding", err)
+		return "", &config.Unsettled{Setting: config.SetEncoding, Doubt: fmt.Sprintf("the text cannot be decoded (%v)", err), Advice: "; name its encoding with --encoding"}
 	}
 	return tidy(text, 1)
 }
@@ -173,7 +175,7 @@ func decode(data, name string) (string, error) {
 // tidy checks decoded text, which starts on the given line, and gives it one kind of line end.
 func tidy(text string, firstLine int) (string, error) {
 	if firstLine == 1 && strings.Contains(text[:min(len(text), 8)], "\x00") {
-		return "", errors.New("line 1 is not UTF-8 text; name the file's encoding, as in --encoding utf-16le, or save it as CSV UTF-8")
+		return "", notUTF8(1, "utf-16le")
 	}
 	if strings.Contains(text, "\r") {
 		text = strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(text, "\r\r\n", "\n"), "\r\n", "\n"), "\r", "\n")
@@ -188,7 +190,14 @@ func tidy(text string, firstLine int) (string, error) {
 			break
 		}
 	}
-	return "", fmt.Errorf("line %d is not UTF-8 text; name the file's encoding, as in --encoding windows-1252, or save it as CSV UTF-8", number)
+	return "", notUTF8(number, "windows-1252")
+}
+
+func notUTF8(line int, likely string) error {
+	return &config.Unsettled{
+		Setting: config.SetEncoding, Doubt: fmt.Sprintf("line %d is not UTF-8 text", line),
+		Advice: "; name the file's encoding, as in --encoding " + likely + ", or save it as CSV UTF-8",
+	}
 }
 
 func tooWide(line int) error {

@@ -141,6 +141,9 @@ type Purpose struct {
 	statuses func() Words
 }
 
+// Fields are those that a user may name a column for.
+func (p Purpose) Fields() []Field { return slices.Clone(p.fields) }
+
 // The purposes.
 var (
 	Stock = Purpose{

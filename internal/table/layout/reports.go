@@ -64,10 +64,19 @@ func (r *OtherReport) Error() string {
 		return fmt.Sprintf("this looks like %s. %s", r.Looks, r.advice)
 	}
 	text := fmt.Sprintf("this looks like %s, not %s: it has %s. %s", r.Looks, r.wanted, quoted(r.Signs), r.advice)
-	if r.Quantity == "" || len(r.Signs) > fewSigns {
+	anyway := r.Anyway()
+	if anyway.Columns == nil {
 		return text
 	}
-	return fmt.Sprintf("%s. Only if %s is %s after all, add %s", text, quote(r.Quantity), r.counted, spell(r.flag, config.Columns{config.IgnoreField: r.Signs}))
+	return fmt.Sprintf("%s. Only %s, add %s", text, anyway.Meaning, spell(r.flag, anyway.Columns))
+}
+
+// Anyway is the answer that reads the file after all. It is zero if there is none.
+func (r *OtherReport) Anyway() Choice {
+	if r.Signs == nil || r.Quantity == "" || len(r.Signs) > fewSigns {
+		return Choice{}
+	}
+	return use(fmt.Sprintf("if %s is %s after all", quote(r.Quantity), r.counted), config.IgnoreField, r.Signs...)
 }
 
 // unsure reports whether the file's quantity is one that another report could have too.

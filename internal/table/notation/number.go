@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -77,19 +78,19 @@ func (n *Numbers) Survey(text string, line int) {
 // Settle picks the decimal mark. A few values with the other mark are then unreadable, unless they
 // leave another value in doubt.
 func (n *Numbers) Settle() error {
-	const advice = "say which is the decimal mark with --decimal . or --decimal ,"
+	const advice = "; say which is the decimal mark with --decimal . or --decimal ,"
 	mixed := n.point.count > 0 && n.comma.count > 0
 	switch {
 	case n.mark != 0:
 		return n.checkStated()
 	case mixed && (n.either.count > 0 || n.point.count == n.comma.count):
-		return fmt.Errorf("%s and %s are written in different ways; %s", n.point, n.comma, advice)
+		return unsettled(config.SetDecimal, advice, "%s and %s are written in different ways", n.point, n.comma)
 	case n.comma.count > n.point.count:
 		n.mark = Comma
 	case n.point.count == 0 && n.either.count > 0:
 		asPoint, _ := Point.Read(n.either.text)
 		asComma, _ := Comma.Read(n.either.text)
-		return fmt.Errorf("%s could be %s or %s; %s", n.either, asPoint, asComma, advice)
+		return unsettled(config.SetDecimal, advice, "%s could be %s or %s", n.either, asPoint, asComma)
 	default:
 		n.mark = Point
 	}
@@ -106,7 +107,12 @@ func (n *Numbers) checkStated() error {
 	if with.count > 0 || against.count == 0 || n.either.count == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s does not fit --decimal %c and so leaves %s in doubt; correct it, or give --decimal %c", against, n.mark, n.either, n.mark.other())
+	advice := fmt.Sprintf("; correct it, or give --decimal %c", n.mark.other())
+	return unsettled(config.SetDecimal, advice, "%s does not fit --decimal %c and so leaves %s in doubt", against, n.mark, n.either)
+}
+
+func unsettled(setting config.Setting, advice, format string, args ...any) error {
+	return &config.Unsettled{Setting: setting, Doubt: fmt.Sprintf(format, args...), Advice: advice}
 }
 
 func (m Mark) other() Mark { return Point + Comma - m }

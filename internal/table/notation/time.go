@@ -9,6 +9,7 @@ import (
 	"time"
 	_ "time/tzdata" // --time-zone must work on machines that have no zone database
 
+	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/schemas"
 )
 
@@ -70,21 +71,21 @@ func (t *Times) Survey(text string, line int) {
 
 // Settle picks the order of day and month, and asks for all that it cannot tell at once.
 func (t *Times) Settle() error {
-	const advice = "say which comes first, day or month, with --date-order dmy or --date-order mdy"
+	const advice = "; say which comes first, day or month, with --date-order dmy or --date-order mdy"
 	var order, zone error
 	switch {
 	case t.order != "":
 	case t.dmy.count > 0 && t.mdy.count > 0:
-		order = fmt.Errorf("%s and %s are written in different orders; %s", t.dmy, t.mdy, advice)
+		order = unsettled(config.SetDateOrder, advice, "%s and %s are written in different orders", t.dmy, t.mdy)
 	case t.mdy.count > 0:
 		t.order = monthFirst
 	case t.dmy.count == 0 && t.either.count > 0:
-		order = fmt.Errorf("%s could be either of two dates; %s", t.either, advice)
+		order = unsettled(config.SetDateOrder, advice, "%s could be either of two dates", t.either)
 	default:
 		t.order = dayFirst
 	}
 	if t.zone == nil && t.zoneless.count > 0 {
-		zone = fmt.Errorf("%s has no time zone; name it, as in --time-zone Europe/Berlin or --time-zone UTC", t.zoneless)
+		zone = unsettled(config.SetTimeZone, "; name it, as in --time-zone Europe/Berlin or --time-zone UTC", "%s has no time zone", t.zoneless)
 	}
 	return errors.Join(order, zone)
 }

@@ -52,13 +52,16 @@ func At(t testing.TB, address string) *Desk {
 	require.NoError(t, err)
 	now := func() time.Time { return Start.Add(time.Duration(d.elapsed.Load())) }
 	d.app = app.Assemble(d.Config, l, now)
-	d.Worklist = d.app.Worklist
+	d.Worklist, d.app.Dir = d.app.Worklist, filepath.Join(d.dir, "data")
 	t.Cleanup(func() {
 		require.NoError(t, d.app.Sources.Close())
 		require.NoError(t, l.Close())
 	})
 	return d
 }
+
+// App is the work behind the desk.
+func (d *Desk) App() *app.App { return d.app }
 
 // Wait moves the clock on.
 func (d *Desk) Wait(duration time.Duration) { d.elapsed.Add(int64(duration)) }
