@@ -54,12 +54,18 @@ func (s *Server) Serve(ctx context.Context, ready func()) error {
 		return err
 	}
 
+	inbox, err := s.openInbox(ctx, client, watching)
+	if err != nil {
+		return err
+	}
+	defer inbox.Close()
+
 	routes, notify := s.routes(), (&merger{send: client.Notify}).notify
 	x := exchange.New(s.App.Worklist, s.App.Config, s.App.Log)
 	api.Register(routes, x, notify)
 	routes.Handle("/mcp", decisionmcp.NewServer(version.String(), x).Handler())
 	routes.Handle("/", web.New(web.Options{
-		Worklist: s.App.Worklist, Config: s.App.Config, Links: s.Links, Who: "the web page", Log: s.App.Log,
+		Worklist: s.App.Worklist, Config: s.App.Config, Links: s.Links, Who: "the web page", Log: s.App.Log, Inbox: inbox,
 		Notify:  notify,
 		Confirm: func(ctx context.Context, source schemas.SourceName) error { return confirm(ctx, client, source) },
 	}))
@@ -68,7 +74,7 @@ func (s *Server) Serve(ctx context.Context, ready func()) error {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return s.Endpoint.Serve(ctx, routes) })
+	group.Go(func() error { return s.Endpoint.Serve(ctx, routes, web.UploadPath) })
 	group.Go(func() error { watching.KeepFresh(ctx); return nil })
 	group.Go(func() error { s.followTemporal(ctx); return nil })
 	group.Go(func() error { s.logTakes(ctx, lastMark); return nil })

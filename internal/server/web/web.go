@@ -13,6 +13,7 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/present"
+	"github.com/replenish/replenish/internal/server/upload"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -26,6 +27,8 @@ type Options struct {
 	Notify func(context.Context, schemas.SourceName, []schemas.Item) error
 	// Confirm starts a run that believes the source, and returns when that ends or the context does.
 	Confirm func(context.Context, schemas.SourceName) error
+	// Inbox takes uploads. Without one, the page has only the lists.
+	Inbox *upload.Inbox
 	// Who signs takes and snoozes, unless the browser signed in with a name.
 	Who string
 	Log *slog.Logger
@@ -96,6 +99,7 @@ func New(o Options) http.Handler {
 	mux.Handle("POST /check", s.action(s.checkAgain))
 	mux.Handle("POST /confirm", s.action(s.confirm))
 	mux.Handle("GET /static/{file}", http.FileServerFS(files))
+	routes := s.withUploads(mux)
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", contentPolicy)
@@ -103,6 +107,6 @@ func New(o Options) http.Handler {
 		w.Header().Set("Referrer-Policy", "same-origin")
 		// The back button must not show a list from before a take.
 		w.Header().Set("Cache-Control", "no-store")
-		mux.ServeHTTP(w, r)
+		routes.ServeHTTP(w, r)
 	})
 }
