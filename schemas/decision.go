@@ -69,6 +69,8 @@ type Policy struct {
 	Successor SKU `json:"successor,omitempty"`
 	// Terms come from a suppliers file.
 	Terms SupplierTerms `json:"supplier_terms,omitzero"`
+	// Change is a planner's, and has been laid over the other levels.
+	Change LevelChange `json:"change,omitzero"`
 	// Problem is set when the item's row in the policy file cannot be relied on.
 	Problem string `json:"problem,omitempty"`
 }

@@ -22,11 +22,13 @@ const (
 	SaidNot   MarkKind = "not_shown"
 	Snooze    MarkKind = "snooze"
 	Forget    MarkKind = "forget"
+	Levelled  MarkKind = "level"
 	Undid     MarkKind = "undo"
 	Woke      MarkKind = "wake"
 )
 
-// Mark is something a planner did about an item. Only a snooze stays open, and an item has at most one.
+// Mark is something a planner did about an item. Only a snooze and a change of levels stay open,
+// and an item has at most one of each.
 type Mark struct {
 	ID       MarkID             `json:"-"`
 	Item     ItemID             `json:"-"`
@@ -43,20 +45,22 @@ type Mark struct {
 	MadeAt    time.Time `json:"made_at"`
 	ClosedAt  time.Time `json:"closed_at,omitzero"`
 	ClosedWhy string    `json:"closed_why,omitempty"`
+	// Levels are what a Levelled mark sets. With none, it goes back to the files'.
+	Levels schemas.OwnLevels `json:"levels,omitzero"`
 }
 
-const markColumns = `id, item, kind, decision, take, quantity, due, ref, who, why, made_at, closed_at, closed_why`
+const markColumns = `id, item, kind, decision, take, quantity, due, ref, who, why, made_at, closed_at, closed_why, levels`
 
 func (m *Mark) appendValues(args []any) []any {
 	return append(args, int64(m.ID), int64(m.Item), string(m.Kind), int64(m.Decision), int64(m.Take), string(m.Quantity),
-		nanos(m.Due), m.Ref, m.Who, m.Why, nanos(m.MadeAt), nanos(m.ClosedAt), m.ClosedWhy)
+		nanos(m.Due), m.Ref, m.Who, m.Why, nanos(m.MadeAt), nanos(m.ClosedAt), m.ClosedWhy, storedLevels(m.Levels).text())
 }
 
 func (m *Mark) targets() []any {
 	return []any{
 		(*whole)(&m.ID), (*whole)(&m.Item), (*text)(&m.Kind), (*whole)(&m.Decision), (*whole)(&m.Take), (*text)(&m.Quantity),
 		(*moment)(&m.Due), (*text)(&m.Ref), (*text)(&m.Who), (*text)(&m.Why), (*moment)(&m.MadeAt),
-		(*moment)(&m.ClosedAt), (*text)(&m.ClosedWhy),
+		(*moment)(&m.ClosedAt), (*text)(&m.ClosedWhy), (*storedLevels)(&m.Levels),
 	}
 }
 

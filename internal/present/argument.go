@@ -26,7 +26,7 @@ func (x *Explanation) Argument(zone *time.Location) []Point {
 	d := x.Decision
 	points := []Point{
 		stockPoint(d, x.Now, zone), positionPoint(d), replacesPoint(d), linesPoint(d), salesPoint(d), promotionsPoint(d), leadPoint(d),
-		policyPoint(d), supplierPoint(d), rulePoint(d), recommendationPoint(d), evidencePoint(d),
+		policyPoint(d), changePoint(d, zone), supplierPoint(d), rulePoint(d), recommendationPoint(d), evidencePoint(d),
 	}
 	for i := range points {
 		points[i].Lines = slices.DeleteFunc(points[i].Lines, func(line string) bool { return line == "" })
@@ -38,7 +38,7 @@ var timeOrigins = map[schemas.TimeOrigin]string{
 	schemas.TimeFromSource: "That time is the record's own.",
 	schemas.TimeFromRead:   "That is when the live system was read.",
 	schemas.TimeFromSaved:  "That is when the file was saved.",
-	schemas.TimeFromUser:   "That time was stated with --as-of.",
+	schemas.TimeFromUser:   "That time was stated, with --as-of or on the page.",
 }
 
 func stockPoint(d *schemas.Decision, now time.Time, zone *time.Location) Point {

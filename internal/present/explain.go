@@ -137,6 +137,8 @@ func Deed(m ledger.Mark, zone *time.Location) string {
 		what = "said that the stock does not show " + m.Take.String() + " yet"
 	case ledger.Undid:
 		what = "undid the last change" + phrase.If(m.Take != 0, " to "+m.Take.String())
+	case ledger.Levelled:
+		what = cmp.Or(phrase.Label("set ", LevelWords(m.Levels, schemas.OwnLevels{})), "went back to the files' levels")
 	case ledger.Snooze:
 		what = "snoozed it until " + When(m.Due, zone)
 	default:

@@ -82,6 +82,8 @@ func leadPoint(d *schemas.Decision) Point {
 	switch own := d.Policy.LeadTimeDays; {
 	case t.Learned:
 		from = "learned from " + schemas.Count(t.Supply.Lines, "past order line")
+	case d.Policy.Change.Set.LeadTimeDays.Given():
+		from = "from a planner's change"
 	case own.Given() && d.Snapshot != nil && own == d.Snapshot.LeadTimeDays:
 		from = "from the stock row"
 	case own.Given() && own == d.Policy.Terms.LeadDays:

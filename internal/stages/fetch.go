@@ -228,11 +228,15 @@ func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.
 		settings.Policy.LeadTimeDays = "" // the join applies the default, after what closed lines show
 	}
 	layers := &read.Layers{Settings: settings, Suppliers: suppliers, Policies: file, Stock: stock, Now: learn.Local(p.Now(), settings)}
+	changes, err := p.LevelChanges(ctx, settings.Name)
+	if err != nil {
+		return nil, err
+	}
 	question := read.ScopeQuestion(f.Settings, stock, file)
 	places := map[schemas.Policy]int{}
 	f.PolicyOf = make([]int, len(f.Observations))
 	for i, o := range f.Observations {
-		item := layers.PolicyFor(o)
+		item := layers.PolicyWith(o, changes[o.Item])
 		if fileErr != nil {
 			item.Problem = "The policy file cannot be read: " + fileErr.Error()
 		} else if suppliersErr != nil {

@@ -8,7 +8,7 @@ import (
 )
 
 // levelled says why a decision's policy does not follow from its stock and the retained defaults and files.
-// A pass that retained none has only its records' word for them.
+// A pass that retained none has only its records' word for them. A planner's change is in the record itself.
 func (a *passAudit) levelled(d *schemas.Decision) error {
 	if a.layersErr != nil {
 		return fmt.Errorf("its levels cannot be derived again: %w", a.layersErr)
@@ -17,7 +17,7 @@ func (a *passAudit) levelled(d *schemas.Decision) error {
 	if a.layers == nil || d.Policy.Problem != "" {
 		return nil
 	}
-	again := a.layers.PolicyFor(source.Observation{Item: d.Item, Snapshot: d.Given()})
+	again := a.layers.PolicyWith(source.Observation{Item: d.Item, Snapshot: d.Given()}, d.Policy.Change)
 	if again.Problem = ""; again.Terms.SetsReview {
 		again.ReviewDays = d.Policy.ReviewDays // it counts from the day, in the time zone of the machine that decided
 	}

@@ -23,6 +23,8 @@ type Review struct {
 	Questions []Question
 	Problems  []string
 	Warnings  []string
+	// Changed counts the items whose levels were set on the page, which no file replaces.
+	Changed int
 	// Removed are the kinds that the source will stop using.
 	Removed   []config.FileKind
 	Terms     []Term

@@ -20,6 +20,10 @@ func (r *reviewer) warn(ctx context.Context) error {
 	p, now := &r.prepared, r.App.Worklist.Now()
 	s, export := p.Settings, p.Survey.Export
 	layers := read.Layers{Settings: s, Suppliers: p.Survey.Suppliers, Policies: p.Survey.Policies, Now: learn.Local(now, s)}
+	changes, err := r.App.Learner.LevelChanges(ctx, r.Source)
+	if err != nil {
+		return err
+	}
 	var newest time.Time
 	var unlevelled, untimed, matched int
 	for i := range export.Table.Len() {
@@ -27,7 +31,7 @@ func (r *reviewer) warn(ctx context.Context) error {
 		if at := cmp.Or(row.AsOf, export.Stamp.AsOf); at.After(newest) {
 			newest = at
 		}
-		policy := layers.PolicyFor(source.Observation{Item: row.Item, Snapshot: &row})
+		policy := layers.PolicyWith(source.Observation{Item: row.Item, Snapshot: &row}, changes[row.Item])
 		if policy.Origin.File != "" {
 			matched++
 		}
@@ -69,6 +73,9 @@ func (r *reviewer) warn(ctx context.Context) error {
 		}
 	}
 	r.warnOfOwnFiles()
+	if r.Changed = len(changes); r.Changed > 0 && r.report(config.LevelsFile) != nil {
+		r.unusual = true
+	}
 	return ctx.Err()
 }
 

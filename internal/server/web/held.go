@@ -28,8 +28,9 @@ type heldGroup struct {
 	Examples []*ledger.Standing
 	Release  string
 	// Doubt is set for the holds that a planner can release by vouching for the source.
-	Doubt string
-	Files []awaitedFile
+	Doubt  string
+	Files  []awaitedFile
+	Remedy *remedy
 }
 
 func (s *server) held(w http.ResponseWriter, r *http.Request) error {
@@ -57,6 +58,7 @@ func (s *server) held(w http.ResponseWriter, r *http.Request) error {
 			if group := &v.Groups[i]; group.Source == source.Source {
 				group.Doubt = phrase.If(group.Reason == schemas.SourceSuspect, source.Doubt)
 				group.Files = s.awaited(r.Context(), group.Source, group.Reason)
+				group.Remedy = s.remedyFor(r.Context(), group.Source, group.Reason)
 			}
 		}
 	}

@@ -31,6 +31,8 @@ type itemView struct {
 	// Link is the address of the item's current decision.
 	Link     string
 	Retained []retained
+	Levels   *levelsForm
+	Remedy   *remedy
 }
 
 // retained is a record, and the replies that it was read from.
@@ -76,6 +78,7 @@ func (s *server) item(w http.ResponseWriter, r *http.Request) error {
 	if v.frame, err = s.frame(r, "", e.String()); err != nil {
 		return err
 	}
+	v.Levels, v.Remedy = s.levelsForm(r, x, v.Notice), s.remedyFor(ctx, e.Source, x.Decision.Reason)
 	return s.render(w, http.StatusOK, "item.html", v)
 }
 

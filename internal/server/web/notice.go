@@ -3,6 +3,7 @@ package web
 import (
 	"crypto/rand"
 	"errors"
+	"net/url"
 	"slices"
 	"sync"
 	"time"
@@ -26,6 +27,7 @@ type notice struct {
 	// acted and questioned name rows and takes as the form did.
 	acted, questioned []string
 	draft             draft
+	levels            url.Values
 	key               string
 }
 

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"net/http"
 	"path/filepath"
@@ -127,4 +129,24 @@ func (s *server) uploadReview(w http.ResponseWriter, r *http.Request) error {
 	}
 	v.Review = review
 	return s.render(w, http.StatusOK, "upload review", v)
+}
+
+// remedies say what releases a hold, to a planner who uploads and has no flags.
+var remedies = map[schemas.Reason]string{
+	schemas.EvidenceStale: "A newer export, or a longer limit in the settings.",
+	schemas.NoPolicy:      "A reorder point: in the stock file, in a levels file, in the settings or on the item's own page. Or sales to forecast from.",
+	schemas.NoLeadTime:    "A lead time: in the settings, in the stock, levels or suppliers file, on the item's own page, or from received purchase orders.",
+}
+
+// remedy is the way out of a hold, for a source that is uploaded.
+type remedy struct{ Words, Link string }
+
+// remedyFor returns nil unless the reason is a hold and the source's stock is uploaded.
+func (s *server) remedyFor(ctx context.Context, source schemas.SourceName, reason schemas.Reason) *remedy {
+	settings, err := s.Worklist.Ledger.Settings(ctx, source)
+	uploaded := slices.ContainsFunc(settings.Flags.Uploads, func(u config.Upload) bool { return u.Kind == config.StockFile && u.Path == settings.Source.File })
+	if err != nil || !uploaded || reason.Outcome() != schemas.Hold {
+		return nil
+	}
+	return &remedy{cmp.Or(remedies[reason], reworded(reason.Meaning().Release)), address(UploadPath, nil, "source", string(source))}
 }

@@ -97,6 +97,8 @@ func New(o Options) http.Handler {
 	mux.Handle("POST /snooze/cancel", s.action(s.cancelSnooze))
 	mux.Handle("POST /forget", s.action(s.forget))
 	mux.Handle("POST /check", s.action(s.checkAgain))
+	mux.Handle("GET /levels", s.page(s.changedLevels))
+	mux.Handle("POST /levels", s.action(s.setLevels))
 	mux.Handle("POST /confirm", s.action(s.confirm))
 	mux.Handle("GET /static/{file}", http.FileServerFS(files))
 	routes := s.withUploads(mux)

@@ -44,6 +44,10 @@ type Layers struct {
 
 // PolicyFor layers the defaults, the supplier's terms, the stock row and the policy file.
 func (l *Layers) PolicyFor(o source.Observation) schemas.Policy {
+	return l.layered(o, schemas.Levels{})
+}
+
+func (l *Layers) layered(o source.Observation, last schemas.Levels) schemas.Policy {
 	s := &l.Settings
 	item := schemas.Policy{
 		Levels: s.Policy.Levels, RuleVersion: policy.RuleVersion, NegativeStock: s.Policy.NegativeStock,
@@ -64,6 +68,9 @@ func (l *Layers) PolicyFor(o source.Observation) schemas.Policy {
 	}
 	if l.Policies != nil {
 		l.fromFile(&item, &own, o.Item)
+	}
+	if last != (schemas.Levels{}) {
+		own = policy.Override(own, last)
 	}
 	if own != (schemas.Levels{}) {
 		item.Levels = policy.Override(item.Levels, own)
