@@ -38,7 +38,7 @@ var timeOrigins = map[schemas.TimeOrigin]string{
 	schemas.TimeFromSource: "That time is the record's own.",
 	schemas.TimeFromRead:   "That is when the live system was read.",
 	schemas.TimeFromSaved:  "That is when the file was saved.",
-	schemas.TimeFromUser:   "That time was stated, with --as-of or on the page.",
+	schemas.TimeFromUser:   "That time was stated with --as-of, or on the page.",
 }
 
 func stockPoint(d *schemas.Decision, now time.Time, zone *time.Location) Point {

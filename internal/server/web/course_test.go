@@ -29,7 +29,7 @@ func TestAForecastItemHasItsChartsAndNoReorderPoint(t *testing.T) {
 	assert.Contains(t, page, "Out of stock from 1")
 	assert.NotContains(t, page, "<b>PO")
 	assert.Contains(t, words, "You sell about")
-	assert.NotContains(t, strings.ToLower(words), "reorder point")
+	assert.Equal(t, 1, strings.Count(strings.ToLower(words), "reorder point"), "only the form that could set one")
 	assert.Regexp(t, `80 20 on hand, 60 on order, lasts \d days?`, s.read("/open"))
 	for _, sku := range []string{"TEA", "NEW", "NEVER"} {
 		assert.NotRegexp(t, `NaN|Inf|ZgotmplZ|="-[\d.]+%`, s.html(s.link("/items", `/item\?[^"]*`+sku)), sku)
