@@ -49,7 +49,7 @@ linters:
           files:
             - "**/internal/{app,config,demand,forecast,gate,ledger,policy,present,recommend}/**"
             - "**/internal/{source,stages,stockfile,sweep,table,worklist}/**"
-            - "**/internal/server/{api,decisionmcp,exchange,listen,mcptool,stockmcp,web}/**"
+            - "**/internal/server/{api,decisionmcp,exchange,listen,mcptool,stockmcp,upload,web}/**"
             - "**/schemas/**"
             - "!$test"
           deny: [{pkg: go.temporal.io, desc: this layer runs without Temporal}]
