@@ -55,7 +55,7 @@ func TestUploadsAreGuardedKeepNoSalesAndOutliveTheServer(t *testing.T) {
 	const token, customer = "a long random secret", "Zebedee Quux"
 	folder, temporary := harness.NewFolder(t), t.TempDir()
 	folder.Env = append(folder.Env, "REPLENISH_TOKEN="+token, "TMPDIR="+temporary)
-	uploads := filepath.Join(folder.Dir, ".replenish", "uploads")
+	uploads := filepath.Join(folder.Path, ".replenish", "uploads")
 	served := folder.Serve()
 	send := func(headers []string, pairs ...string) (int, string) {
 		body, kind := multipartOf(t, pairs...)
@@ -90,7 +90,7 @@ func TestUploadsAreGuardedKeepNoSalesAndOutliveTheServer(t *testing.T) {
 	draft := regexp.MustCompile(`name="draft" value="(\w+)"`).FindStringSubmatch(page)
 	require.NotNil(t, draft, page)
 	assert.NotContains(t, page, customer)
-	assert.Empty(t, append(filesUnder(folder.Dir, customer), filesUnder(temporary, customer)...))
+	assert.Empty(t, append(filesUnder(folder.Path, customer), filesUnder(temporary, customer)...))
 	send(signed, "draft", draft[1], "stock.counted", "saved", "use", "1")
 	served.Until("BOLT was decided", func() bool { return len(folder.Decisions("list", "--open")) == 1 })
 
@@ -106,5 +106,5 @@ func TestUploadsAreGuardedKeepNoSalesAndOutliveTheServer(t *testing.T) {
 
 	assert.EqualValues(t, "7", folder.Decisions("run")[0].Quantity)
 	assert.Contains(t, folder.OK("verify"), "no difference")
-	assert.Empty(t, append(filesUnder(folder.Dir, customer), filesUnder(temporary, customer)...))
+	assert.Empty(t, append(filesUnder(folder.Path, customer), filesUnder(temporary, customer)...))
 }
