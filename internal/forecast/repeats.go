@@ -1,10 +1,6 @@
 package forecast
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/floats"
-)
+import "math"
 
 // A residue is how far a pool's sales were from what is expected of it so far, as a share of that.
 // It has two bands, which repeat to different degrees: the slow swell, and single steps' peaks.
@@ -47,8 +43,10 @@ func (r *residue) split(sold *[maxSteps]float64) {
 func (r *residue) smooth(values *[maxSteps]float64) (near [maxSteps]float64) {
 	n, reach := len(r.phases), r.reach()
 	for apart := 1 - reach; apart < reach; apart++ {
-		from, to := max(0, -apart), min(n, n-apart)
-		floats.AddScaled(near[from:to], float64(reach-max(apart, -apart)), values[from+apart:to+apart])
+		from, to, k := max(0, -apart), min(n, n-apart), float64(reach-max(apart, -apart))
+		for t, value := range values[from+apart : to+apart] { // gonum would move both arrays to the heap
+			near[from+t] += k * value
+		}
 	}
 	return near
 }
