@@ -137,7 +137,7 @@ func (s *Standing) nextByClock(now time.Time) int64 {
 	if s.Announced.snoozedUntil.After(now) {
 		return nanos(s.Announced.snoozedUntil)
 	}
-	for _, span := range s.outlook {
+	for _, span := range s.outlook.spans() {
 		if span.Until > nanos(now) && span.Until != nanos(Never) {
 			return span.Until
 		}

@@ -140,7 +140,7 @@ func (s *Shown) Inherit(d *schemas.Decision, earlier *Shown) {
 func (s *Standing) Copy(d *schemas.Decision) {
 	shown := ShownOf(d, StepOf(d, 0))
 	shown.Inherit(d, &s.Shown)
-	s.Shown, s.outlook, s.RunsOut = shown, nil, 0
+	s.Shown, s.outlook, s.RunsOut = shown, "", 0
 	s.read(d)
 }
 
@@ -178,7 +178,7 @@ func (s *Standing) appendValues(args []any) []any {
 		string(s.Holder), nanos(s.HeldSince),
 		int64(s.Last.Decision), nanos(s.Last.AsOf), string(s.Last.OnHand), string(s.Last.OnOrder), string(s.Last.Committed), string(s.Last.Position),
 		storedLocations(s.Last.Locations).text(), s.Absent,
-		string(s.Carried), string(s.Owed), int64(s.MaxAge), int64(s.LastTake), s.outlook.String(),
+		string(s.Carried), string(s.Owed), int64(s.MaxAge), int64(s.LastTake), string(s.outlook),
 		s.Category, int64(s.StockOut), int64(s.ChaseFrom), nanos(s.TakenAt), s.Buying.text(), s.surplusText(), int64(s.RunsOut))
 	return append(s.Announced.appendValues(args), s.openFrom(), s.folded(), s.room())
 }
@@ -243,9 +243,12 @@ func (tx *Tx) SaveStandings(ctx context.Context, standings []Standing, now time.
 
 // Standings returns those of the items that the ledger knows, dropped ones included.
 func (r reader) Standings(ctx context.Context, source schemas.SourceName, items []schemas.Item) (map[schemas.Item]*Standing, error) {
+	var s Standing
+	targets := append(s.targets(), (*whole)(&s.revision))
 	found, err := forItems(ctx, r, func(row scanner) (*Standing, error) {
-		s := &Standing{}
-		return s, row.Scan(append(s.targets(), (*whole)(&s.revision))...)
+		s = Standing{}
+		err := row.Scan(targets...)
+		return new(s), err
 	}, `SELECT `+prefixed("i", standingColumns)+`, i.revision FROM %s AS v CROSS JOIN items i
 		WHERE i.sku = v.column1 AND i.location = v.column2 AND i.source = ?`, source, items)
 	standings := make(map[schemas.Item]*Standing, len(found))

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"math/bits"
-	"reflect"
 )
 
 // Most of a repeat run's items change only in when they were read. Writing just those columns takes
@@ -21,7 +20,7 @@ func (s *Standing) onlyMoved(was *Standing) bool {
 	moved.Decision, moved.ReadOrder, moved.Run, moved.AsOf, moved.DecidedAt = s.Decision, s.ReadOrder, s.Run, s.AsOf, s.DecidedAt
 	moved.EvidenceID, moved.NewestSeen, moved.Last.Decision, moved.Last.AsOf = s.EvidenceID, s.NewestSeen, s.Last.Decision, s.Last.AsOf
 	moved.Detail, moved.Holder, moved.tier, moved.revision = s.Detail, s.Holder, s.tier, s.revision
-	return !was.Misfiled() && reflect.DeepEqual(&moved, s)
+	return !was.Misfiled() && moved == *s
 }
 
 // room pads a row to the size that it will have once its rising numbers are at their longest. SQLite

@@ -11,8 +11,8 @@ import (
 
 // outlook is what an item's takes leave to order until each of them closes. A take can close with
 // no new reading, so this is worked out ahead, and a list is then right by the clock alone.
-// After its last span, no take counts.
-type outlook []span
+// It is a JSON array of spans, after the last of which no take counts.
+type outlook string
 
 type span struct {
 	Until   int64          `json:"until"`
@@ -21,7 +21,7 @@ type span struct {
 
 // Cover sets what the item's open takes leave to order of its current decision.
 func (s *Standing) Cover(current *schemas.Decision, open []Take) {
-	s.outlook, s.RunsOut = nil, 0
+	s.outlook, s.RunsOut = "", 0
 	counted := slices.DeleteFunc(slices.Clone(open), func(t Take) bool { return t.Unconfirmed })
 	slices.SortStableFunc(counted, func(a, b Take) int { return a.ClosesAt.Compare(b.ClosesAt) })
 	var ordered schemas.Date
@@ -38,20 +38,22 @@ func (s *Standing) Cover(current *schemas.Decision, open []Take) {
 	if current.Outcome != schemas.Accept {
 		return
 	}
+	var spans []span
 	for i, take := range counted {
 		if i == 0 || take.ClosesAt.After(counted[i-1].ClosesAt) {
-			s.outlook = append(s.outlook, span{nanos(take.ClosesAt), policy.Left(current, lines[i:], ordered)})
+			spans = append(spans, span{nanos(take.ClosesAt), policy.Left(current, lines[i:], ordered)})
 		}
 	}
 	if nextReview := s.TakenAt.AddDate(0, 0, int(policy.NextReview(&current.Policy, ordered)-ordered)); current.FromForecast() && nextReview.After(current.DecidedAt) &&
-		(s.outlook == nil || s.outlook[len(s.outlook)-1].Until < nanos(nextReview)) && !policy.Left(current, nil, ordered).Given() {
-		s.outlook = append(s.outlook, span{Until: nanos(nextReview)})
+		(spans == nil || spans[len(spans)-1].Until < nanos(nextReview)) && !policy.Left(current, nil, ordered).Given() {
+		spans = append(spans, span{Until: nanos(nextReview)})
 	}
+	s.outlook = outlookOf(spans)
 }
 
 // Left is what there is to order at a time, if anything.
 func (s *Standing) Left(at time.Time) schemas.Number {
-	for _, span := range s.outlook {
+	for _, span := range s.outlook.spans() {
 		if nanos(at) < span.Until {
 			return span.ToOrder
 		}
@@ -65,7 +67,7 @@ func (s *Standing) openFrom() (from int64) {
 	if s.Outcome() != schemas.Accept {
 		return nanos(Never)
 	}
-	for _, span := range s.outlook {
+	for _, span := range s.outlook.spans() {
 		if !span.ToOrder.Given() {
 			from = span.Until
 		}
@@ -73,18 +75,27 @@ func (s *Standing) openFrom() (from int64) {
 	return from
 }
 
-func (o outlook) String() string {
-	if o == nil {
+func outlookOf(spans []span) outlook {
+	if spans == nil {
 		return ""
 	}
-	encoded, _ := json.Marshal([]span(o)) // Plain data always encodes.
-	return string(encoded)
+	encoded, _ := json.Marshal(spans) // Plain data always encodes.
+	return outlook(encoded)
+}
+
+func (o outlook) spans() []span {
+	if o == "" {
+		return nil
+	}
+	var spans []span
+	_ = json.Unmarshal([]byte(o), &spans) // Scan has checked it.
+	return spans
 }
 
 func (o *outlook) Scan(value any) error {
-	*o = nil
-	if encoded, _ := value.(string); encoded != "" {
-		return json.Unmarshal([]byte(encoded), (*[]span)(o))
+	encoded, _ := value.(string)
+	if *o = outlook(encoded); encoded != "" && !json.Valid([]byte(encoded)) {
+		return ErrDamaged
 	}
 	return nil
 }

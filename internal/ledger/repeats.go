@@ -49,9 +49,18 @@ type seeker struct {
 }
 
 func (s seeker) before(text string) seeker {
-	if s.at >= 0 {
-		if i := bytes.Index(s.record[s.at:], []byte(text)); i >= 0 {
-			return seeker{s.record, s.at + i}
+	// A search is quick when its first byte is rare, which JSON's punctuation is not.
+	skipped := 0
+	for skipped < len(text)-1 && (text[skipped] == ',' || text[skipped] == '"') {
+		skipped++
+	}
+	for at := s.at; at >= 0 && at+len(text) <= len(s.record); at++ {
+		i := bytes.Index(s.record[at+skipped:], []byte(text[skipped:]))
+		if i < 0 {
+			break
+		}
+		if at += i; string(s.record[at:at+skipped]) == text[:skipped] {
+			return seeker{s.record, at}
 		}
 	}
 	return seeker{at: -1}

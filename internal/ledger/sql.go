@@ -225,56 +225,6 @@ func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
 	return err
 }
 
-// insertAll writes many rows with few statements. The statement's %s becomes the rows' values. One
-// that spells a row's out instead is for SQLite alone.
-func insertAll[T any](ctx context.Context, tx *Tx, statement string, rows []T, appendValues func(*T, []any) []any) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	width := len(appendValues(&rows[0], nil))
-	var (
-		query    string
-		prepared *sql.Stmt // closed with the transaction
-		args     []any
-	)
-	for chunk := range slices.Chunk(rows, max(1, tx.dialect.argsAtOnce/width)) {
-		var err error
-		if len(args) != len(chunk)*width {
-			// PostgreSQL's driver would name the statement, which a pooler does not allow.
-			if query = tx.dialect.bind(strings.Replace(statement, "%s", tuples(len(chunk), width), 1)); tx.dialect == sqlite {
-				if prepared, err = tx.tx.PrepareContext(ctx, query); err != nil {
-					return err
-				}
-			}
-		}
-		args = args[:0]
-		for i := range chunk {
-			args = appendValues(&chunk[i], args)
-		}
-		// The transaction already ends with ctx. Watching it again would cost a goroutine a statement.
-		if prepared != nil {
-			_, err = prepared.ExecContext(context.WithoutCancel(ctx), args...)
-		} else {
-			_, err = tx.tx.ExecContext(context.WithoutCancel(ctx), query, args...)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// upsert builds an insert that, where the first column's value exists, replaces all but the first
-// few columns. Naming a column that never changes would still rewrite its index.
-func upsert(table, columns string, fixed int) string {
-	names := strings.Fields(strings.ReplaceAll(columns, ",", " "))
-	var sets []string
-	for _, name := range names[fixed:] {
-		sets = append(sets, name+" = excluded."+name)
-	}
-	return "INSERT INTO " + table + " (" + columns + ") VALUES %s ON CONFLICT (" + names[0] + ") DO UPDATE SET " + strings.Join(sets, ", ")
-}
-
 // prefixed qualifies a list of columns with a table's alias.
 func prefixed(alias, columns string) string {
 	return alias + "." + strings.Join(strings.Fields(columns), " "+alias+".")

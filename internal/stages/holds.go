@@ -91,7 +91,7 @@ func (p *Stages) Route(ctx context.Context, source schemas.SourceName, named []s
 		return route, err
 	}
 	for _, item := range items {
-		if s := standings[item]; s != nil && holds(*s) {
+		if s := standings[item]; s != nil && holds(s) {
 			route.Holders[s.Holder] = append(route.Holders[s.Holder], item)
 		} else {
 			route.Rest = append(route.Rest, item)

@@ -48,9 +48,9 @@ type passReader interface {
 
 // entry is one item of the pass, and where it stood before.
 type entry struct {
-	schemas.Facts
+	*schemas.Facts
 	schemas.Verdict
-	prior    ledger.Standing
+	prior    *ledger.Standing
 	received []schemas.Line
 }
 
@@ -66,14 +66,16 @@ func (r *recording) prepare(ctx context.Context, facts []schemas.Facts, clock fu
 	}
 	// Acceptances are stored together, so that listing them reads few records.
 	var accepted, others []*entry
+	entries, unknown := make([]entry, len(facts)), &ledger.Standing{}
 	for i := range facts {
-		e := &entry{Facts: facts[i], prior: *cmp.Or(priors[facts[i].Item], &ledger.Standing{})}
+		e := &entries[i]
+		e.Facts, e.prior = &facts[i], cmp.Or(priors[facts[i].Item], unknown)
 		if r.fetched.Shares != nil {
 			e.received = r.fetched.Shares[i].Received
 		}
 		switch {
 		case r.fetched.Observations[i].Expanded || regrouped[e.Item]:
-			r.drop(e.prior)
+			r.drop(*e.prior)
 		case !r.judge(e):
 		case e.Outcome == schemas.Accept:
 			accepted = append(accepted, e)
@@ -131,19 +133,20 @@ func (r *recording) regrouped(ctx context.Context, facts []schemas.Facts) (map[s
 
 // judge gives the entry its verdict, and reports whether that is a decision to keep.
 func (r *recording) judge(e *entry) bool {
-	batch, prior := r.fetched.Batch, &e.prior
+	batch, prior := r.fetched.Batch, e.prior
 	if run := batch.Run(); run != 0 && prior.Run == run {
 		return false
 	}
 	if e.SourceFault.Reason == schemas.ItemMissing && r.fetched.Settings.Source.Partial && prior.Listed {
 		if batch.Occasion != schemas.ByTimer && prior.ReadOrder < r.fetched.ReadOrder {
-			prior.ReadOrder = r.fetched.ReadOrder
-			r.standings = append(r.standings, *prior)
+			seen := *prior
+			seen.ReadOrder = r.fetched.ReadOrder
+			r.standings = append(r.standings, seen)
 		}
 		return false
 	}
 	e.DecidedAt, e.NewestSeen = r.now, prior.NewestSeen
-	e.Verdict = gate.Judge(&e.Facts)
+	e.Verdict = gate.Judge(e.Facts)
 	return batch.Occasion != schemas.ByTimer || !unchanged(e)
 }
 
@@ -161,7 +164,7 @@ func (r *recording) record(e *entry) {
 	prior := e.prior
 	r.decisions = append(r.decisions, schemas.Decision{
 		ID: schemas.NewDecisionID(int64(r.pass.ID), len(r.decisions)), Source: r.pass.Source,
-		Facts: e.Facts, Verdict: e.Verdict, WorkflowID: r.workflow,
+		Facts: *e.Facts, Verdict: e.Verdict, WorkflowID: r.workflow,
 	})
 	d := &r.decisions[len(r.decisions)-1]
 	if d.Outcome == schemas.Hold {
@@ -179,7 +182,7 @@ func (r *recording) record(e *entry) {
 		ReadOrder: max(r.fetched.ReadOrder, prior.ReadOrder), Run: r.fetched.Batch.Run(), NewestSeen: prior.NewestSeen,
 	}
 	standing.Copy(d)
-	r.followed = append(r.followed, worklist.Advance(&standing, &prior, d, r.takes[prior.ID], e.received)...)
+	r.followed = append(r.followed, worklist.Advance(&standing, prior, d, r.takes[prior.ID], e.received)...)
 	// A snapshot that comes with a fault of the source counts for nothing.
 	read := d.Snapshot != nil && !d.SourceFault.Found()
 	if s := d.Snapshot; read && (!s.Problem.Found() || standing.Last.Decision == d.ID) && s.AsOf.After(prior.NewestSeen) && gate.Fresh(s.AsOf, r.now, d.Policy) {
@@ -198,7 +201,7 @@ func (r *recording) record(e *entry) {
 // drop retires an item whose SKU has turned out to be counted another way.
 func (r *recording) drop(prior ledger.Standing) {
 	if prior.ID != 0 && !prior.Dropped && prior.ReadOrder <= r.fetched.ReadOrder {
-		r.displace(prior)
+		r.displace(&prior)
 		prior.Dropped, prior.Listed, prior.ReadOrder = true, false, r.fetched.ReadOrder
 		r.standings = append(r.standings, prior)
 		if len(r.takes[prior.ID]) > 0 {
@@ -207,9 +210,9 @@ func (r *recording) drop(prior ledger.Standing) {
 	}
 }
 
-func holds(s ledger.Standing) bool { return s.Outcome() == schemas.Hold && !s.Dropped }
+func holds(s *ledger.Standing) bool { return s.Outcome() == schemas.Hold && !s.Dropped }
 
-func (r *recording) displace(prior ledger.Standing) {
+func (r *recording) displace(prior *ledger.Standing) {
 	if holds(prior) && prior.Holder != r.workflow && len(r.displaced) < maxDisplaced && !slices.Contains(r.displaced, prior.Holder) {
 		r.displaced = append(r.displaced, prior.Holder)
 	}
