@@ -48,7 +48,7 @@ $(WORKFLOWCHECK):
 	GOBIN=$(@D) go install go.temporal.io/sdk/contrib/tools/workflowcheck@$(lastword $(subst -, ,$(@F)))
 	mv $(@D)/workflowcheck $@
 
-# BENCH="-million -postgres" adds 1,000,000 items, and the run on a cluster.
+# BENCH="-million -postgres" adds 1,000,000 items and the run on a cluster; "-against PATH" measures another build beside this one.
 bench: build
 	go test ./tests/bench -tags bench -bench . -benchtime 1x -timeout 1h -args $(BENCH)
 

@@ -64,6 +64,9 @@ type usage struct {
 func (u usage) rate(items int) float64 { return float64(items) / u.wall.Seconds() }
 
 func (u usage) String() string {
+	if u.cpu == 0 {
+		return u.wall.Round(time.Millisecond).String()
+	}
 	return fmt.Sprintf("%.2f s, %.1f s of CPU, %d MiB", u.wall.Seconds(), u.cpu.Seconds(), u.peakMiB)
 }
 

@@ -48,7 +48,7 @@ func signals(b *testing.B) {
 	}
 	slices.Sort(quiet)
 	median, p99 := quiet[len(quiet)/2], quiet[len(quiet)*99/100]
-	target("signal to decision, median under 250 ms", median < time.Second/4, "%d ms of %d signals", median.Milliseconds(), len(quiet))
+	target("signal to decision, median under 100 ms", median < time.Second/10, "%d ms of %d signals", median.Milliseconds(), len(quiet))
 	target("its 99th percentile under 1 s", p99 < time.Second, "%d ms", p99.Milliseconds())
 
 	s.burst(10_000)
@@ -120,5 +120,5 @@ func (s served) burst(count int) {
 	require.NoError(s, group.Wait())
 	posted := time.Since(start)
 	passes := s.decided(mark, wanted, 250*time.Millisecond)
-	figure("10,000 webhooks for items of 50 parked workflows", "posted in %.1f s, decided in %.1f s, in %d passes", posted.Seconds(), time.Since(start).Seconds(), len(passes))
+	figure("10,000 webhooks for items of parked workflows", "posted in %.1f s, decided in %.1f s, in %d passes", posted.Seconds(), time.Since(start).Seconds(), len(passes))
 }

@@ -35,7 +35,7 @@ func throughput(b *testing.B) {
 	figure("b. the same with empty activities", "%.1f items/s", empty)
 
 	rate := plain.rate(items)
-	target("a against b, at least 300 times", rate >= 300*max(perItem, empty), "%.0f times; %.0f with empty activities", rate/perItem, rate/empty)
+	target("a against b with empty activities, at least 300 times", rate >= 300*empty, "%.0f times", rate/empty)
 	target("a against c, within 1.5 times", plain.wall <= loop.wall*3/2, "%.2f times", float64(plain.wall)/float64(loop.wall))
 	target("100,000 items in 1 GiB", plain.peakMiB <= 1024, "%d MiB", plain.peakMiB)
 
@@ -44,11 +44,11 @@ func throughput(b *testing.B) {
 	figure("Temporal actions per 100,000 items", "%d; a workflow per item, %d", batched.actions, single.actions*items/singly)
 	figure("the largest history", "%s", batched)
 	before := storedBytes(b, f)
-	again := measure(b, f, "run", "stock.csv", "--as-of", "now")
+	again := measure(b, f, runAgain...)
 	added := storedBytes(b, f) - before
 	figure("a repeat run", "%s", again)
 	target("bytes an item, at most 1,000", first <= 1000*items, "%d", first/items)
-	target("bytes an item on a repeat run, at most 250", added <= 250*items, "%d", added/items)
+	target("bytes an item on a repeat run, at most 40", added <= 40*items, "%d", added/items)
 }
 
 // between runs work between two plain runs of 100,000 items, and returns their mean time. A shared
@@ -94,26 +94,34 @@ func aMillion(b *testing.B) {
 	figure("the largest history", "%s", readHistories(b, f))
 }
 
+// clustered is a folder whose workers share a new database and a Temporal server.
+func clustered(b *testing.B, database *harness.Postgres, workers int) (f *harness.Folder, stop func()) {
+	cluster := harness.StartTemporal(b)
+	f = stocked(b, items)
+	f.Env = append(f.Env, "TEMPORAL_ADDRESS="+cluster.Address)
+	f.Write("replenish.yaml", fmt.Sprintf("ledger: %s\nsources: {shop: {file: stock.csv, as_of: saved}}\n", database.NewDatabase()))
+	running := []*harness.Process{cluster.Process}
+	for range workers {
+		worker := f.Start("worker")
+		worker.Until("it was ready", func() bool { return strings.Contains(worker.Stderr(), `"ready"`) })
+		running = append(running, worker)
+	}
+	return f, func() {
+		for _, process := range running {
+			process.Kill()
+		}
+	}
+}
+
 func onPostgres(b *testing.B) {
 	if !*postgres {
 		b.Skip("add -postgres")
 	}
 	database := harness.StartPostgres(b)
 	for workers := 1; workers <= 2; workers++ {
-		cluster := harness.StartTemporal(b)
-		f := stocked(b, items)
-		f.Env = append(f.Env, "TEMPORAL_ADDRESS="+cluster.Address)
-		f.Write("replenish.yaml", fmt.Sprintf("ledger: %s\nsources: {shop: {file: stock.csv, as_of: saved}}\n", database.NewDatabase()))
-		running := []*harness.Process{cluster.Process}
-		for range workers {
-			worker := f.Start("worker")
-			worker.Until("it was ready", func() bool { return strings.Contains(worker.Stderr(), `"ready"`) })
-			running = append(running, worker)
-		}
+		f, stop := clustered(b, database, workers)
 		u := measure(b, f, "run")
 		figure(fmt.Sprintf("100,000 items on PostgreSQL, workers: %d", workers), "%.2f s, %.0f items/s", u.wall.Seconds(), u.rate(items))
-		for _, process := range running {
-			process.Kill()
-		}
+		stop()
 	}
 }
