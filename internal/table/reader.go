@@ -156,13 +156,17 @@ func (r *Reader) each(ctx context.Context, limit int, visit func(*Record) error)
 			count += len(r.Match.Places) - 1
 		}
 		if count++; count > limit*1_000_000 {
-			return fmt.Errorf("the file has more than %d million rows, which is the limit; split it into several sources", limit)
+			return tooManyRows(limit)
 		}
 		if err := visit(&record); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func tooManyRows(millions int) error {
+	return fmt.Errorf("the file has more than %d million rows, which is the limit; split it into several sources", millions)
 }
 
 func (r *Reader) classify(record *Record) {

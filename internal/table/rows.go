@@ -75,8 +75,12 @@ func (r *Reader) Keep(ctx context.Context, survey func(column int, cell grid.Cel
 	if slices.ContainsFunc(r.Columns, func(c Column) bool { return c.Inherited }) {
 		k.heirlooms = map[heirloom]grid.Cell{}
 	}
-	if r.sheet.Format == grid.Delimited { // growing step by step would double the memory needed
-		k.All = make([]Row, 0, min(strings.Count(r.text, "\n"), MaxRows))
+	if r.sheet.Format == grid.Delimited {
+		lines := strings.Count(r.text, "\n")
+		if lines > MaxRows && r.exceeds(MaxRows) {
+			return nil, tooManyRows(MaxRows / 1_000_000)
+		}
+		k.All = make([]Row, 0, min(lines, MaxRows)) // growing step by step would double the memory needed
 	}
 	if err := r.each(ctx, MaxRows/1_000_000, k.keep); err != nil {
 		return nil, err
@@ -85,6 +89,21 @@ func (r *Reader) Keep(ctx context.Context, survey func(column int, cell grid.Cel
 	k.markRagged()
 	k.separateSites()
 	return k.Rows, r.settle()
+}
+
+// exceeds counts the records without keeping any. A row that cannot be read is left for each to tell of.
+func (r *Reader) exceeds(limit int) bool {
+	for row, err := range r.sheet.Rows {
+		if err != nil {
+			break
+		}
+		if row.Line > r.line && !blank(row.Cells) {
+			if limit--; limit < 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (k *keeper) keep(record *Record) error {
