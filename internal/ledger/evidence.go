@@ -14,7 +14,7 @@ import (
 // Piece is evidence that is stored once, by its digest, for every pass that cites it.
 type Piece struct {
 	Digest schemas.Digest
-	// Bytes is called only if the ledger lacks the piece.
+	// Bytes is called only if the ledger lacks the piece. It is nil to cite one that is stored already.
 	Bytes func() []byte
 	// Slot is the same for pieces that are likely to be alike, such as one page of a listing from run to run.
 	Slot string
@@ -30,7 +30,7 @@ type packedPiece struct {
 // pack compresses a piece, against the last of its slot if that at least halves it.
 func (r reader) pack(ctx context.Context, piece Piece) (packed packedPiece, err error) {
 	packed.Piece = piece
-	if stored, err := r.hasPiece(ctx, piece.Digest); err != nil || stored {
+	if stored, err := r.hasPiece(ctx, piece.Digest); err != nil || stored || piece.Bytes == nil {
 		return packed, err
 	}
 	content := piece.Bytes()

@@ -24,8 +24,9 @@ type answer struct {
 	place place
 }
 
-// ask reads pages from a place until it has enough rows, or all if enough is 0.
-func (c *Client) ask(ctx context.Context, m *mapper, q Question, from place, enough int) answer {
+// ask reads pages from a place until it has enough rows, or all if enough is 0. With take, it
+// keeps none of the pages that could be read.
+func (c *Client) ask(ctx context.Context, m *mapper, q Question, from place, enough int, take func([]row, []Reply)) answer {
 	a := answer{place: from}
 	mapping := Mapping{
 		Version: mappingVersion, Fields: len(schemas.Fields), Role: m.role, Tool: m.Tool, Question: q,
@@ -37,7 +38,7 @@ func (c *Client) ask(ctx context.Context, m *mapper, q Question, from place, eno
 	for size := 0; ; {
 		mapping.Cursor = a.place.At
 		if m.role == RoleList {
-			if mapping.Limit = enough - len(a.rows) - a.noSKU; enough == 0 {
+			if mapping.Limit = min(enough-len(a.rows)-a.noSKU, c.mostRows); enough == 0 {
 				mapping.Limit = config.DefaultBatchSize
 			}
 		}
@@ -61,6 +62,11 @@ func (c *Client) ask(ctx context.Context, m *mapper, q Question, from place, eno
 		a.replies = append(a.replies, reply)
 		if a.failure.Fault = fault; fault.Found() {
 			break
+		}
+		if take != nil {
+			c.relistAfter(a.replies)
+			take(page.rows, a.replies)
+			page.rows, a.replies = nil, nil
 		}
 		a.add(page)
 		if next.cursor == nil || (enough > 0 && len(a.rows)+a.noSKU >= enough) {

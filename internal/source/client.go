@@ -44,11 +44,14 @@ type Options struct {
 // A failure of the source is reported as a fault of the items concerned. The only error that Get,
 // List and Resolve return is the context's, so that a shutdown never turns into a hold.
 type Client struct {
-	cfg                 config.Source
-	link                *link.Link
-	now                 func() time.Time
-	total               *Totals
-	dated               Dated
+	cfg   config.Source
+	link  *link.Link
+	now   func() time.Time
+	total *Totals
+	dated Dated
+	// mostRows is the largest $limit.
+	mostRows int
+
 	get, list, evidence *mapper
 }
 
@@ -73,7 +76,10 @@ func New(name schemas.SourceName, cfg config.Source, o Options) (*Client, error)
 	if o.Getenv == nil {
 		o.Getenv = os.Getenv
 	}
-	c.now, c.dated = o.Now, o.Dated
+	c.now, c.dated, c.mostRows = o.Now, o.Dated, max(c.cfg.BatchSize, config.DefaultBatchSize)
+	if o.Server != nil {
+		c.mostRows = config.MaxBatchSize
+	}
 	c.link = link.New(c.cfg, link.Options{Version: cmp.Or(o.Version, "dev"), Now: o.Now, Getenv: o.Getenv, Server: o.Server})
 	return c, nil
 }

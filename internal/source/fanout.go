@@ -34,7 +34,7 @@ func (c *Client) askAll(caller context.Context, m *mapper, questions []Question)
 				a := &answers[i]
 				if ctx.Err() == nil {
 					ended := health.begin()
-					if *a = c.ask(ctx, m, questions[i], place{}, 0); ctx.Err() == nil && ended(a.failure) {
+					if *a = c.ask(ctx, m, questions[i], place{}, 0, nil); ctx.Err() == nil && ended(a.failure) {
 						giveUp(new(a.failure))
 					}
 					if !a.failure.Found() {

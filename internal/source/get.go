@@ -15,11 +15,11 @@ func (c *Client) Get(ctx context.Context, items []schemas.Item) (Reading, error)
 		return Reading{}, ctx.Err()
 	}
 	if c.get == nil {
-		page, err := c.List(ctx, "", 0)
+		listing, err := c.Whole(ctx, func(Observation) {})
 		if err != nil {
 			return Reading{}, err
 		}
-		return page.Pick(items), nil
+		return listing.Pick(items)
 	}
 	var questions []Question
 	for batch := range slices.Chunk(distinct(items), max(c.get.Batch, 1)) {

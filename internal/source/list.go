@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/replenish/replenish/schemas"
@@ -23,18 +22,16 @@ type Page struct {
 	Cap int `json:"cap,omitempty"`
 	// NoSKU counts the rows that name no item.
 	NoSKU int `json:"no_sku,omitempty"`
-
-	lazy *lazyIndex
-}
-
-type lazyIndex struct {
-	once sync.Once
-	index
 }
 
 // List reads whole pages from the cursor until it has at least so many rows, or the listing ends.
 // With rows <= 0, and whenever locations are summed, it reads all of it.
 func (c *Client) List(ctx context.Context, cursor Cursor, rows int) (Page, error) {
+	return c.listTo(ctx, cursor, rows, nil)
+}
+
+// listTo gives take, if there is one, each call's rows and reply, and leaves them out of the Page.
+func (c *Client) listTo(ctx context.Context, cursor Cursor, rows int, take func([]row, []Reply)) (Page, error) {
 	from, err := cursor.place()
 	if err != nil || c.list == nil {
 		return Page{Next: from.cursor(), Fault: protocolFault("The source has no list tool, or the cursor is not one of its own.")}, ctx.Err()
@@ -42,7 +39,7 @@ func (c *Client) List(ctx context.Context, cursor Cursor, rows int) (Page, error
 	if rows < 0 || c.total != nil {
 		rows = 0
 	}
-	a := c.ask(ctx, c.list, Question{}, from, rows)
+	a := c.ask(ctx, c.list, Question{}, from, rows, take)
 	if err := ctx.Err(); err != nil {
 		return Page{}, err
 	}
@@ -54,7 +51,7 @@ func (c *Client) List(ctx context.Context, cursor Cursor, rows int) (Page, error
 	page := Page{
 		Reading: Reading{Replies: a.replies, Observations: a.observations(c.list.source, c.total)},
 		Fault:   a.failure.Fault, Transient: a.failure.Transient, RetryAfter: a.failure.RetryAfter,
-		Truncated: a.truncated, Cap: a.place.Cap, NoSKU: a.noSKU, lazy: &lazyIndex{},
+		Truncated: a.truncated, Cap: a.place.Cap, NoSKU: a.noSKU,
 	}
 	if c.total != nil && a.truncated {
 		a.abandon() // Every total is held, also for one who derives from only some of the replies.
@@ -66,16 +63,13 @@ func (c *Client) List(ctx context.Context, cursor Cursor, rows int) (Page, error
 }
 
 // Pick answers for items from a whole listing as Get would, with only the replies that they cite.
-// It is safe for concurrent use.
-func (p *Page) Pick(items []schemas.Item) Reading {
-	lazy := p.lazy
-	if lazy == nil {
-		lazy = &lazyIndex{}
-	}
-	lazy.once.Do(func() { lazy.index = newIndex(p.Observations) })
+func (p *Page) Pick(items []schemas.Item) Reading { return p.pick(items, len(p.Observations)) }
+
+// pick is Pick, from those of so many rows that may be wanted.
+func (p *Page) pick(items []schemas.Item, rows int) Reading {
 	var found findings
-	absent := absence(p.Fault, p.Truncated || p.Next != "", len(p.Observations), p.NoSKU)
-	lazy.find(&found, distinct(items), Observation{Fault: absent, Transient: p.Transient, RetryAfter: p.RetryAfter})
+	absent := absence(p.Fault, p.Truncated || p.Next != "", rows, p.NoSKU)
+	newIndex(p.Observations).find(&found, distinct(items), Observation{Fault: absent, Transient: p.Transient, RetryAfter: p.RetryAfter})
 
 	reading, cited := Reading{Observations: found.observations()}, map[schemas.Digest]bool{}
 	for _, o := range reading.Observations {

@@ -22,14 +22,20 @@ func (s sheet) observations(source schemas.SourceName, totals *Totals) []Observa
 // merge leaves one row for each item. Only a record that the source itself names can be repeated
 // harmlessly: two equal rows with no evidence ID may as well be two lots of the same size.
 func merge(rows []row) []row {
-	merged := make([]row, 0, len(rows))
+	merged, shared := rows[:0], true // they are copied only once an item is repeated
 	place := make(map[schemas.Item]int, len(rows))
 	for _, r := range rows {
 		i, seen := place[r.Item]
 		if !seen {
-			place[r.Item] = len(merged)
-			merged = append(merged, r)
+			if place[r.Item] = len(merged); shared {
+				merged = rows[:len(merged)+1]
+			} else {
+				merged = append(merged, r)
+			}
 			continue
+		}
+		if shared {
+			merged, shared = slices.Clone(merged), false
 		}
 		first := &merged[i]
 		first.Replies = union(first.Replies, r.Replies)

@@ -48,9 +48,24 @@ func (m *mapper) read(ctx context.Context, reply *Reply, declared *schemas.Schem
 			}
 		}
 	}
-	s, err := m.sheet(ctx, reply, in)
-	if len(s.rows) == 0 && m.failure == nil && reply.Mapping.Version > 0 {
-		fault = unmarkedError(in.Value)
+	// All else is asked of the result first, so that each record can be let go as it becomes a row.
+	var unmarked schemas.Fault
+	if m.failure == nil && reply.Mapping.Version > 0 {
+		unmarked = unmarkedError(in.Value)
+	}
+	records, err := m.records(ctx, in)
+	next, truncated, pagingErr := m.paging(ctx, reply, in, len(records))
+	if reply.Mapping.Unfit == nil {
+		in.Value = nil
+	} else {
+		records = slices.Clone(records)
+	}
+	var s sheet
+	if err == nil {
+		s, err = m.sheetOf(reply, records)
+	}
+	if len(s.rows) == 0 {
+		fault = unmarked
 	}
 	switch {
 	case err != nil && fault.Found():
@@ -65,9 +80,8 @@ func (m *mapper) read(ctx context.Context, reply *Reply, declared *schemas.Schem
 			return empty, onward{}, fault
 		}
 	}
-	next, truncated, err := m.paging(ctx, reply, in, len(s.rows)+s.noSKU)
-	if err != nil {
-		return empty, onward{}, protocolFault("%s.", err)
+	if pagingErr != nil {
+		return empty, onward{}, protocolFault("%s.", pagingErr)
 	}
 	s.blank, s.truncated = empty.blank, truncated
 	return s, next, schemas.Fault{}
@@ -103,10 +117,16 @@ func (m *mapper) sheet(ctx context.Context, reply *Reply, in jq.Input) (sheet, e
 	if err != nil {
 		return sheet{}, err
 	}
+	return m.sheetOf(reply, slices.Clone(records))
+}
+
+// sheetOf uses up the records.
+func (m *mapper) sheetOf(reply *Reply, records []any) (sheet, error) {
 	s := sheet{rows: make([]row, 0, len(records))}
 	cites, unknown := []schemas.Digest{reply.Digest}, strays{m, map[string]stray{}}
 	stamp := stampOf(reply)
-	for _, record := range records {
+	for i, record := range records {
+		records[i] = nil
 		r := m.row(reply, stamp, record)
 		if reply.Mapping.Version > 0 {
 			doubt, err := unknown.check(record)

@@ -43,6 +43,8 @@ type Reply struct {
 	Mapping Mapping             `json:"mapping"`
 	// Bytes is the result member of the response. It is stored beside the rest.
 	Bytes []byte `json:"-"`
+	// Stored means that the ledger has the bytes by their digest, and they were not read back.
+	Stored bool `json:"-"`
 	// First is the item of its first row, by which the same page of an earlier run is found.
 	First schemas.Item `json:"-"`
 }

@@ -2,7 +2,7 @@ package sweep
 
 import (
 	"context"
-	"math"
+	"errors"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/gate"
@@ -21,27 +21,31 @@ type listDraft struct {
 // readOn reads the next page and, after the last, weighs the listing.
 func (p *Planner) readOn(ctx context.Context, s config.Settings, at schemas.Bookmark) (schemas.Bookmark, error) {
 	began := p.Now()
-	page, err := p.list(ctx, s, at, batchSize(s, math.MaxInt))
+	page, err := p.list(ctx, s, at, pageSize(s))
 	if err != nil {
 		return at, err
 	}
-	at.Offset, at.Cursor, at.Pages, at.Total = 0, string(page.Next), at.Pages+1, at.Total+len(page.Observations)
+	at.Offset, at.Cursor, at.Pages, at.Total = 0, string(page.Next), at.Pages+1, at.Total+page.Len()
 	at.Failure, at.Truncated, at.NoSKU = page.Fault, at.Truncated || page.Truncated, at.NoSKU+page.NoSKU
 	if !page.Fault.Found() && page.Next != "" {
 		return at, nil
 	}
 
 	at.Cursor, at.Listed = "", true
-	c, err := p.Compare(ctx, s, func(c *gate.Comparison) error {
-		c.Broken = at.Failure.Found() || at.Truncated
-		for o, err := range p.Listed(ctx, at) {
-			if err != nil {
-				return err
-			}
+	// One trip through the ledger serves both the comparison and the search for repeats.
+	repeats, seen := read.NewRepeats(at), false
+	see := func(c *gate.Comparison) error {
+		seen, c.Broken = true, at.Failure.Found() || at.Truncated
+		return p.EachListed(ctx, at, func(page schemas.PassID, o source.Observation) bool {
 			c.See(o.Item, o.Snapshot, o.Fault)
-		}
-		return nil
-	})
+			repeats.See(page, o)
+			return true
+		})
+	}
+	c, err := p.Compare(ctx, s, see)
+	if err == nil && !seen && at.Pages > 1 {
+		err = see(&gate.Comparison{})
+	}
 	at.Doubt = c.Doubt("The listing")
 	if empty := read.Empty(s); at.Total == 0 && empty.Found() && !at.Doubt.Found() && !at.Failure.Found() {
 		at.Failure = empty.Fault()
@@ -49,8 +53,8 @@ func (p *Planner) readOn(ctx context.Context, s config.Settings, at schemas.Book
 	if err == nil && !at.Failure.Found() {
 		err = p.Health.ReadWhole(ctx, s.Name, began, at.Doubt)
 	}
-	if err == nil && at.Pages > 1 {
-		err = p.NoteRepeats(ctx, at)
+	if err == nil {
+		err = p.NoteRepeats(ctx, repeats)
 	}
 	return at, err
 }
@@ -61,7 +65,7 @@ func (p *Planner) list(ctx context.Context, s config.Settings, at schemas.Bookma
 	if err != nil {
 		return nil, err
 	}
-	if page, done, err := read.PagePart.Done(ctx, p.Checkpoints, id); done || err != nil {
+	if page, err := read.PagePart.Read(ctx, p.Checkpoints, id); !errors.Is(err, checkpoint.ErrPassLost) {
 		return page, err
 	}
 	started := p.Now()
@@ -72,7 +76,7 @@ func (p *Planner) list(ctx context.Context, s config.Settings, at schemas.Bookma
 	}
 	client, err := p.Sources.Client(s)
 	if err != nil {
-		return read.PagePart.Save(ctx, p.Checkpoints, id, &read.Page{Fault: read.Unreadable(s, err)})
+		return p.SavePage(ctx, id, read.Page{Fault: read.Unreadable(s, err)})
 	}
 	got, err := client.List(ctx, draft.Next, size)
 	if err != nil {
@@ -80,7 +84,7 @@ func (p *Planner) list(ctx context.Context, s config.Settings, at schemas.Bookma
 	}
 	replies = append(replies, got.Replies...)
 	draft.Page = read.Page{
-		Observations: append(draft.Observations, got.Observations...), Next: got.Next, Fault: got.Fault,
+		Observations: got.Observations, Next: got.Next, Fault: got.Fault,
 		Truncated: draft.Truncated || got.Truncated, NoSKU: draft.NoSKU + got.NoSKU,
 	}
 	if got.Transient && len(draft.Observations) > 0 {
@@ -95,5 +99,5 @@ func (p *Planner) list(ctx context.Context, s config.Settings, at schemas.Bookma
 	if err != nil {
 		return nil, err
 	}
-	return read.PagePart.Save(ctx, p.Checkpoints, id, &draft.Page, evidence...)
+	return p.SavePage(ctx, id, draft.Page, evidence...)
 }

@@ -122,12 +122,27 @@ func batchSize(s config.Settings, items int) int {
 	return cmp.Or(s.Source.BatchSize, config.DefaultBatchSize)
 }
 
+// sizesFreely reports whether nobody has chosen a batch's size, and its items wait for no model.
+func sizesFreely(s config.Settings) bool { return s.Source.BatchSize == 0 && s.Model == nil }
+
+// grownSize gives a large run larger batches, and still enough for every core.
+func grownSize(s config.Settings, items int) int {
+	return max(batchSize(s, items), min(items/16/1000*1000, largestBatch))
+}
+
+// pageSize is how many rows of a listing are read in one step, over however many calls.
+func pageSize(s config.Settings) int {
+	if sizesFreely(s) {
+		return 2 * largestBatch
+	}
+	return batchSize(s, math.MaxInt)
+}
+
 // planCounted slices a file or the configured items, whose number is known.
 func (p *Planner) planCounted(ctx context.Context, s config.Settings, at schemas.Bookmark) (schemas.Plan, error) {
 	size := batchSize(s, at.Total)
-	if at.Reading == schemas.OfFile && s.Source.BatchSize == 0 && s.Model == nil {
-		// Nothing is waited for, so a large file has larger batches, and still enough for every core.
-		size = max(size, min(at.Total/16/1000*1000, largestBatch))
+	if at.Reading == schemas.OfFile && sizesFreely(s) {
+		size = grownSize(s, at.Total)
 	}
 	itemAt := func(i int) schemas.Item { return s.Source.Items[i] }
 	if at.Reading == schemas.OfFile {
@@ -164,10 +179,26 @@ func (p *Planner) planListing(ctx context.Context, s config.Settings, at schemas
 	if err != nil {
 		return schemas.Plan{}, err
 	}
-	rows, size := len(page.Observations), batchSize(s, at.Total)
+	rows, size := page.Len(), batchSize(s, at.Total)
+	if sizesFreely(s) && s.Source.Evidence == nil {
+		size = grownSize(s, at.Total)
+	}
+	if sizesFreely(s) && size > 1 {
+		// A server seldom ends a page at a round number, and the few rows over are not worth a workflow.
+		batches := max(1, (rows+size/2)/size)
+		size = (rows + batches - 1) / batches
+	}
 	for ; int(at.Offset) < rows && len(plan.Slices) < slicesAtOnce; at.Offset += int64(size) {
 		slice := schemas.Slice{Run: at.Run, Of: schemas.OfListing, Listing: id, Offset: at.Offset, Count: min(size, rows-int(at.Offset))}
-		addSlice(&plan, slice, page.Observations[at.Offset].Item)
+		var only schemas.Item
+		if slice.Count == 1 {
+			first, err := p.Rows(ctx, id, page, int(at.Offset), 1)
+			if err != nil {
+				return schemas.Plan{}, err
+			}
+			only = first[0].Item
+		}
+		addSlice(&plan, slice, only)
 	}
 	if int(at.Offset) >= rows {
 		if at.Offset, at.Sliced = 0, at.Sliced+1; at.Sliced == at.Pages {

@@ -55,7 +55,7 @@ func (p *Planner) unmatchedPolicies(ctx context.Context, name schemas.SourceName
 	}
 	for row := range policies.Rows() {
 		// A replaced item is expected to leave the stock, and its row then still hands its sales on.
-		if heir := policies.Heir(row.Item); !matched[row.Item] && !(row.Bare && stocked[row.Item]) && !(row.Successor != "" && stocked[heir]) {
+		if heir := policies.Heir(row.Item); !matched[row.Item] && (!row.Bare || !stocked[row.Item]) && (row.Successor == "" || !stocked[heir]) {
 			unused = append(unused, fmt.Sprintf("%s (line %d)", row.Item, row.Line))
 		}
 	}

@@ -31,14 +31,32 @@ func (n Part[T]) Load(ctx context.Context, s *Store, pass schemas.PassID) (value
 	if cached, ok := s.cache.get(pass, ledger.PartName(n)).(T); ok {
 		return cached, nil
 	}
-	body, err := s.Ledger.Part(ctx, pass, ledger.PartName(n))
-	if err != nil {
-		return value, Lost(err)
-	}
-	if err = json.Unmarshal(body, &value); err == nil {
-		s.cache.put(pass, ledger.PartName(n), value, len(body))
+	value, size, err := n.read(ctx, s, pass)
+	if err == nil {
+		s.cache.put(pass, ledger.PartName(n), value, size)
 	}
 	return value, err
+}
+
+// Read is Load, for what is not to be kept in memory.
+func (n Part[T]) Read(ctx context.Context, s *Store, pass schemas.PassID) (T, error) {
+	value, _, err := n.read(ctx, s, pass)
+	return value, err
+}
+
+func (n Part[T]) read(ctx context.Context, s *Store, pass schemas.PassID) (value T, size int, err error) {
+	body, err := s.Ledger.Part(ctx, pass, ledger.PartName(n))
+	if err != nil {
+		return value, 0, Lost(err)
+	}
+	err = json.Unmarshal(body, &value)
+	return value, len(body), err
+}
+
+// Encode makes a part to be saved beside another.
+func (n Part[T]) Encode(value T) (ledger.Part, error) {
+	body, err := json.Marshal(value)
+	return ledger.Part{Name: ledger.PartName(n), Body: body}, err
 }
 
 // Done returns the stage's output if an earlier attempt finished it.
@@ -52,18 +70,18 @@ func (n Part[T]) Done(ctx context.Context, s *Store, pass schemas.PassID) (value
 // Save stores the stage's output, with the evidence for it. The first attempt to finish wins, so it
 // returns whichever output stands.
 func (n Part[T]) Save(ctx context.Context, s *Store, pass schemas.PassID, value T, beside ...ledger.Part) (T, error) {
-	body, err := json.Marshal(value)
+	part, err := n.Encode(value)
 	if err != nil {
 		return value, err
 	}
-	saved, err := s.Ledger.SaveParts(ctx, pass, ledger.PartName(n), append(beside, ledger.Part{Name: ledger.PartName(n), Body: body})...)
+	saved, err := s.Ledger.SaveParts(ctx, pass, part.Name, append(beside, part)...)
 	if err != nil {
 		return value, Lost(err)
 	}
 	if !saved {
 		return n.Load(ctx, s, pass)
 	}
-	s.cache.put(pass, ledger.PartName(n), value, len(body))
+	s.cache.put(pass, part.Name, value, len(part.Body))
 	return value, nil
 }
 
@@ -93,7 +111,7 @@ func Resume[T, D any](ctx context.Context, s *Store, pass schemas.PassID, stage 
 	if err := json.Unmarshal(head, draft); err != nil {
 		return nil, err
 	}
-	return unpackReplies(ctx, s.Ledger, rest)
+	return unpackReplies(rest, func(digest schemas.Digest) ([]byte, error) { return s.Ledger.Piece(ctx, digest) })
 }
 
 // Pause saves an attempt's progress, and returns the error that asks for another.

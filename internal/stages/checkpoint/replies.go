@@ -26,10 +26,13 @@ const apartFrom = 2 << 10
 // packReplies lays replies end to end, their bytes untouched. With a source, it leaves out the large ones, as pieces.
 func packReplies(name schemas.SourceName, replies []source.Reply) (packed []byte, pieces []ledger.Piece, err error) {
 	for _, reply := range replies {
-		apart := name != "" && len(reply.Bytes) >= apartFrom
+		apart := reply.Stored || name != "" && len(reply.Bytes) >= apartFrom
 		if apart {
-			content := reply.Bytes
-			pieces = append(pieces, ledger.Piece{Digest: reply.Digest, Bytes: func() []byte { return content }, Slot: fmt.Sprint(name, " ", reply.Tool, " ", reply.First)})
+			piece := ledger.Piece{Digest: reply.Digest, Slot: fmt.Sprint(name, " ", reply.Tool, " ", reply.First)}
+			if content := reply.Bytes; !reply.Stored {
+				piece.Bytes = func() []byte { return content }
+			}
+			pieces = append(pieces, piece)
 			reply.Bytes = nil
 		}
 		head, err := json.Marshal(packedReply{reply, len(reply.Bytes), apart})
@@ -41,7 +44,7 @@ func packReplies(name schemas.SourceName, replies []source.Reply) (packed []byte
 	return packed, pieces, nil
 }
 
-func unpackReplies(ctx context.Context, l *ledger.Ledger, packed []byte) (replies []source.Reply, err error) {
+func unpackReplies(packed []byte, piece func(schemas.Digest) ([]byte, error)) (replies []source.Reply, err error) {
 	for len(packed) > 0 {
 		line, rest, _ := bytes.Cut(packed, newline)
 		var head packedReply
@@ -53,9 +56,10 @@ func unpackReplies(ctx context.Context, l *ledger.Ledger, packed []byte) (replie
 		}
 		head.Bytes, packed = rest[:head.Length], rest[head.Length:]
 		if head.Apart {
-			if head.Bytes, err = l.Piece(ctx, head.Digest); err != nil {
+			if head.Bytes, err = piece(head.Digest); err != nil {
 				return nil, err
 			}
+			head.Stored = head.Bytes == nil
 		}
 		replies = append(replies, head.Reply)
 	}
@@ -73,9 +77,18 @@ func Retain(from schemas.SourceName, name ledger.PartName, replies []source.Repl
 
 // Retained returns the replies that a pass keeps as ledger.Evidence or ledger.Lookups, if any.
 func Retained(ctx context.Context, l *ledger.Ledger, pass schemas.PassID, name ledger.PartName) ([]source.Reply, error) {
+	return retained(ctx, l, pass, name, func(digest schemas.Digest) ([]byte, error) { return l.Piece(ctx, digest) })
+}
+
+// Citable returns a pass's evidence for another pass to retain, which takes no bytes of the large replies.
+func Citable(ctx context.Context, l *ledger.Ledger, pass schemas.PassID) ([]source.Reply, error) {
+	return retained(ctx, l, pass, ledger.Evidence, func(schemas.Digest) ([]byte, error) { return nil, nil })
+}
+
+func retained(ctx context.Context, l *ledger.Ledger, pass schemas.PassID, name ledger.PartName, piece func(schemas.Digest) ([]byte, error)) ([]source.Reply, error) {
 	packed, err := l.Part(ctx, pass, name)
 	if err != nil && !errors.Is(err, ledger.ErrNotFound) {
 		return nil, err
 	}
-	return unpackReplies(ctx, l, packed)
+	return unpackReplies(packed, piece)
 }

@@ -16,15 +16,20 @@ import (
 // Compare sets a reading of the whole source against what its items were. See gives it the rows, and
 // is not called for a source that has nothing to compare them with.
 func (r *Reader) Compare(ctx context.Context, s config.Settings, see func(*gate.Comparison) error) (*gate.Comparison, error) {
-	c := &gate.Comparison{Partial: s.Source.Partial, HasOrders: s.Orders != nil}
+	c := newComparison(s)
+	return c, r.recall(ctx, s, c, see)
+}
+
+// recall is Compare, for a comparison that may have seen its rows already.
+func (r *Reader) recall(ctx context.Context, s config.Settings, c *gate.Comparison, see func(*gate.Comparison) error) error {
 	if s.Confirmed {
-		return c, nil
+		return nil
 	}
 	if expects, err := r.Ledger.Expects(ctx, s.Name, 1); err != nil || expects == 0 {
-		return c, err
+		return err
 	}
 	if err := see(c); err != nil {
-		return c, err
+		return err
 	}
 	var configured map[schemas.Item]bool
 	if s.Source.Items != nil {
@@ -35,14 +40,18 @@ func (r *Reader) Compare(ctx context.Context, s config.Settings, see func(*gate.
 	}
 	for before, err := range r.Ledger.Expected(ctx, s.Name) {
 		if err != nil {
-			return c, err
+			return err
 		}
 		// A configured item that was never read may be a typing mistake.
 		if configured == nil || (before.OnHand.Given() && (configured[before.Item] || configured[schemas.Item{SKU: before.SKU}])) {
 			c.Recall(before)
 		}
 	}
-	return c, nil
+	return nil
+}
+
+func newComparison(s config.Settings) *gate.Comparison {
+	return &gate.Comparison{Partial: s.Source.Partial, HasOrders: s.Orders != nil}
 }
 
 // seeAll gives a comparison what a source said.
@@ -139,7 +148,7 @@ type weighed struct {
 
 func (r *Reader) weigh(ctx context.Context, s config.Settings, got []source.Observation) (weighed, error) {
 	standings, err := r.Ledger.Standings(ctx, s.Name, itemsOf(got))
-	own := weighed{Comparison: &gate.Comparison{Partial: s.Source.Partial, HasOrders: s.Orders != nil}}
+	own := weighed{Comparison: newComparison(s)}
 	seeAll(own.Comparison, got)
 	for _, o := range got {
 		standing := cmp.Or(standings[o.Item], &ledger.Standing{})
@@ -169,7 +178,7 @@ func (r *Reader) readSample(ctx context.Context, s config.Settings, client *sour
 		items[i] = before.Item
 	}
 	got, err := client.Get(ctx, items)
-	c := &gate.Comparison{Partial: s.Source.Partial, HasOrders: s.Orders != nil}
+	c := newComparison(s)
 	seeAll(c, got.Observations)
 	for _, before := range sampled {
 		c.Recall(before)
@@ -179,33 +188,32 @@ func (r *Reader) readSample(ctx context.Context, s config.Settings, client *sour
 
 // whole is one reading of everything that a live source has.
 type whole struct {
-	// page is nil for a source that cannot list.
-	page  *source.Page
-	order ledger.Sequence
-	doubt schemas.Doubt
+	// listing is nil for a source that cannot list.
+	listing *source.Listing
+	order   ledger.Sequence
+	doubt   schemas.Doubt
 	// unread means that the source failed on most items.
 	unread bool
 }
 
 func (r *Reader) readWhole(ctx context.Context, s config.Settings, client *source.Client, wanted Freshness) (whole, error) {
 	read, order, err := r.wholes.Get(ctx, r, s.Name, client, wanted, func() (w whole, err error) {
-		var page source.Page
+		c := newComparison(s)
+		var end source.Page
 		if s.Source.List == nil {
-			page.Reading, err = client.Get(ctx, s.Source.Items)
+			end.Reading, err = client.Get(ctx, s.Source.Items)
+			seeAll(c, end.Observations)
 		} else {
-			page, err = client.List(ctx, "", 0)
-			w.page = &page
+			w.listing, err = client.Whole(ctx, func(o source.Observation) { c.See(o.Item, o.Snapshot, o.Fault) })
+			end = w.listing.End
 		}
 		if err != nil {
 			return w, err
 		}
-		c, err := r.Compare(ctx, s, func(c *gate.Comparison) error {
-			c.Broken = page.Fault.Found() || page.Truncated
-			seeAll(c, page.Observations)
-			return nil
-		})
-		w.doubt, w.unread = c.Doubt("The source"), c.Unread() && !s.Source.Partial && !page.Truncated
-		if w.page != nil && !page.Fault.Found() && len(page.Observations) == 0 {
+		c.Broken = end.Fault.Found() || end.Truncated
+		err = r.recall(ctx, s, c, func(*gate.Comparison) error { return nil })
+		w.doubt, w.unread = c.Doubt("The source"), c.Unread() && !s.Source.Partial && !end.Truncated
+		if w.listing != nil && !end.Fault.Found() && w.listing.Rows == 0 {
 			w.doubt = cmp.Or(w.doubt, Empty(s))
 		}
 		if w.doubt.Short && len(s.Source.Items) == 1 {

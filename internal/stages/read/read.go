@@ -113,7 +113,11 @@ func (r *Reader) items(ctx context.Context, s config.Settings, items []schemas.I
 		if err != nil {
 			return Reading{}, err
 		}
-		return r.hold(ctx, s.Name, Reading{Reading: whole.page.Pick(items), Order: whole.order}, whole.doubt)
+		got, err := whole.listing.Pick(items)
+		if err != nil {
+			return Reading{}, err
+		}
+		return r.hold(ctx, s.Name, Reading{Reading: got, Order: whole.order}, whole.doubt)
 	}
 	got, err := client.Get(ctx, items)
 	if err != nil {
