@@ -73,18 +73,26 @@ func (u usage) String() string {
 // measure times a whole command, from process start to exit.
 func measure(b *testing.B, f *harness.Folder, args ...string) usage {
 	b.Helper()
+	u, said, err := attempt(b, f, args...)
+	require.NoError(b, err, said)
+	return u
+}
+
+// attempt is measure, for a command that may fail.
+func attempt(b *testing.B, f *harness.Folder, args ...string) (_ usage, said string, _ error) {
+	b.Helper()
 	command := exec.Command(harness.Binary(b), args...)
 	command.Dir, command.Env = f.Path, f.Env
 	start := time.Now()
 	output, err := command.CombinedOutput()
 	wall := time.Since(start)
-	require.NoError(b, err, "%s", output)
 	state := command.ProcessState
+	require.NotNil(b, state, "%v", err)
 	peak := state.SysUsage().(*syscall.Rusage).Maxrss >> 10
 	if runtime.GOOS == "darwin" {
 		peak >>= 10
 	}
-	return usage{wall, state.UserTime() + state.SystemTime(), peak}
+	return usage{wall, state.UserTime() + state.SystemTime(), peak}, string(output), err
 }
 
 func medianOfThree(once func() usage) usage {
