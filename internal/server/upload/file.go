@@ -26,6 +26,8 @@ var Kinds = []config.FileKind{config.StockFile, config.SalesFile, config.OrdersF
 // MaxBytes is the limit on each file.
 const MaxBytes = table.MaxBytes
 
+var limit int64 = MaxBytes
+
 // File is one file of a draft, and what has been said about it.
 type File struct {
 	kind config.FileKind
@@ -51,14 +53,14 @@ func (b *Inbox) Receive(kind config.FileKind, name string, body io.Reader) (*Fil
 	f := &File{kind: kind, name: safeName(name, kind)}
 	var size int64
 	var err error
-	if body = io.LimitReader(body, MaxBytes+1); kind == config.SalesFile {
+	if body = io.LimitReader(body, limit+1); kind == config.SalesFile {
 		var text strings.Builder
 		size, err = io.Copy(&text, body)
 		f.text = text.String()
 	} else {
 		size, err = b.write(f, body)
 	}
-	if size > MaxBytes {
+	if size > limit {
 		err = config.InputError{Err: fmt.Errorf("%s is larger than %d GiB, which is the limit; export fewer columns or a shorter period", f.name, MaxBytes>>30)}
 	}
 	if err != nil {

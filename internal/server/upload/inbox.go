@@ -55,7 +55,7 @@ type Form struct {
 	// Answers are by the keys of the questions and the terms.
 	Answers url.Values
 	Who     string
-	// Use says to decide from the files, if nothing is left to ask.
+	// Use says to decide from a draft's files, if they have all been shown and nothing is left to ask.
 	Use bool
 }
 
@@ -68,6 +68,7 @@ type Outcome struct {
 
 // Submit takes over the form's files. Files like the last ones, with nothing to ask or to warn of, are used at once.
 func (b *Inbox) Submit(ctx context.Context, form Form) (Outcome, error) {
+	ctx = context.WithoutCancel(ctx) // a browser that leaves must not cost the draft, or half of a commit
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	d, err := b.draftFor(ctx, form)
@@ -96,10 +97,11 @@ func (b *Inbox) Submit(ctx context.Context, form Form) (Outcome, error) {
 	}
 	stuck := slices.DeleteFunc(slices.Clone(r.Files), func(f *Report) bool { return !f.stuck() })
 	r.Files, d.shown = append(stuck, slices.DeleteFunc(r.Files, (*Report).stuck)...), r.Review
-	if !r.Ready() || !form.Use && (form.Draft != "" || !r.routine()) {
+	seen := form.Use && form.Draft != "" && len(form.Files) == 0
+	if !r.Ready() || !seen && (form.Draft != "" || !r.routine()) {
 		return Outcome{Source: d.source, Draft: d.id}, nil
 	}
-	id, err := b.commit(context.WithoutCancel(ctx), d, &r.prepared, r.remembered.Uploads)
+	id, err := b.commit(ctx, d, &r.prepared, r.remembered.Uploads)
 	return Outcome{Source: d.source, Workflow: id}, err
 }
 

@@ -1,6 +1,7 @@
 package upload_test
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -11,8 +12,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/replenish/replenish/internal/config"
+	"github.com/replenish/replenish/internal/ledger/verify"
 	"github.com/replenish/replenish/internal/server/upload"
 	"github.com/replenish/replenish/internal/stages/learn"
 	"github.com/replenish/replenish/schemas"
@@ -111,7 +114,8 @@ func TestARefusedUploadChangesNothing(t *testing.T) {
 		"Which column has the SKU?":   {good, levels("Ours,Min\nA1,5\n")},
 		"its headers must be Supplie": {good, {config.SuppliersFile, "a,b\n1,2\n", 0}},
 	} {
-		require.False(t, y.submit(upload.Form{Use: true}, files...), want)
+		require.False(t, y.send(files...), want)
+		require.False(t, y.submit(upload.Form{Draft: y.shown.Draft, Use: true}), want)
 		assert.Contains(t, strings.ToLower(y.said()), strings.ToLower(want))
 		assert.NotContains(t, y.said(), y.App().Dir, "our copy's path is no concern of the planner's")
 		assert.NotRegexp(t, `--[a-z]`, y.said())
@@ -241,4 +245,77 @@ func TestAnyNameStaysInItsFolderAndIsTidiedAway(t *testing.T) {
 	assert.Len(t, y.copies(), 2+len(names))
 	require.NoError(t, y.inbox.Tidy(t.Context()))
 	assert.ElementsMatch(t, []string{catalogue(1, 1), "mine"}, y.copies())
+}
+
+func TestOneWorkbookCanBeTheStockAndTheLevels(t *testing.T) {
+	workbook := func(onHand int) string {
+		book := excelize.NewFile()
+		for sheet, rows := range map[string][][]any{
+			"Sheet1": {{"SKU", "On hand", "Min"}, {"A", 99, 1}},
+			"Today":  {{"SKU", "On hand"}, {"A", onHand}},
+			"Levels": {{"SKU", "Min"}, {"A", 10}},
+		} {
+			_, err := book.NewSheet(sheet)
+			require.NoError(t, errors.Join(err, book.SetSheetRow(sheet, "A1", &rows[0]), book.SetSheetRow(sheet, "A2", &rows[1])))
+		}
+		data, err := book.WriteToBuffer()
+		require.NoError(t, err)
+		return data.String()
+	}
+	y := newTray(t)
+	require.False(t, y.send(stock(workbook(4)), levels(workbook(4))))
+	y.choose("Today")
+	y.choose("Levels")
+	y.choose("When the file was saved")
+	y.use()
+	assert.EqualValues(t, "6", y.Entry("A").Quantity)
+
+	y.Wait(24 * time.Hour)
+	require.True(t, y.send(stock(workbook(3)), levels(workbook(3))))
+	assert.EqualValues(t, "7", y.Entry("A").Quantity)
+	_, err := verify.Verify(t.Context(), y.Ledger, func(d verify.Difference) { t.Error(d) })
+	require.NoError(t, err)
+}
+
+func TestTheOrderOfADateIsRememberedForEachFile(t *testing.T) {
+	y := newTray(t)
+	day := func(onHand int) []sent {
+		return []sent{
+			stock(catalogue(1, onHand)), sales("Date,SKU,Quantity\n09/10/2026,A0,1\n10/10/2026,A0,2\n11/10/2026,A0,2\n"), orders("SKU,Quantity,Due\nA0,2,11/01/2026\n"),
+		}
+	}
+	require.False(t, y.send(day(1)...))
+	y.answer("sales.date_order", "dmy")
+	y.answer("orders.date_order", "mdy")
+	y.choose("When the file was saved")
+	assert.Contains(t, y.said(), "9 Oct 2026")
+	assert.Contains(t, y.said(), "1 Nov 2026")
+	y.use()
+	y.Wait(24 * time.Hour)
+	require.True(t, y.send(day(2)...))
+	read, err := y.App().Learner.CheckOrders(t.Context(), y.settings(), &learn.Catalogue{}, 0)
+	require.NoError(t, err)
+	assert.Equal(t, "2026-11-01", read.Open[0].Due.String())
+}
+
+func TestAFileThatHasNotBeenShownIsNotUsed(t *testing.T) {
+	y := newTray(t)
+	require.False(t, y.send(stock(catalogue(1, 1))))
+	y.choose("When the file was saved")
+	require.False(t, y.submit(upload.Form{Draft: y.shown.Draft, Use: true}, levels("SKU,Min\nA0,20\n")))
+	draft := y.shown.Draft
+	y.use()
+	_, err := y.inbox.Submit(t.Context(), upload.Form{Draft: draft, Use: true})
+	require.ErrorIs(t, err, upload.ErrGone, "a second press")
+	assert.Equal(t, 1, y.runs)
+}
+
+func TestAFilePastTheLimitIsRefusedAndNotKept(t *testing.T) {
+	y := newTray(t)
+	upload.SetLimit(t, 100)
+	for _, kind := range []config.FileKind{config.StockFile, config.SalesFile} {
+		_, err := y.inbox.Receive(kind, "big.csv", strings.NewReader(catalogue(100, 1)))
+		require.ErrorContains(t, err, "which is the limit")
+	}
+	assert.Empty(t, y.copies())
 }
