@@ -70,19 +70,22 @@ func (r *reviewer) question(ctx context.Context, kind config.FileKind, err error
 		return ctx.Err()
 	}
 	report := r.report(kind)
+	// Once today's file has been read, a doubt about how one is written is about a file that the source already had.
+	unread := report != nil && report.shape == ""
 	var asked []Question
 	for _, u := range config.UnsettledIn(err) {
-		if u.Setting != config.SetScope {
+		switch {
+		case u.Setting == config.SetScope:
+			r.Questions = []Question{r.scopeQuestion(u)} // one answer serves for every file
+			return nil
+		case unread || u.Setting == config.SetConfirmed || u.Setting == config.SetChannel:
 			asked = append(asked, r.settingQuestion(kind, u))
-			continue
 		}
-		r.Questions = []Question{r.scopeQuestion(u)} // one answer serves for every file
-		return nil
 	}
-	if columns, ok := errors.AsType[*layout.Question](err); ok && report != nil {
+	if columns, ok := errors.AsType[*layout.Question](err); ok && unread {
 		asked = append(asked, columnQuestions(report, columns)...)
 	}
-	if other, ok := errors.AsType[*layout.OtherReport](err); ok && other.Anyway().Columns != nil {
+	if other, ok := errors.AsType[*layout.OtherReport](err); ok && unread && other.Anyway().Columns != nil {
 		anyway := other.Anyway()
 		asked = append(asked, Question{
 			Key: key(kind, "columns.0"), Title: "Is this the right file?", Text: r.plain(other.Error()), Several: true,
@@ -97,9 +100,9 @@ func (r *reviewer) question(ctx context.Context, kind config.FileKind, err error
 	switch {
 	case report != nil && asked != nil:
 		report.Questions = append(report.Questions, asked...)
-	case report != nil && errors.Is(err, table.ErrEmpty):
+	case unread && errors.Is(err, table.ErrEmpty):
 		report.Problem = "The file has no rows. Export it again."
-	case report != nil && report.shape == "":
+	case unread:
 		report.Problem = r.plain(strings.TrimPrefix(r.shorten(err.Error()), report.Name+": "))
 	case errors.Is(err, fs.ErrNotExist):
 		r.Problems = append(r.Problems, r.plain(err.Error())+" The source was reading that file: upload it again, or stop using it.")

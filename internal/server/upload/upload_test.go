@@ -319,3 +319,14 @@ func TestAFilePastTheLimitIsRefusedAndNotKept(t *testing.T) {
 	}
 	assert.Empty(t, y.copies())
 }
+
+func TestAFileThatHasGoneIsAskedForAgain(t *testing.T) {
+	y := newTray(t)
+	y.begin(stock(catalogue(1, 1)), levels("SKU,Min\nA0,20\n"))
+	require.NoError(t, os.RemoveAll(filepath.Join(y.App().Dir, "uploads")))
+	require.False(t, y.send(stock(catalogue(1, 2))))
+	assert.Regexp(t, `^levels.csv: .* upload it again`, y.shown.Problems[0])
+	y.submit(upload.Form{Draft: y.shown.Draft}, levels("SKU,Min\nA0,20\n"))
+	y.use()
+	assert.EqualValues(t, "48", y.Entry("A0").Quantity)
+}

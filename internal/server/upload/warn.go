@@ -56,10 +56,10 @@ func (r *reviewer) warn(ctx context.Context) error {
 	}
 	switch {
 	case unlevelled > 0 && len(s.Demand) == 0:
-		say(false, "There is no reorder point for %s, and no sales to forecast from, so they will be held. Add levels or sales, or give a reorder point below.", of(unlevelled))
+		say(false, "There is no reorder point for %s, and no sales to forecast from, so those will be held. Add levels or sales, or give a reorder point below.", of(unlevelled))
 		r.ShowTerms = true
 	case untimed > 0 && (p.Orders == nil || len(p.Orders.Closed) == 0):
-		say(false, "Nothing says how long an order takes for %s, so they will be held. Give a lead time below.", of(untimed))
+		say(false, "Nothing says how long an order takes for %s, so those will be held. Give a lead time below.", of(untimed))
 		r.ShowTerms = true
 	}
 	if report := r.report(config.StockFile); report != nil && report.Undated {
