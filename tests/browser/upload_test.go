@@ -54,7 +54,9 @@ func TestFromAnEmptyFolderWithNoTerminal(t *testing.T) {
 		assert.True(t, evaluate[bool](b, `document.documentElement.scrollWidth <= innerWidth`), "it fits a phone")
 	}
 	// A button may be under the bar that stays at the foot of the page.
-	press := func(selector string) { evaluate[bool](b, fmt.Sprintf(`document.querySelector(%q).click(), true`, selector)) }
+	press := func(selector string) {
+		evaluate[bool](b, fmt.Sprintf(`document.querySelector(%q).click(), true`, selector))
+	}
 
 	assert.Contains(t, b.load(chromedp.Navigate(served.URL)), "Start with your stock")
 	fits()
