@@ -70,10 +70,7 @@ func TestWhatIsTypedGoesWhereItWasMeant(t *testing.T) {
 	folder.OK("take", "SHIM")
 	folder.OK("run", folder.Write("tuesday.csv", header+others+"SHIM,Brass,20,50,100,140\n"), "--as-of", "now")
 	b, served := newTab(t), folder.Serve()
-	quantity := func(sku string) string { return `[aria-label="Quantity of ` + sku + `"]` }
-	retype := func(sku, text string) step {
-		return keys(quantity(sku), strings.Repeat(kb.Delete, 5)+strings.Repeat(kb.Backspace, 5)+text)
-	}
+	quantity := func(sku string) string { return labelled("Quantity of " + sku) }
 	value := func(selector string) string {
 		return evaluate[string](b, `document.querySelector('`+selector+`').value`)
 	}
@@ -88,14 +85,14 @@ func TestWhatIsTypedGoesWhereItWasMeant(t *testing.T) {
 
 	// A reference is left in the bar, which is then hidden.
 	b.do(click(`[aria-label="Select PIN"]`), keys(`.selection [name=ref]`, "PO-FOR-PIN"), click(`[aria-label="Select PIN"]`))
-	assert.Contains(t, b.load(retype("NUT", "2800"), retype("BOLT", "12,5"), enter()), "Ordered 12.5 of BOLT")
+	assert.Contains(t, b.load(retype(quantity("NUT"), "2800"), retype(quantity("BOLT"), "12,5"), enter()), "Ordered 12.5 of BOLT")
 	assert.NotContains(t, folder.OK("list", "--taken"), "PO-FOR-PIN")
 	assert.Equal(t, "2800", value(quantity("NUT")))
 
 	assert.Contains(t, b.load(click(`[aria-label="Mark NUT as ordered"]`)), "2800 is 100 times the 28 expected")
 	assert.Contains(t, b.load(click(`.sure input`), enter()), "Ordered 2800 of NUT")
 
-	assert.Contains(t, b.load(retype("PIN", "40"), click(`[formaction="/take/not-shown"]`)), "Still awaiting the order of SHIM")
+	assert.Contains(t, b.load(retype(quantity("PIN"), "40"), click(`[formaction="/take/not-shown"]`)), "Still awaiting the order of SHIM")
 	assert.Equal(t, "40", value(quantity("PIN")))
 
 	b.load(chromedp.Navigate(served.URL + "/item?source=default&sku=NUT"))

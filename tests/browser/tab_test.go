@@ -75,6 +75,7 @@ func (b *tab) load(steps ...step) string {
 	b.t.Helper()
 	response, err := chromedp.RunResponse(b.ctx, steps...)
 	require.NoError(b.t, err)
+	require.NotNil(b.t, response)
 	require.EqualValues(b.t, http.StatusOK, response.Status)
 	return evaluate[string](b, `document.body.innerText.replace(/\s+/g, " ")`)
 }

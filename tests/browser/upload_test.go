@@ -31,7 +31,7 @@ func (b *tab) settled(awaited string, steps ...step) string {
 	b.load(steps...)
 	var text string
 	harness.Eventually(b.t, "the page said "+awaited, func() bool {
-		text, _ = chromedp.Run(b.ctx, chromedp.Evaluate[string](`document.body.innerText.replace(/\s+/g, " ")`)) // it fails between pages
+		text, _ = chromedp.Run(b.ctx, chromedp.Evaluate[string](`document.readyState === "complete" ? document.body.innerText.replace(/\s+/g, " ") : ""`)) // it fails between pages
 		return strings.Contains(text, awaited)
 	})
 	return text

@@ -35,6 +35,8 @@ func (s *server) draftOf(r *http.Request, said notice) (draft, error) {
 	d, form := draft{rows: map[ledger.ItemID]typed{}, takes: map[ledger.TakeID]typed{}}, r.PostForm
 	// A supplier's order may have been sent as it stood, so all of it is kept as it was shown.
 	whole := form.Has("whole")
+	// A row that is as it would be offered anyway is not kept. In an order, only a top-up starts unticked.
+	untouched := map[bool]string{false: "offered.", true: "topup."}[whole]
 	keepTerms, fields := whole, map[schemas.DecisionID]typed{}
 	for name := range form {
 		key, ok := strings.CutPrefix(name, "quantity.")
@@ -46,7 +48,7 @@ func (s *server) draftOf(r *http.Request, said notice) (draft, error) {
 		var take ledger.TakeID
 		if take.UnmarshalText([]byte(key)) == nil {
 			d.takes[take], keepTerms = field, true
-		} else if id, err := parseID(key); err == nil && (whole || field.Picked || field.Quantity != form.Get("offered."+key)) {
+		} else if id, err := parseID(key); err == nil && (field.Picked || field.Quantity != form.Get(untouched+key)) {
 			fields[id], keepTerms = field, keepTerms || field.Picked
 		}
 	}

@@ -105,7 +105,7 @@ func (s *server) functions() template.FuncMap {
 		"orderOn":     present.OrderOn,
 		"packs":       present.Packs,
 		"offer":       present.OfferWords,
-		"lateWords":   present.LateWords,
+		"lateWords":   lateWords,
 		"orderWords":  present.OrderWords,
 		"choice":      func() string { return present.Choice },
 		"stock":       stockWords,

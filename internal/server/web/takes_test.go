@@ -127,7 +127,7 @@ func TestWhatIsToChaseIsShownAndNotPrefilled(t *testing.T) {
 	s.Run("sku,on hand,on order,committed,min,max", "LATE,2,0,0,10,30", "OUT,0,90,15,10,30")
 	s.MustTake("LATE", "")
 	s.Wait(8 * schemas.Day)
-	assert.Regexp(t, `To order 0 .* To chase: 2 items OUT Urgent urgent; none left, 15 owed .* LATE overdue by 1 day`, s.read("/open"))
+	assert.Regexp(t, `To order 0 .* To chase: 2 items OUT Urgent none left, 15 owed .* LATE overdue by 1 day`, s.read("/open"))
 	for _, path := range []string{"/open", "/item?source=default&sku=LATE"} {
 		assert.NotRegexp(t, `name="quantity.d[^"]*" value="[^"]`, s.html(path))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/present/phrase"
 	"github.com/replenish/replenish/internal/worklist"
+	"github.com/replenish/replenish/schemas"
 )
 
 type rewording struct {
@@ -67,5 +68,11 @@ func markWords(m ledger.Mark, zone *time.Location) string {
 // stockWords says what an entry has, and how long that lasts.
 func stockWords(e worklist.Entry) string {
 	onHand, onOrder := present.OnHand(&e)
-	return phrase.Join(", ", phrase.If(onHand.Given(), string(onHand)+" on hand"), phrase.If(onOrder.Decimal().IsPositive(), string(onOrder)+" on order"), present.Lasts(e))
+	some := func(n schemas.Number, what string) string {
+		return phrase.If(onHand.Given() && n.Decimal().IsPositive(), string(n)+what)
+	}
+	return phrase.Join(", ", phrase.If(onHand.Given(), string(onHand)+" on hand"), some(onOrder, " on order"), some(e.Last.Committed, " committed"), present.Lasts(e))
 }
+
+// lateWords leaves it to the row's badge to say that a line is urgent.
+func lateWords(l worklist.Late) string { return strings.TrimPrefix(present.LateWords(l), "urgent; ") }

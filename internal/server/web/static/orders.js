@@ -51,8 +51,8 @@ if (orders) {
     }
   });
 
-  // As a button of this form, Undo keeps what has been typed in it.
-  document.getElementById("undo")?.setAttribute("form", "orders");
+  // As a button of this form, Undo keeps what has been typed in it. It joins only when pressed, or Enter could press it.
+  document.getElementById("undo")?.addEventListener("click", ({ target }) => target.setAttribute("form", "orders"));
 }
 
 const printNow = document.getElementById("print-now");
