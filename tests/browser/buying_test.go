@@ -81,7 +81,7 @@ TAP,Leeds,Garden tap,Brass,4,0,5,10,20,,0.1
 	// The next day's stock shows PO-8, and has lost a row.
 	next := strings.NewReplacer("Brass,4,0", "Brass,4,6", "PIN,Leeds,Split pin,Acme,12,0,10,90,1,,1\n", "").Replace(stock)
 	b.load(click(`[href="/upload"]`))
-	b.do(chosen(t, "stock", next, time.Minute))
+	b.do(chosen(t, "stock", next, 0))
 	b.settled("Read 4 items", click("#upload"))
 	assert.Regexp(t, `stock.csv.* PIN at Leeds Split pin`, b.load(click(`nav [href="/held"]`)))
 	assert.NotContains(t, b.load(click(`nav [href="/taken"]`)), "PO-8")
