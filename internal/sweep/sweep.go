@@ -125,15 +125,10 @@ func batchSize(s config.Settings, items int) int {
 // sizesFreely reports whether nobody has chosen a batch's size, and its items wait for no model.
 func sizesFreely(s config.Settings) bool { return s.Source.BatchSize == 0 && s.Model == nil }
 
-// grownSize gives a large run larger batches, and still enough for every core.
-func grownSize(s config.Settings, items int) int {
-	return max(batchSize(s, items), min(items/16/1000*1000, largestBatch))
-}
-
 // pageSize is how many rows of a listing are read in one step, over however many calls.
 func pageSize(s config.Settings) int {
 	if sizesFreely(s) {
-		return 2 * largestBatch
+		return 5 * config.DefaultBatchSize
 	}
 	return batchSize(s, math.MaxInt)
 }
@@ -142,7 +137,8 @@ func pageSize(s config.Settings) int {
 func (p *Planner) planCounted(ctx context.Context, s config.Settings, at schemas.Bookmark) (schemas.Plan, error) {
 	size := batchSize(s, at.Total)
 	if at.Reading == schemas.OfFile && sizesFreely(s) {
-		size = grownSize(s, at.Total)
+		// Nothing is waited for, so a large file has larger batches, and still enough for every core.
+		size = max(size, min(at.Total/16/1000*1000, largestBatch))
 	}
 	itemAt := func(i int) schemas.Item { return s.Source.Items[i] }
 	if at.Reading == schemas.OfFile {
@@ -180,9 +176,6 @@ func (p *Planner) planListing(ctx context.Context, s config.Settings, at schemas
 		return schemas.Plan{}, err
 	}
 	rows, size := page.Len(), batchSize(s, at.Total)
-	if sizesFreely(s) && s.Source.Evidence == nil {
-		size = grownSize(s, at.Total)
-	}
 	if sizesFreely(s) && size > 1 {
 		// A server seldom ends a page at a round number, and the few rows over are not worth a workflow.
 		batches := max(1, (rows+size/2)/size)
