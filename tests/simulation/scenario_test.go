@@ -71,9 +71,9 @@ type scenario struct {
 	sabotage
 }
 
-// scenarioOf makes every third world a shop. Past the seeds that are always played, one in ten is large.
+// scenarioOf makes every third world a shop. Past the seeds that are always played, one in five is large.
 func scenarioOf(seed uint64) scenario {
-	large := seed > 30 && seed%30%11 == 0
+	large := seed > 30 && (seed%30%11 == 0 || seed%10 == 6)
 	if seed%3 == 0 || (large && seed%2 == 0) {
 		return shopOf(seed, large)
 	}
