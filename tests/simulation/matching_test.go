@@ -145,7 +145,7 @@ func (b *books) judgeRest(day int, l look, e *entry) {
 	if offered > most {
 		b.complain(day, offeredOnce, "%d is offered, and the need is at most %d", offered, most)
 	} else if offered < least {
-		b.complain(day, neverHidden, "%d is offered, and the need is at least %d, with %+v and %+v", offered, least, *e.Projection, *e.Timing)
+		b.complain(day, neverHidden, "%d is offered, and the need is at least %d, with %+v and %+v", offered, least, e.Projection, e.Timing)
 	}
 }
 

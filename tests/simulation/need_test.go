@@ -50,7 +50,7 @@ func needBounds(d *schemas.Decision, further int) (least, most float64) {
 		}
 	}
 	// At least what is expected from its arrival until the next order's, less all that could be left or come.
-	least = expected(f, arrival, today+schemas.Date(max(0, lead+earliest)+reviewDays)) - max(0, stock-expected(f, today, arrival)) - coming
+	least = expected(f, arrival, arrival+reviewDays) - max(0, stock-expected(f, today, arrival)) - coming
 
 	// At most Cantelli's bound on all the demand until a later order has all but surely come.
 	end := today + schemas.Date(lead+latest+reviewDays)
@@ -87,8 +87,7 @@ func (w *world) planFromBooks(h hearing, at ref, r record) (_ plan, reason schem
 	d, day, counted := h.Decision, h.steps[len(h.steps)-1], schemas.DateOf(r.asOf.UTC())
 	fromSales := r.point == ""
 	if fromSales {
-		r.point = "0" // a forecast stands in for it
-		r.upTo = ""
+		r.point, r.upTo = "0", "" // a forecast stands in for them
 	}
 	switch reason = w.dataReason(r.values); {
 	case reason != "" && reason != schemas.PolicyInvalid:

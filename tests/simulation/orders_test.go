@@ -129,8 +129,9 @@ func (w *world) ordersConflict(r record, item, day int) bool {
 func (w *world) judgeLines(d *schemas.Decision, item, day int, counted schemas.Date) string {
 	lines, _, _ := w.linesOf(item, day)
 	// What came after the stock was counted is not in it.
-	for _, o := range w.listed(item, min(w.ordersFile(day), w.storm)) {
-		if of := min(w.ordersFile(day), w.storm); o.open(of) == 0 && dateOf(o.lastReceipt(of)) > counted {
+	of := min(w.ordersFile(day), w.storm)
+	for _, o := range w.listed(item, of) {
+		if o.open(of) == 0 && dateOf(o.lastReceipt(of)) > counted {
 			lines = append(lines, schemas.Line{Quantity: schemas.Number(strconv.Itoa(o.received(of))), Due: dateOf(o.lastReceipt(of)), Ordered: dateOf(o.placed), Ref: w.refOf(o)})
 		}
 	}
