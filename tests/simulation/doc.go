@@ -11,6 +11,7 @@
 // has bad days. Most shops also export their sales and purchase orders, which have faults of their own.
 //
 //	go test ./tests/simulation -run TestSoak -args -decisions 1000000
+//	go test ./tests/simulation -run TestSoak -args -decisions 3000000 -large
 //	go test ./tests/simulation -run TestSoak -args -seed 42
 //
 // A seed fixes the world: every record and fault is a function of the seed, the item and the step,

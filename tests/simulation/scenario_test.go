@@ -132,6 +132,7 @@ func (s scenario) stormy(step int) bool { return step < s.storm }
 func (s scenario) lastSweep() int       { return s.storm + s.calm - 1 }
 func (s scenario) lists() bool          { return s.kind == byList || s.kind == byLive || s.kind == byBoth }
 func (s scenario) gets() bool           { return s.kind == byGet || s.kind == byLookup || s.kind == byBoth }
+func (s scenario) isLarge() bool        { return s.items >= 1000 }
 func (s scenario) isFile() bool         { return s.kind == byFile || s.kind == bySaved }
 
 // bare reports whether rows have neither a time nor an evidence ID.

@@ -17,6 +17,7 @@ var (
 	decisions = flag.Int("decisions", 0, "go on to further seeds until this many decisions have been judged")
 	onlySeed  = flag.Uint64("seed", 0, "play this seed alone")
 	firstSeed = flag.Uint64("from", 1, "the seed to go on from")
+	onlyLarge = flag.Bool("large", false, "go on only to worlds of thousands of items, which are quicker for each decision")
 	goOn      = flag.Bool("go-on", false, "go on after a finding")
 )
 
@@ -31,7 +32,7 @@ func (r *review) check() {
 	r.checkTakes()
 	r.checkRuns()
 	r.checkSignals()
-	if r.items < 1000 || r.seed%4 == 0 { // it would take a quarter of the time
+	if !r.isLarge() || r.seed%4 == 0 { // it would take a quarter of the time
 		r.checkAudit()
 	}
 	r.checkLiveness()
@@ -49,7 +50,7 @@ func TestSoak(t *testing.T) {
 		mu.Lock()
 		defer mu.Unlock()
 		for ; len(waiting) == 0 && total(seen) < *decisions && (!t.Failed() || *goOn); next++ {
-			if !slices.Contains(alwaysPlayed, next) {
+			if !slices.Contains(alwaysPlayed, next) && (!*onlyLarge || scenarioOf(next).isLarge()) {
 				waiting = append(waiting, next)
 			}
 		}
