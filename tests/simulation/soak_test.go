@@ -40,6 +40,7 @@ func (r *review) check() {
 
 func TestSoak(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(5 << 30)) // a large shop keeps over 1 GiB
 	var mu sync.Mutex
 	seen, met, worlds, withDemand, next := schemas.Tally{}, map[string]int{}, 0, 0, *firstSeed
 	waiting := slices.Clone(alwaysPlayed)
