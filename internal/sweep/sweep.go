@@ -138,7 +138,7 @@ func (p *Planner) planCounted(ctx context.Context, s config.Settings, at schemas
 	size := batchSize(s, at.Total)
 	if at.Reading == schemas.OfFile && sizesFreely(s) {
 		// Nothing is waited for, so a large file has larger batches, and still enough for every core.
-		size = max(size, min(at.Total/16/1000*1000, largestBatch))
+		size = max(size, min(at.Total/4/1000*1000, largestBatch))
 	}
 	itemAt := func(i int) schemas.Item { return s.Source.Items[i] }
 	if at.Reading == schemas.OfFile {
