@@ -10,8 +10,10 @@ type Fetched struct {
 	// Unfitted means that nothing was read, because the forecasts must first be brought up to date.
 	Unfitted bool `json:"unfitted,omitempty"`
 	// UsesModel sends the next stage to the model's task queue.
-	UsesModel bool          `json:"uses_model,omitempty"`
-	First     []FetchedItem `json:"first,omitempty"`
+	UsesModel bool `json:"uses_model,omitempty"`
+	// Offline means that the next three stages call nothing outside: there is no model and no evidence tool.
+	Offline bool          `json:"offline,omitempty"`
+	First   []FetchedItem `json:"first,omitempty"`
 }
 
 // FetchedItem is one item as the source gave it.

@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"context"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -53,6 +54,33 @@ func step(ctx workflow.Context, priority int, summary string) workflow.Context {
 		Priority:            temporal.Priority{PriorityKey: priority},
 		Summary:             summary,
 	})
+}
+
+// staging says how to run the stages between a pass's first and its last.
+type staging struct {
+	pass     schemas.Pass
+	priority int
+	// queue is empty for the workflow's own.
+	queue string
+	// local spares stages that only compute their trips to the server, which cost more than they do.
+	local bool
+}
+
+func runStage[T schemas.Generated | schemas.Validated | schemas.Resolved](
+	ctx workflow.Context, how staging, stage func(context.Context, schemas.Pass) (T, error), summary string,
+) (result T, err error) {
+	// One that fails locally, if only because its worker is stopping, is retried as a whole activity.
+	if how.local {
+		once := workflow.LocalActivityOptions{StartToCloseTimeout: time.Minute, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1}, Summary: summary}
+		if workflow.ExecuteLocalActivity(workflow.WithLocalActivityOptions(ctx, once), stage, how.pass).Get(ctx, &result) == nil {
+			return result, nil
+		}
+	}
+	if ctx = step(ctx, how.priority, summary); how.queue != "" {
+		ctx = workflow.WithTaskQueue(ctx, how.queue)
+	}
+	err = workflow.ExecuteActivity(ctx, stage, how.pass).Get(ctx, &result)
+	return result, err
 }
 
 // startReplenish starts a child that outlives its parent: neither the parent's end nor its

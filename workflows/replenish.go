@@ -13,7 +13,7 @@ func Replenish(ctx workflow.Context, in schemas.ReplenishInput) (schemas.Report,
 	p := newParking(ctx, in)
 	for batch := in.Batch; ; {
 		if batch != nil {
-			pass, err := evaluate(ctx, *batch)
+			pass, err := evaluate(ctx, *batch, p.holding.Count)
 			if activities.Is(err, activities.PassLost) {
 				continue
 			}
@@ -30,8 +30,9 @@ func Replenish(ctx workflow.Context, in schemas.ReplenishInput) (schemas.Report,
 	}
 }
 
-// evaluate is one pass. The stages hand each other a reference to the ledger, never rows.
-func evaluate(ctx workflow.Context, batch schemas.Batch) (p pass, err error) {
+// evaluate is one pass. The stages hand each other a reference to the ledger, never rows. A few items
+// always get five whole activities, for a history that reads well.
+func evaluate(ctx workflow.Context, batch schemas.Batch, parked int) (p pass, err error) {
 	first, later := priorities(batch.Occasion)
 
 	for p.fetched.Unfitted = true; p.fetched.Unfitted; {
@@ -49,21 +50,18 @@ func evaluate(ctx workflow.Context, batch schemas.Batch) (p pass, err error) {
 		return p, nil
 	}
 
-	generate := step(ctx, later, generateSummary(p.fetched))
+	middle := staging{pass: p.fetched.Pass, priority: later, local: p.fetched.Offline && max(p.fetched.Items, parked) >= largeBatch}
+	generate := middle
 	if p.fetched.UsesModel {
-		generate = workflow.WithTaskQueue(generate, schemas.ModelQueueOf(workflow.GetInfo(ctx).TaskQueueName))
+		generate.queue = schemas.ModelQueueOf(workflow.GetInfo(ctx).TaskQueueName)
 	}
-	if err := workflow.ExecuteActivity(generate, act.GenerateRecommendation, p.fetched.Pass).Get(ctx, &p.generated); err != nil {
+	if p.generated, err = runStage(ctx, generate, act.GenerateRecommendation, generateSummary(p.fetched)); err != nil {
 		return p, err
 	}
-
-	validate := step(ctx, later, validateSummary(p.generated))
-	if err := workflow.ExecuteActivity(validate, act.ValidateRecommendation, p.fetched.Pass).Get(ctx, &p.validated); err != nil {
+	if p.validated, err = runStage(ctx, middle, act.ValidateRecommendation, validateSummary(p.generated)); err != nil {
 		return p, err
 	}
-
-	resolve := step(ctx, later, resolveSummary(p.validated))
-	if err := workflow.ExecuteActivity(resolve, act.ResolveEvidence, p.fetched.Pass).Get(ctx, &p.resolved); err != nil {
+	if p.resolved, err = runStage(ctx, middle, act.ResolveEvidence, resolveSummary(p.validated)); err != nil {
 		return p, err
 	}
 

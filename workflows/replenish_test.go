@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,9 +24,12 @@ import (
 type holder struct {
 	rig
 	// held is what the ledger would say is parked here.
-	held  int
-	reads []schemas.Batch
-	times []time.Duration
+	held    int
+	offline bool
+	// stages notes how each of the middle stages was run.
+	stages []string
+	reads  []schemas.Batch
+	times  []time.Duration
 	// deciding runs in each Decide, given the number of the pass from 1.
 	deciding func(pass int, decided *schemas.Decided) error
 }
@@ -40,10 +44,17 @@ func newHolder(t *testing.T) *holder {
 		if batch.HeldBy != "" {
 			return schemas.Fetched{Items: h.held + len(batch.Items)}, nil
 		}
-		return schemas.Fetched{Items: len(batch.Items)}, nil
+		return schemas.Fetched{Items: len(batch.Items), Offline: h.offline}, nil
 	})
 	for _, stage := range []string{"GenerateRecommendation", "ValidateRecommendation", "ResolveEvidence"} {
-		fake(h.rig, stage, func(schemas.Pass) (none struct{}, _ error) { return none, nil })
+		h.RegisterActivityWithOptions(func(ctx context.Context, _ schemas.Pass) (none struct{}, _ error) {
+			if !activity.GetInfo(ctx).IsLocalActivity {
+				h.stages = append(h.stages, stage)
+			} else if h.stages = append(h.stages, "local"); stage == "ResolveEvidence" {
+				return none, errors.New("the worker is stopping")
+			}
+			return none, nil
+		}, activity.RegisterOptions{Name: stage})
 	}
 	fake(h.rig, "Decide", func(schemas.Pass) (decided schemas.Decided, err error) {
 		err = h.deciding(len(h.reads), &decided)
@@ -342,4 +353,16 @@ func TestABatchWaitsForItsForecasts(t *testing.T) {
 	h.run()
 	require.NoError(t, h.GetWorkflowError(), "sales that are refused do not fail the batch")
 	assert.Equal(t, []bool{false, true}, fitted)
+}
+
+func TestStagesThatOnlyComputeAreLocalBesideManyHolds(t *testing.T) {
+	whole := []string{"GenerateRecommendation", "ValidateRecommendation", "ResolveEvidence"}
+	for offline, second := range map[bool][]string{false: whole, true: {"local", "local", "local", "ResolveEvidence"}} {
+		h := newHolder(t)
+		h.held, h.offline = largeBatch, offline
+		h.at(time.Second, func() { h.held = 0; h.signal(naming("A")) })
+		h.run()
+		require.NoError(t, h.GetWorkflowError())
+		assert.Equal(t, slices.Concat(whole, second), h.stages)
+	}
 }

@@ -66,6 +66,7 @@ func (p *Stages) FetchSnapshot(ctx context.Context, key string, batch schemas.Ba
 	}
 
 	summary := schemas.Fetched{Pass: pass, Items: len(f.Observations), Faults: map[schemas.Reason]int{}, UsesModel: f.Settings.Model != nil}
+	summary.Offline = !summary.UsesModel && f.Settings.Source.Evidence == nil
 	for _, o := range f.Observations {
 		if o.Fault.Found() && !o.Expanded {
 			summary.Faults[o.Fault.Reason]++
