@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"iter"
+	"maps"
 	"slices"
 	"time"
 
@@ -179,7 +180,8 @@ func digestOf(categories map[schemas.Item]string) schemas.Digest {
 const fewSKUs = 10
 
 // fits says why a file's items cannot be this stock's. Old sales have many items that are no longer
-// stocked, and much stock may not have sold lately, so it takes both sides to match little.
+// stocked, and much stock may not have sold lately, so it takes both sides to match little. It quotes nothing
+// of the file: the wrong column may hold customers' names, and a refusal is stored.
 func (c *Catalogue) fits(name, columnFlag string, items []schemas.Item) error {
 	if len(c.categories) == 0 || len(items) == 0 {
 		return nil
@@ -193,17 +195,15 @@ func (c *Catalogue) fits(name, columnFlag string, items []schemas.Item) error {
 		skus[item.SKU], locations[item.Location] = true, true
 	}
 	if stocked*2 < len(skus) && stocked*2 < len(c.skus) && (stocked == 0 || len(skus) >= fewSKUs) {
-		stranger := items[slices.IndexFunc(items, func(item schemas.Item) bool { _, ok := c.skus[item.SKU]; return !ok })]
 		return unsettled(config.SetConfirmed, ". If another column has the stock's codes, give "+columnFlag+" sku=HEADER; if the file is right, use --confirm",
-			"%s has %s, and only %s of them are in the stock; %q is not", name, schemas.Count(len(skus), "SKU"), schemas.Grouped(stocked), schemas.Clip(string(stranger.SKU), 60))
+			"%s has %s, and only %s of them are in the stock, whose codes are like %q", name, schemas.Count(len(skus), "SKU"), schemas.Grouped(stocked),
+			schemas.Clip(string(slices.Min(slices.Collect(maps.Keys(c.skus)))), 60))
 	}
 	delete(locations, "")
-	known, stranger := 0, ""
+	known := 0
 	for location := range locations {
 		if c.locations[location] {
 			known++
-		} else if stranger == "" || location < stranger {
-			stranger = location
 		}
 	}
 	switch {
@@ -211,8 +211,8 @@ func (c *Catalogue) fits(name, columnFlag string, items []schemas.Item) error {
 	case len(locations) == 0 && len(c.categories) > len(c.skus)*3/2:
 		return unsettled(config.SetScope, ". Export it with them, or plan each SKU as a whole with --scope total", "%s has no locations, and the stock has several", name)
 	case known*2 < len(locations) && known*2 < len(c.locations):
-		return unsettled(config.SetScope, ". Name them alike, or plan each SKU as a whole with --scope total", "%s has %s, and only %s of them are the stock's; %q is not",
-			name, schemas.Count(len(locations), "location"), schemas.Grouped(known), schemas.Clip(stranger, 60))
+		return unsettled(config.SetScope, ". Name them alike, or plan each SKU as a whole with --scope total", "%s has %s, and only %s of them are the stock's, which are like %q",
+			name, schemas.Count(len(locations), "location"), schemas.Grouped(known), schemas.Clip(slices.Max(slices.Collect(maps.Keys(c.locations))), 60))
 	}
 	return nil
 }
