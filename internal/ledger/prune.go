@@ -118,7 +118,7 @@ func (p *pruning) findBases(ctx context.Context) error {
 	}
 	passes, err := Collect(stream(ctx, p.reader, scanOne[schemas.PassID], `SELECT id FROM passes WHERE repeats > 0`))
 	for i := 0; i < len(passes) && err == nil; i++ {
-		err = p.eachGroup(ctx, passes[i], func(first schemas.DecisionID, lines [][]byte, damage error) error {
+		err = p.eachGroup(ctx, passes[i], func(first schemas.DecisionID, lines [][]byte, _ error) error {
 			for place, line := range lines {
 				id := first + schemas.DecisionID(place)
 				if r, ok := readRepeat(id, line); ok && (p.kept[id] || !p.covers(id)) && p.covers(r.base) {
