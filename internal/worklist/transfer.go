@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/shopspring/decimal"
 
@@ -27,53 +29,79 @@ type Offer struct {
 	Spare schemas.Number `json:"spare"`
 }
 
+// offers are those of the SKUs that have been shared out, which one list does once for each.
+type offers struct {
+	shared map[schemas.SKU]bool
+	byItem map[ledger.ItemID]Offer
+}
+
+func newOffers() offers { return offers{map[schemas.SKU]bool{}, map[ledger.ItemID]Offer{}} }
+
 // offer gives entries their offers. A surplus is shared out among all of its SKU's open items, most urgent
 // first, whichever of them are being shown, so no two rows are offered the same stock.
-func (w *Worklist) offer(ctx context.Context, entries []Entry) error {
+func (w *Worklist) offer(ctx context.Context, entries []Entry, o offers) error {
 	var skus []schemas.SKU
 	for i := range entries {
-		if e := &entries[i]; e.ToOrder.Given() && e.Location != "" {
+		if e := &entries[i]; e.ToOrder.Given() && e.Location != "" && !o.shared[e.SKU] {
 			skus = append(skus, e.SKU)
 		}
 	}
-	if skus == nil {
-		return nil
-	}
-	now := entries[0].At
-	givers := map[schemas.SKU][]*ledger.Row{}
-	for row, err := range w.Ledger.List(ctx, ledger.Filter{SKUs: skus, Spare: true, Now: now}) {
-		if err != nil {
+	if slices.Sort(skus); skus != nil {
+		if err := w.share(ctx, slices.Compact(skus), entries[0].At, o); err != nil {
 			return err
 		}
-		givers[row.SKU] = append(givers[row.SKU], &row)
 	}
-	if skus = slices.DeleteFunc(skus, func(sku schemas.SKU) bool { return givers[sku] == nil }); len(skus) == 0 {
-		return nil
+	for i := range entries {
+		entries[i].Transfer = o.byItem[entries[i].ID]
 	}
+	return nil
+}
+
+// giver is a location with stock to spare.
+type giver struct {
+	source   schemas.SourceName
+	location string
+	asOf     time.Time
+	spare    decimal.Decimal
+}
+
+func mostSpareFirst(a, b *giver) int { return b.spare.Cmp(a.spare) }
+
+func (w *Worklist) share(ctx context.Context, skus []schemas.SKU, now time.Time, o offers) error {
 	given, err := w.Ledger.Given(ctx)
 	if err != nil {
 		return err
 	}
-	offers := map[ledger.ItemID]Offer{}
-	for row, err := range w.Ledger.List(ctx, ledger.Filter{SKUs: skus, Open: true, Now: now}) {
+	givers := map[schemas.SKU][]*giver{}
+	for row, err := range w.Ledger.List(ctx, ledger.Filter{SKUs: skus, Spare: true, Now: now}) {
 		if err != nil {
 			return err
 		}
-		var best *ledger.Row
-		var most decimal.Decimal
-		for _, giver := range givers[row.SKU] {
-			// A count much older than the item's own is no promise that the stock is there.
-			if spare := spareOf(giver, given); giver.Source == row.Source && row.AsOf.Sub(giver.AsOf) <= row.MaxAge.Std() && spare.GreaterThan(most) {
-				best, most = giver, spare
-			}
-		}
-		if best != nil {
-			quantity := schemas.NumberOf(decimal.Min(most, row.Left(now).Decimal()))
-			offers[row.ID], given[best.ID] = Offer{best.Location, quantity, schemas.NumberOf(most)}, policy.Plus(given[best.ID], quantity)
-		}
+		givers[row.SKU] = append(givers[row.SKU], &giver{row.Source, row.Location, row.AsOf, spareOf(&row, given)})
 	}
-	for i := range entries {
-		entries[i].Transfer = offers[entries[i].ID]
+	for sku, all := range givers {
+		slices.SortStableFunc(all, mostSpareFirst)
+		o.shared[sku] = true
+	}
+	if len(givers) == 0 {
+		return nil
+	}
+	for row, err := range w.Ledger.List(ctx, ledger.Filter{SKUs: slices.Collect(maps.Keys(givers)), Open: true, Now: now}) {
+		if err != nil {
+			return err
+		}
+		// A count much older than the item's own is no promise that the stock is there.
+		all, oldest := givers[row.SKU], row.AsOf.Add(-row.MaxAge.Std())
+		i := slices.IndexFunc(all, func(g *giver) bool { return g.source == row.Source && !g.asOf.Before(oldest) })
+		if i < 0 || !all[i].spare.IsPositive() {
+			continue
+		}
+		best, rest := all[i], all[i+1:]
+		quantity := decimal.Min(best.spare, row.Left(now).Decimal())
+		o.byItem[row.ID], best.spare = Offer{best.location, schemas.NumberOf(quantity), schemas.NumberOf(best.spare)}, best.spare.Sub(quantity)
+		ahead, _ := slices.BinarySearchFunc(rest, best, mostSpareFirst)
+		copy(all[i:], rest[:ahead])
+		all[i+ahead] = best
 	}
 	return nil
 }

@@ -98,8 +98,9 @@ func (w *Worklist) List(ctx context.Context, f ledger.Filter) iter.Seq2[Entry, e
 	f.Now = w.Now()
 	return func(yield func(Entry, error) bool) {
 		var entries []Entry
+		offered := newOffers()
 		flush := func(err error) bool {
-			if err = cmp.Or(err, w.offer(ctx, entries)); err != nil {
+			if err = cmp.Or(err, w.offer(ctx, entries, offered)); err != nil {
 				yield(Entry{}, err)
 				return false
 			}
@@ -124,7 +125,7 @@ func (w *Worklist) Seek(ctx context.Context, f ledger.Filter, from ledger.Place,
 	for i, row := range rows {
 		entries[i] = entryOf(row, f.Now)
 	}
-	return entries, cmp.Or(err, w.offer(ctx, entries))
+	return entries, cmp.Or(err, w.offer(ctx, entries, newOffers()))
 }
 
 // Count counts the entries that a filter picks.
