@@ -53,18 +53,20 @@ func (m Movement) forTakes(takes []*ledger.Take) (_ Movement, unclear bool) {
 	if none.Rise().Equal(m.Rise()) {
 		return m, false
 	}
-	isTaken := func(rise decimal.Decimal) bool {
-		var all decimal.Decimal
-		for _, take := range takes {
-			all = all.Add(take.Unseen())
-		}
-		return rise.Equal(all) || slices.ContainsFunc(takes, func(t *ledger.Take) bool { return t.Unseen().Equal(rise) })
-	}
-	stayed, went := isTaken(m.Rise()) || none.Rise().Equal(m.Carried.Decimal()), isTaken(none.Rise())
+	stayed, went := isTaken(takes, m.Rise()) || none.Rise().Equal(m.Carried.Decimal()), isTaken(takes, none.Rise())
 	if went && !stayed {
 		return none, false
 	}
 	return m, went == stayed
+}
+
+// isTaken reports whether a rise is exactly what is unseen of one of the takes, or of all.
+func isTaken(takes []*ledger.Take, rise decimal.Decimal) bool {
+	var all decimal.Decimal
+	for _, take := range takes {
+		all = all.Add(take.Unseen())
+	}
+	return rise.Equal(all) || slices.ContainsFunc(takes, func(t *ledger.Take) bool { return t.Unseen().Equal(rise) })
 }
 
 // Rise is the amount seen: the greater of the rise in on order, and in on hand + on order. An order
@@ -102,9 +104,13 @@ func Follow(open []ledger.Take, m Movement, now time.Time) []ledger.Take {
 
 	m, unclear := m.forTakes(append(slices.Clone(earlier), later...))
 	rest := m.Rise()
-	jumped := rest.GreaterThan(ordered.Mul(jumpFactor))
-	if !jumped {
-		rest = credit(earlier, m, now)
+	jumped, fits := rest.GreaterThan(ordered.Mul(jumpFactor)), isTaken(earlier, rest)
+	// A rise that only a later take fits is not the earlier ones'. One that none fits may be either's.
+	if laterAlone := !fits && rest.IsPositive() && isTaken(later, rest); !jumped && !laterAlone {
+		all := isTaken(slices.Concat(earlier, later), rest)
+		if left := credit(earlier, m, now); fits || all {
+			rest = left
+		}
 	}
 	for _, take := range earlier {
 		take.Unconfirmed = take.Unconfirmed || take.Open(now) && (jumped || unclear)

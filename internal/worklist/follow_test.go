@@ -40,6 +40,10 @@ func follow(quantities, readings string, asOf time.Time) string {
 			takes[take.ID] = take
 		}
 	}
+	return seenOf(takes, now)
+}
+
+func seenOf(takes []ledger.Take, now time.Time) string {
 	var seen []string
 	for _, take := range takes {
 		seen = append(seen, fmt.Sprint(take.Seen, map[bool]string{true: "!"}[!take.Open(now)], map[bool]string{true: "?"}[take.Unconfirmed]))
@@ -98,5 +102,18 @@ func TestWhatReadingsShowOfTakes(t *testing.T) {
 func TestStockCountedBeforeATakeDoesNotShowIt(t *testing.T) {
 	for readings, want := range map[string]string{"5,0 15,0": "0", "30,60 20,50": "0", "5,0 5,50": "0?", "5,0 55,0": "0?"} {
 		assert.Equal(t, want, follow("50", readings, worklisttest.Start.Add(-time.Minute)), readings)
+	}
+}
+
+func TestARiseMayBeOfATakeThatWasRecordedAfterTheCount(t *testing.T) {
+	counted := worklisttest.Start
+	for rise, want := range map[schemas.Number]string{"36": "0 0?", "19": "19! 0", "30": "19! 0?", "55": "19! 0?", "5": "5 0"} {
+		takes := []ledger.Take{
+			{Quantity: "19", Seen: "0", MadeAt: counted.Add(-schemas.Day), Due: counted.Add(schemas.Day), ClosesAt: ledger.Never},
+			{Quantity: "36", Seen: "0", MadeAt: counted.Add(time.Hour), Due: counted.Add(schemas.Day), ClosesAt: ledger.Never},
+		}
+		m := worklist.Movement{Before: ledger.Reading{Decision: 1, OnHand: "0", OnOrder: "0"}, After: ledger.Reading{Decision: 2, AsOf: counted, OnHand: "0", OnOrder: rise}}
+		now := counted.Add(2 * time.Hour)
+		assert.Equal(t, want, seenOf(worklist.Follow(takes, m, now), now), rise)
 	}
 }
