@@ -4,8 +4,14 @@ package faults
 
 import (
 	"fmt"
+	"io"
+	"log"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -69,17 +75,25 @@ func TestASourceThatDiesMidRun(t *testing.T) {
 	t.Parallel()
 	c := newCatalogue(t, 6000)
 	serve := []string{"inventory", "stock.csv", "--as-of", "saved"}
-	inventory, url := c.Listening(serve...)
+	inventory, address := c.Listening(serve...)
+	// A listing is read whole before anything is decided, so the source must die between two of its pages.
+	target, err := url.Parse(address)
+	require.NoError(t, err)
+	var callsLeft atomic.Int64
+	proxy := httptest.NewServer(&httputil.ReverseProxy{ErrorLog: log.New(io.Discard, "", 0), Rewrite: func(r *httputil.ProxyRequest) {
+		if r.SetURL(target); callsLeft.Add(-1) == 0 {
+			inventory.Kill()
+		}
+	}})
+	t.Cleanup(proxy.Close)
 	c.Write("replenish.yaml", fmt.Sprintf(`retry_for: 1s
 sources:
   shop: {url: "%s/mcp", list: {tool: list_stock}, get: {tool: list_stock, batch: 200}, max_age: 1d, batch_size: 200}
-`, url))
+`, proxy.URL))
 	s, l := c.Serve(), c.Ledger("", "shop")
 	c.OK("run")
-	run := c.Start("run")
-	run.Until("the run was under way", l.Underway)
-	inventory.Kill()
-	run.Wait()
+	callsLeft.Store(5)
+	c.Call("run")
 
 	down := 0
 	for _, d := range c.Decisions("list") {
@@ -91,7 +105,7 @@ sources:
 	require.NotZero(t, down)
 	l.AwaitHolders(harness.Dial(t, s.Temporal))
 
-	c.Start(append(serve, "--listen", strings.TrimPrefix(url, "http://"))...).AwaitHealth(url, http.StatusOK)
+	c.Start(append(serve, "--listen", target.Host)...).AwaitHealth(address, http.StatusOK)
 	c.OK("notify")
 	c.requireDecided(t, c.Decisions("list"))
 	l.RequireIntact(c.items)
