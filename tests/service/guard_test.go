@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/enums/v1"
 
 	"github.com/replenish/replenish/tests/harness"
 )
@@ -31,13 +32,10 @@ func TestOtherHostsAndOriginsAreRefused(t *testing.T) {
 		require.Equal(t, http.StatusForbidden, status("Origin", "http://shop.example"), request)
 		require.Contains(t, []int{http.StatusOK, http.StatusAccepted}, status("Origin", request.base), request)
 	}
-	signals := 0
-	for _, event := range w.History("stock/erp", "") {
-		if event.GetWorkflowExecutionSignaledEventAttributes() != nil {
-			signals++
-		}
-	}
-	require.Equal(t, 2, signals, "one from the webhook and one from the UI")
+	// A signal that arrives during a workflow task joins the history only after it.
+	signals := func() int { return w.Count("stock/erp", enums.EVENT_TYPE_WORKFLOW_EXECUTION_SIGNALED) }
+	s.Until("the signals were recorded", func() bool { return signals() >= 2 })
+	require.Equal(t, 2, signals(), "one from the webhook and one from the UI")
 }
 
 func TestATokenGuardsAllButHealth(t *testing.T) {

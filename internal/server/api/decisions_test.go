@@ -167,3 +167,20 @@ func TestChangesFollowACursor(t *testing.T) {
 	s.Wait(time.Hour)
 	assert.NotEmpty(t, s.page("/v1/decisions?open=true").Decisions[0].RecommendationID, "the snooze has ended")
 }
+
+func TestOnlyALookupInALargeLedgerHasHealthAMomentOld(t *testing.T) {
+	s := newSite(t)
+	rows := []string{header}
+	for i := range 10_000 {
+		rows = append(rows, fmt.Sprintf("A%d,,,50,10,30", i))
+	}
+	s.Export(0, rows...)
+	s.Sweep()
+	state := func(query string) schemas.SourceState { return s.page("/v1/decisions?" + query).Sources[0].State }
+	assert.Equal(t, schemas.SourceOK, state("sku=A1"))
+	_, err := s.Ledger.BeginRun(t.Context(), "failed", ledger.Run{Source: s.Source, State: schemas.Stopped, Problem: "The file is gone."}, true)
+	require.NoError(t, err)
+	assert.Equal(t, schemas.SourceOK, state("sku=A1"))
+	assert.Equal(t, schemas.SourceFailing, state("sku=A1&open=true"))
+	assert.Equal(t, schemas.SourceFailing, state("sku=A1"))
+}

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
+	"github.com/replenish/replenish/internal/present"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
 )
@@ -24,6 +26,7 @@ type Exchange struct {
 	Zone *time.Location
 
 	rankings rankings
+	statuses atomic.Pointer[[]present.SourceStatus]
 }
 
 // New returns the exchange of a worklist, in the machine's time zone.

@@ -3,7 +3,9 @@ package exchange
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/present"
@@ -13,11 +15,35 @@ import (
 
 // Health says how one source is doing or, with no name, all of them.
 func (x *Exchange) Health(ctx context.Context, source schemas.SourceName) (schemas.Health, error) {
-	health := schemas.Health{Warnings: []string{}, Sources: []schemas.SourceHealth{}}
 	statuses, err := present.Statuses(ctx, x.Worklist, x.Config)
 	if err != nil {
-		return health, err
+		return schemas.Health{}, err
 	}
+	x.statuses.Store(&statuses)
+	return healthAmong(statuses, source)
+}
+
+// Health counts every item, which in a large ledger costs far more than looking one up.
+const (
+	manyItems = 10_000
+	recently  = 2 * time.Second
+)
+
+// recentHealth may be a moment old. It suits only an answer that has its item, and so cannot mislead by omission.
+func (x *Exchange) recentHealth(ctx context.Context, source schemas.SourceName) (schemas.Health, error) {
+	isRecent := func(s present.SourceStatus) bool {
+		return s.Items >= manyItems && x.Worklist.Now().Sub(s.At).Abs() < recently
+	}
+	if last := x.statuses.Load(); last != nil && slices.ContainsFunc(*last, isRecent) {
+		if health, err := healthAmong(*last, source); err == nil {
+			return health, nil
+		}
+	}
+	return x.Health(ctx, source)
+}
+
+func healthAmong(statuses []present.SourceStatus, source schemas.SourceName) (schemas.Health, error) {
+	health := schemas.Health{Warnings: []string{}, Sources: []schemas.SourceHealth{}}
 	var names []string
 	for _, status := range statuses {
 		if names = append(names, string(status.Source)); source != "" && status.Source != source {

@@ -90,7 +90,11 @@ func (x *Exchange) rank(ctx context.Context, f ledger.Filter) (list ranking, id 
 		return list, id, err
 	}
 	// Read second, so that it knows of any hold that has shortened the list.
-	if list.health, err = x.Health(ctx, f.Source); err != nil {
+	health := x.Health
+	if f.SKU != "" && !f.Open && f.Outcome == "" && len(list.items) > 0 {
+		health = x.recentHealth
+	}
+	if list.health, err = health(ctx, f.Source); err != nil {
 		return list, id, err
 	}
 	packed := []byte(f.Source)
