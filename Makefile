@@ -34,9 +34,10 @@ race:
 	CGO_ENABLED=1 go test -race -timeout 30m $(WITHOUT_SERVER) ./tests/eval
 	CGO_ENABLED=1 go test -race ./tests/simulation -run TestSoak -args -seed 25
 
+# golangci-lint caches findings with their paths, and looks there for nolint lines: checkouts cannot share its cache.
 lint: $(GOLANGCI_LINT) $(WORKFLOWCHECK)
 	go vet -tags all,bench ./...
-	$(GOLANGCI_LINT) run
+	GOLANGCI_LINT_CACHE=$(CURDIR)/bin/lint-cache $(GOLANGCI_LINT) run
 	$(WORKFLOWCHECK) -config .workflowcheck.yaml -test=false ./workflows
 
 # The linters stay out of go.mod, where they would raise versions that the Temporal server cannot take.
