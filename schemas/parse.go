@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -25,7 +26,12 @@ func Parse(data []byte) (any, error) {
 		return nil, fmt.Errorf("the JSON is larger than %d MiB", MaxJSONBytes>>20)
 	}
 	// Duplicates are found while each map is filled, which is cheaper than the decoder's own check.
-	p := parser{decoder: jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))}
+	p := parsers.Get().(*parser)
+	p.decoder.Reset(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
+	defer func() {
+		p.decoder.Reset(nothing)
+		parsers.Put(p)
+	}()
 	value, err := p.value(0)
 	if err != nil {
 		return nil, fmt.Errorf("not usable JSON: %s", Clip(err.Error(), 200))
@@ -36,9 +42,15 @@ func Parse(data []byte) (any, error) {
 	return value, nil
 }
 
-type parser struct{ decoder *jsontext.Decoder }
+type parser struct{ decoder jsontext.Decoder }
 
-func (p parser) value(depth int) (any, error) {
+var (
+	parsers = sync.Pool{New: func() any { return new(parser) }}
+	// nothing is what a parser in the pool reads, so that it keeps no large reply alive.
+	nothing = io.MultiReader()
+)
+
+func (p *parser) value(depth int) (any, error) {
 	if depth > MaxJSONDepth {
 		return nil, fmt.Errorf("nested deeper than %d levels", MaxJSONDepth)
 	}
@@ -62,7 +74,7 @@ func (p parser) value(depth int) (any, error) {
 	}
 }
 
-func (p parser) object(depth int) (any, error) {
+func (p *parser) object(depth int) (any, error) {
 	object := map[string]any{}
 	for {
 		token, err := p.decoder.ReadToken()
@@ -79,7 +91,7 @@ func (p parser) object(depth int) (any, error) {
 	}
 }
 
-func (p parser) array(depth int) (any, error) {
+func (p *parser) array(depth int) (any, error) {
 	array := []any{}
 	for p.decoder.PeekKind() != ']' {
 		element, err := p.value(depth + 1)

@@ -2,11 +2,12 @@ package ledger
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/goccy/go-json"
 
 	"github.com/replenish/replenish/schemas"
 )

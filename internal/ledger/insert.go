@@ -1,8 +1,10 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -20,8 +22,11 @@ func insertAll[T any](ctx context.Context, tx *Tx, statement string, rows []T, a
 		values = appendValues(&rows[i], values)
 	}
 	tuple := tuples(1, width)
-	if len(rows) >= manyRows && strings.Contains(statement, "%s") {
-		tuple, values = withoutBlanks(values, width)
+	if !strings.Contains(statement, "%s") {
+		statement, tuple = "%s", statement
+	}
+	if len(rows) >= manyRows {
+		tuple, values = withConstants(tuple, values, width)
 		width = len(values) / len(rows)
 	}
 
@@ -57,28 +62,39 @@ func insertAll[T any](ctx context.Context, tx *Tx, statement string, rows []T, a
 // manyRows is from when a statement of its own pays for being compiled.
 const manyRows = 100
 
-// withoutBlanks spells out the columns that are blank in every row, as most of an item's are, since binding
-// a value costs as much as storing it. It returns a row's tuple and the values that are left. The first column stays.
-func withoutBlanks(values []any, width int) (tuple string, left []any) {
-	columns := slices.Repeat([]string{"?"}, width)
-	for column := 1; column < width; column++ {
-		for literal, blank := range map[string]any{"''": "", "0": int64(0), "FALSE": false} {
-			at := column
-			for at < len(values) && values[at] == blank {
-				at += width
-			}
-			if at >= len(values) {
-				columns[column] = literal
+// withConstants spells out in a row's tuple the numbers and blanks that every row has alike, as most of an item's
+// are, since binding a value costs as much as storing it. It also returns the values that are left, which are never none.
+func withConstants(tuple string, values []any, width int) (_ string, left []any) {
+	literals := make([]string, width)
+	for column, first := range values[:width] {
+		switch first.(type) {
+		case int64, bool:
+			literals[column] = fmt.Sprint(first)
+		case string:
+			if first == "" {
+				literals[column] = "''"
 			}
 		}
+		for at := column; at < len(values) && literals[column] != ""; at += width {
+			if values[at] != first {
+				literals[column] = ""
+			}
+		}
+	}
+	if !slices.Contains(literals, "") {
+		literals[0] = ""
+	}
+	pieces := strings.Split(tuple, "?")
+	for column, literal := range literals {
+		pieces[column] += cmp.Or(literal, "?")
 	}
 	left = values[:0]
 	for i, value := range values {
-		if columns[i%width] == "?" {
+		if literals[i%width] == "" {
 			left = append(left, value)
 		}
 	}
-	return "(" + strings.Join(columns, ",") + ")", left
+	return strings.Join(pieces, ""), left
 }
 
 // upsert builds an insert that, where the first column's value exists, replaces all but the first

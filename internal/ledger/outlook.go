@@ -1,9 +1,10 @@
 package ledger
 
 import (
-	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/goccy/go-json"
 
 	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/schemas"

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -17,45 +18,80 @@ type Packed struct {
 
 // Pack encodes a pass's decisions, whose IDs count up from place 0, each with its outline. One that
 // repeats the decision it replaces is stored as that.
-func (r reader) Pack(ctx context.Context, decisions []schemas.Decision, steps []Step) (p Packed, err error) {
-	replaced := make([]schemas.DecisionID, len(steps))
-	for i := range steps {
-		replaced[i] = steps[i].Previous
-	}
-	earlier := r.shelf()
-	if err := earlier.load(ctx, replaced); err != nil {
+func (r reader) Pack(ctx context.Context, decisions []*schemas.Decision, steps []Step) (p Packed, err error) {
+	k := packer{decisions: decisions, steps: steps, lines: make([][]byte, len(steps)), bases: make([]schemas.DecisionID, len(steps))}
+	if err := k.compareAll(ctx, r); err != nil {
 		return p, err
 	}
-	var (
-		encoder        recordEncoder
-		lines, scratch []byte
-	)
+	var lines []byte
 	for chunk := range slices.Chunk(decisions, recordsAtOnce) {
 		lines = lines[:0]
-		for i := range chunk {
-			d := &chunk[i]
-			record, err := encoder.encode(d)
-			if err != nil {
-				return p, err
-			}
-			step := steps[d.ID.Place()]
-			id, base := earlier.base(step.Previous)
-			if len(base) > 0 {
-				if again, ok := repeatOf(d.ID, record, base, &scratch); ok {
-					again.base, again.previous = id, step.Previous
-					lines = append(again.appendLine(lines, d.ID), '\n')
-					p.repeats++
-					continue
+		for _, d := range chunk {
+			i := d.ID.Place()
+			line := k.lines[i]
+			if line == nil {
+				if line, err = k.encoder.encode(d); err != nil {
+					return p, err
 				}
 			}
-			if id != step.Previous {
-				step.Base = id
+			if lines = append(append(lines, line...), '\n'); line[0] == repeatMark {
+				p.repeats++
+			} else {
+				p.steps = append(p.steps, steps[i])
+				p.steps[len(p.steps)-1].Base = k.bases[i]
 			}
-			lines, p.steps = append(append(lines, record...), '\n'), append(p.steps, step)
 		}
 		p.pass, p.groups = schemas.PassID(chunk[0].ID.Pass()), append(p.groups, group{chunk[0].ID, compressor.EncodeAll(lines, nil)})
 	}
 	return p, nil
+}
+
+// packer sets decisions against those that they replace. Its slices go by a decision's place.
+type packer struct {
+	decisions []*schemas.Decision
+	steps     []Step
+	// bases are what the replaced decisions repeat, or 0. lines are those that comparing has made.
+	bases   []schemas.DecisionID
+	lines   [][]byte
+	encoder recordEncoder
+	scratch []byte
+}
+
+// compareAll goes in the order in which the earlier records are stored, so that none need be kept.
+func (k *packer) compareAll(ctx context.Context, r reader) error {
+	replaced := make([]schemas.DecisionID, len(k.steps))
+	for i := range k.steps {
+		replaced[i] = k.steps[i].Previous
+	}
+	err := r.eachLine(ctx, replaced, func(i int, line []byte, _ error) error {
+		if again, ok := readRepeat(replaced[i], line); ok {
+			k.bases[i] = again.base
+			return nil
+		}
+		return k.compare(i, replaced[i], line)
+	})
+	if err != nil {
+		return err
+	}
+	return r.eachLine(ctx, k.bases, func(i int, line []byte, _ error) error { return k.compare(i, k.bases[i], line) })
+}
+
+func (k *packer) compare(i int, id schemas.DecisionID, base []byte) error {
+	if base = bytes.TrimPrefix(base, []byte{spentMark}); len(base) == 0 {
+		return nil
+	}
+	d := k.decisions[i]
+	record, err := k.encoder.encode(d)
+	if err != nil {
+		return err
+	}
+	if again, ok := repeatOf(d.ID, record, base, &k.scratch); ok {
+		again.base, again.previous = id, k.steps[i].Previous
+		k.scratch = again.appendLine(k.scratch[:0], d.ID)
+		record = k.scratch
+	}
+	k.lines[i] = bytes.Clone(record)
+	return nil
 }
 
 // AddDecisions stores a pass's decisions.

@@ -3,9 +3,10 @@ package ledger
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"iter"
 	"slices"
+
+	"github.com/goccy/go-json"
 
 	"github.com/replenish/replenish/schemas"
 )

@@ -48,18 +48,28 @@ type seeker struct {
 	at     int // below 0 once something was not found
 }
 
-func (s seeker) before(text string) seeker {
-	// A search is quick when its first byte is rare, which JSON's punctuation is not.
-	skipped := 0
-	for skipped < len(text)-1 && (text[skipped] == ',' || text[skipped] == '"') {
-		skipped++
+// rarity ranks bytes by how seldom a record has them.
+var rarity = func() (rank [256]uint8) {
+	for i, b := range []byte(`:mw_-.T{Z]`) {
+		rank[b] = uint8(i + 1)
 	}
-	for at := s.at; at >= 0 && at+len(text) <= len(s.record); at++ {
-		i := bytes.Index(s.record[at+skipped:], []byte(text[skipped:]))
+	return rank
+}()
+
+// before looks for the text's rarest byte, since a search stops at each false start.
+func (s seeker) before(text string) seeker {
+	rare := 0
+	for i := range len(text) {
+		if rarity[text[i]] > rarity[text[rare]] {
+			rare = i
+		}
+	}
+	for at, last := s.at, len(s.record)-len(text); at >= 0 && at <= last; at++ {
+		i := bytes.IndexByte(s.record[at+rare:last+rare+1], text[rare])
 		if i < 0 {
 			break
 		}
-		if at += i; string(s.record[at:at+skipped]) == text[:skipped] {
+		if at += i; string(s.record[at:at+len(text)]) == text {
 			return seeker{s.record, at}
 		}
 	}

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
+
+	"github.com/goccy/go-json"
 
 	"github.com/replenish/replenish/schemas"
 )
@@ -64,33 +66,45 @@ func (s *shelf) load(ctx context.Context, ids []schemas.DecisionID) error {
 }
 
 func (s *shelf) fetch(ctx context.Context, ids []schemas.DecisionID) error {
-	wanted := map[schemas.DecisionID][]schemas.DecisionID{}
-	var firsts []schemas.DecisionID
-	for _, id := range ids {
-		if first := groupOf(id); id != 0 && s.lines[id] == nil {
-			if wanted[first] == nil {
-				firsts = append(firsts, first)
-			}
-			wanted[first] = append(wanted[first], id)
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id schemas.DecisionID) bool { return s.lines[id] != nil })
+	return s.eachLine(ctx, ids, func(i int, line []byte, damage error) error {
+		if damage != nil {
+			s.damaged[ids[i]] = damage
+		} else {
+			s.lines[ids[i]] = bytes.Clone(line)
+		}
+		return nil
+	})
+}
+
+// eachLine calls visit, in no order, with the place among ids and the line of each that is stored. A line
+// lasts until visit returns, which must not query the ledger.
+func (r reader) eachLine(ctx context.Context, ids []schemas.DecisionID, visit func(i int, line []byte, damage error) error) error {
+	wanted := map[schemas.DecisionID][]int{}
+	for i, id := range ids {
+		if id != 0 {
+			wanted[groupOf(id)] = append(wanted[groupOf(id)], i)
 		}
 	}
-	slices.Sort(firsts)
 	var scratch []byte
-	_, err := forIDs(ctx, s.reader, func(row scanner) (none struct{}, err error) {
+	_, err := forIDs(ctx, r, func(row scanner) (none struct{}, err error) {
 		g, err := scanGroup(row)
 		if err != nil {
 			return none, err
 		}
 		lines, damage := g.lines(&scratch)
-		for _, id := range wanted[g.first] {
+		for _, i := range wanted[g.first] {
 			if damage != nil {
-				s.damaged[id] = damage
-			} else if place := int(id - g.first); place < len(lines) {
-				s.lines[id] = bytes.Clone(lines[place])
+				err = visit(i, nil, damage)
+			} else if place := int(ids[i] - g.first); place < len(lines) {
+				err = visit(i, lines[place], nil)
+			}
+			if err != nil {
+				break
 			}
 		}
-		return none, nil
-	}, `SELECT id, body FROM records WHERE id IN %s`, firsts)
+		return none, err
+	}, `SELECT id, body FROM records WHERE id IN %s`, slices.Sorted(maps.Keys(wanted)))
 	return err
 }
 

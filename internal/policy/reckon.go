@@ -20,7 +20,10 @@ const DefaultReviewDays = 7
 func Reckon(f *schemas.Facts) (decimal.Decimal, schemas.Levels) {
 	position := pooledPosition(f)
 	if !f.FromForecast() {
-		return position.Sub(Outstanding(Beyond(f))), typedLevels(f)
+		if beyond := Beyond(f); len(beyond) > 0 {
+			position = position.Sub(Outstanding(beyond))
+		}
+		return position, typedLevels(f)
 	}
 	if f.Projection == nil {
 		return position, schemas.Levels{}

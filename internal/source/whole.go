@@ -2,10 +2,10 @@ package source
 
 import (
 	"context"
-	"encoding/json"
 	"hash/maphash"
 	"slices"
 
+	"github.com/goccy/go-json"
 	"github.com/klauspost/compress/s2"
 
 	"github.com/replenish/replenish/schemas"

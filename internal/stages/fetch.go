@@ -3,6 +3,7 @@ package stages
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"time"
 
@@ -162,7 +163,11 @@ func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 	}
 	replies = append(replies, further...)
 	if settings.Learns() {
-		if f.Shares, err = p.Join(ctx, settings, f.facts(), got.Table, orders, ordersErr); err != nil {
+		facts := make([]schemas.Facts, len(f.Observations))
+		for i, item := range f.facts() {
+			facts[i] = *item
+		}
+		if f.Shares, err = p.Join(ctx, settings, facts, got.Table, orders, ordersErr); err != nil {
 			return nil, err
 		}
 		if err := p.RecordOrders(ctx, settings, orders, health.Read{Began: started, Err: ordersErr, Items: len(f.Observations)}); err != nil {
@@ -191,20 +196,24 @@ func distinct(observations []source.Observation) []source.Observation {
 	})
 }
 
-// facts starts each item's facts from what was fetched.
-func (f *fetched) facts() []schemas.Facts {
-	reads := readsOf(f.Replies)
-	facts := make([]schemas.Facts, len(f.Observations))
-	for i, o := range f.Observations {
-		facts[i] = schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Read: reads.of(o.Replies), Policy: f.Policies[f.PolicyOf[i]]}
-		if c, ok := f.Changes[i]; ok {
-			facts[i].Predecessors, facts[i].Uplifts, facts[i].Timing = c.Predecessors, c.Uplifts, c.Timing
-		}
-		if f.Shares != nil {
-			f.Shares[i].Into(&facts[i])
+// facts yields each item's facts, as far as they were fetched. They last until the next.
+func (f *fetched) facts() iter.Seq2[int, *schemas.Facts] {
+	return func(yield func(int, *schemas.Facts) bool) {
+		reads, facts := readsOf(f.Replies), new(schemas.Facts)
+		for i := range f.Observations {
+			o := &f.Observations[i]
+			*facts = schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Read: reads.of(o.Replies), Policy: f.Policies[f.PolicyOf[i]]}
+			if c, ok := f.Changes[i]; ok {
+				facts.Predecessors, facts.Uplifts, facts.Timing = c.Predecessors, c.Uplifts, c.Timing
+			}
+			if f.Shares != nil {
+				f.Shares[i].Into(facts)
+			}
+			if !yield(i, facts) {
+				return
+			}
 		}
 	}
-	return facts
 }
 
 // joinPolicies gives each fetched item its policy, and returns what those came from.

@@ -50,14 +50,13 @@ func (p *Stages) answers(ctx context.Context, pass schemas.Pass, f *fetched) ([]
 	if answers, done, err := answersPart.Done(ctx, p.Checkpoints, pass.ID); done || err != nil {
 		return answers, err
 	}
-	facts := f.facts()
-	answers := make([]schemas.Answer, len(facts))
+	answers := make([]schemas.Answer, len(f.Observations))
 	var questions []*question
-	for i := range facts {
-		switch item := &facts[i]; {
+	for i, item := range f.facts() {
+		switch {
 		case !gate.Plannable(item):
 		case p.worthAsking(f.Settings.Model, item):
-			questions = append(questions, &question{place: i, facts: item, answer: &answers[i]})
+			questions = append(questions, &question{place: i, facts: new(*item), answer: &answers[i]})
 		default:
 			answers[i] = recommend.Rules(item)
 		}

@@ -28,7 +28,7 @@ type recording struct {
 
 	priors    []*ledger.Standing
 	takes     map[ledger.ItemID][]ledger.Take
-	decisions []schemas.Decision
+	decisions []*schemas.Decision
 	steps     []ledger.Step
 	standings []ledger.Standing
 	followed  []ledger.Take
@@ -43,33 +43,32 @@ type passReader interface {
 	Standings(context.Context, schemas.SourceName, []schemas.Item) (map[schemas.Item]*ledger.Standing, error)
 	OpenTakes(context.Context, []*ledger.Standing, time.Time) (map[ledger.ItemID][]ledger.Take, error)
 	Expand(context.Context, schemas.SourceName, []schemas.Item) ([]schemas.Item, error)
-	Pack(context.Context, []schemas.Decision, []ledger.Step) (ledger.Packed, error)
+	Pack(context.Context, []*schemas.Decision, []ledger.Step) (ledger.Packed, error)
 }
 
 // entry is one item of the pass, and where it stood before.
 type entry struct {
-	*schemas.Facts
-	schemas.Verdict
+	*schemas.Decision
 	prior    *ledger.Standing
 	received []schemas.Line
 }
 
 // prepare works out all that commit will write.
-func (r *recording) prepare(ctx context.Context, facts []schemas.Facts, clock func() time.Time) error {
-	priors, err := r.load(ctx, facts, clock)
+func (r *recording) prepare(ctx context.Context, drafts []schemas.Decision, clock func() time.Time) error {
+	priors, err := r.load(ctx, drafts, clock)
 	if err != nil {
 		return err
 	}
-	regrouped, err := r.regrouped(ctx, facts)
+	regrouped, err := r.regrouped(ctx, drafts)
 	if err != nil {
 		return err
 	}
 	// Acceptances are stored together, so that listing them reads few records.
 	var accepted, others []*entry
-	entries, unknown := make([]entry, len(facts)), &ledger.Standing{}
-	for i := range facts {
+	entries, unknown := make([]entry, len(drafts)), &ledger.Standing{}
+	for i := range drafts {
 		e := &entries[i]
-		e.Facts, e.prior = &facts[i], cmp.Or(priors[facts[i].Item], unknown)
+		e.Decision, e.prior = &drafts[i], cmp.Or(priors[drafts[i].Item], unknown)
 		if r.fetched.Shares != nil {
 			e.received = r.fetched.Shares[i].Received
 		}
@@ -83,8 +82,8 @@ func (r *recording) prepare(ctx context.Context, facts []schemas.Facts, clock fu
 			others = append(others, e)
 		}
 	}
-	r.decisions = make([]schemas.Decision, 0, len(facts))
-	r.steps, r.standings = make([]ledger.Step, 0, len(facts)), slices.Grow(r.standings, len(facts))
+	r.decisions = make([]*schemas.Decision, 0, len(drafts))
+	r.steps, r.standings = make([]ledger.Step, 0, len(drafts)), slices.Grow(r.standings, len(drafts))
 	for _, e := range append(accepted, others...) {
 		r.record(e)
 	}
@@ -93,10 +92,10 @@ func (r *recording) prepare(ctx context.Context, facts []schemas.Facts, clock fu
 }
 
 // load reads the clock after the items, so that no decision is dated before the one it replaces.
-func (r *recording) load(ctx context.Context, facts []schemas.Facts, clock func() time.Time) (map[schemas.Item]*ledger.Standing, error) {
-	items := make([]schemas.Item, len(facts))
-	for i := range facts {
-		items[i] = facts[i].Item
+func (r *recording) load(ctx context.Context, drafts []schemas.Decision, clock func() time.Time) (map[schemas.Item]*ledger.Standing, error) {
+	items := make([]schemas.Item, len(drafts))
+	for i := range drafts {
+		items[i] = drafts[i].Item
 	}
 	priors, err := r.reader.Standings(ctx, r.pass.Source, items)
 	r.now, r.priors = clock().UTC(), slices.Collect(maps.Values(priors))
@@ -109,14 +108,14 @@ func (r *recording) load(ctx context.Context, facts []schemas.Facts, clock func(
 
 // regrouped finds the items that a sweep omits only because their SKU is now counted another way:
 // as a total where it had locations, or the reverse. They are not missing.
-func (r *recording) regrouped(ctx context.Context, facts []schemas.Facts) (map[schemas.Item]bool, error) {
+func (r *recording) regrouped(ctx context.Context, drafts []schemas.Decision) (map[schemas.Item]bool, error) {
 	if slice := r.fetched.Batch.Slice; slice == nil || slice.Fault.Reason != schemas.ItemMissing {
 		return nil, nil
 	}
 	regrouped := map[schemas.Item]bool{}
 	var whole []schemas.Item
-	for i := range facts {
-		if item := facts[i].Item; r.fetched.Settings.Policy.Scope == config.ScopeTotal {
+	for i := range drafts {
+		if item := drafts[i].Item; r.fetched.Settings.Policy.Scope == config.ScopeTotal {
 			regrouped[item] = item.Location != ""
 		} else if item.Location == "" {
 			whole = append(whole, item)
@@ -146,7 +145,7 @@ func (r *recording) judge(e *entry) bool {
 		return false
 	}
 	e.DecidedAt, e.NewestSeen = r.now, prior.NewestSeen
-	e.Verdict = gate.Judge(e.Facts)
+	e.Verdict = gate.Judge(&e.Facts)
 	return batch.Occasion != schemas.ByTimer || !unchanged(e)
 }
 
@@ -161,12 +160,9 @@ func unchanged(e *entry) bool {
 
 // record keeps a decision, and makes it current unless a later read has already been decided.
 func (r *recording) record(e *entry) {
-	prior := e.prior
-	r.decisions = append(r.decisions, schemas.Decision{
-		ID: schemas.NewDecisionID(int64(r.pass.ID), len(r.decisions)), Source: r.pass.Source,
-		Facts: *e.Facts, Verdict: e.Verdict, WorkflowID: r.workflow,
-	})
-	d := &r.decisions[len(r.decisions)-1]
+	d, prior := e.Decision, e.prior
+	d.ID, d.Source, d.WorkflowID, d.HeldSince = schemas.NewDecisionID(int64(r.pass.ID), len(r.decisions)), r.pass.Source, r.workflow, nil
+	r.decisions = append(r.decisions, d)
 	if d.Outcome == schemas.Hold {
 		if d.HeldSince = &r.now; holds(prior) {
 			d.HeldSince = new(prior.HeldSince)
@@ -177,12 +173,13 @@ func (r *recording) record(e *entry) {
 		return
 	}
 
-	standing := ledger.Standing{
+	r.standings = append(r.standings, ledger.Standing{
 		ID: cmp.Or(prior.ID, ledger.ItemID(d.ID)), Source: d.Source, Item: d.Item, Shown: prior.Shown, Last: prior.Last, Announced: prior.Announced,
 		ReadOrder: max(r.fetched.ReadOrder, prior.ReadOrder), Run: r.fetched.Batch.Run(), NewestSeen: prior.NewestSeen,
-	}
+	})
+	standing := &r.standings[len(r.standings)-1]
 	standing.Copy(d)
-	r.followed = append(r.followed, worklist.Advance(&standing, prior, d, r.takes[prior.ID], e.received)...)
+	r.followed = append(r.followed, worklist.Advance(standing, prior, d, r.takes[prior.ID], e.received)...)
 	// A snapshot that comes with a fault of the source counts for nothing.
 	read := d.Snapshot != nil && !d.SourceFault.Found()
 	if s := d.Snapshot; read && (!s.Problem.Found() || standing.Last.Decision == d.ID) && s.AsOf.After(prior.NewestSeen) && gate.Fresh(s.AsOf, r.now, d.Policy) {
@@ -194,7 +191,7 @@ func (r *recording) record(e *entry) {
 	standing.Listed = prior.Listed || read || (slice != nil && slice.Of != schemas.OfUnread && d.Reason != schemas.SourceSuspect)
 	standing.Absent = d.Reason == schemas.ItemMissing || (prior.Absent && (d.Snapshot == nil || d.SourceFault.Found()))
 	standing.Dropped = !standing.Listed && d.Reason == schemas.ItemMissing
-	r.steps, r.standings = append(r.steps, ledger.StepOf(d, prior.Decision)), append(r.standings, standing)
+	r.steps = append(r.steps, ledger.StepOf(d, prior.Decision))
 	r.displace(prior)
 }
 
@@ -235,8 +232,7 @@ func (r *recording) commit(ctx context.Context, tx *ledger.Tx) (summary schemas.
 	}
 
 	summary = schemas.Decided{Decisions: schemas.Tally{}, Displaced: r.displaced}
-	for i := range r.decisions {
-		d := &r.decisions[i]
+	for i, d := range r.decisions {
 		if summary.Decisions[d.Reason]++; i < shown {
 			summary.First = append(summary.First, schemas.DecidedItem{Item: d.Item.String(), ID: d.ID, Verdict: d.Verdict})
 		}

@@ -2,11 +2,12 @@ package verify
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
+
+	"github.com/goccy/go-json"
 
 	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/ledger"

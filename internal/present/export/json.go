@@ -4,11 +4,12 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"io"
 	"iter"
 	"slices"
 	"time"
+
+	"github.com/goccy/go-json"
 
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/present"

@@ -3,9 +3,10 @@ package decisionmcp
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/goccy/go-json"
 
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/present"

@@ -2,8 +2,9 @@ package exchange
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+
+	"github.com/goccy/go-json"
 
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/schemas"

@@ -3,10 +3,11 @@ package learn
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"hash/crc32"
 	"slices"
 	"time"
+
+	"github.com/goccy/go-json"
 
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/stockfile"

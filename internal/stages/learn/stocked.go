@@ -3,9 +3,10 @@ package learn
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"iter"
 	"slices"
+
+	"github.com/goccy/go-json"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
