@@ -2,7 +2,9 @@ package schemas
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/shopspring/decimal"
 )
@@ -52,8 +54,22 @@ func (n Number) Decimal() decimal.Decimal {
 	if n == "" {
 		return decimal.Zero
 	}
+	if len(n) <= 3 {
+		if i, err := strconv.Atoi(string(n)); err == nil && i >= 0 {
+			return small()[i]
+		}
+	}
 	return decimal.RequireFromString(string(n))
 }
+
+// small are the commonest quantities. A decimal never changes, so they can be shared.
+var small = sync.OnceValue(func() *[1000]decimal.Decimal {
+	var all [1000]decimal.Decimal
+	for i := range all {
+		all[i] = decimal.NewFromInt(int64(i))
+	}
+	return &all
+})
 
 // Negative reports whether the number is below zero.
 func (n Number) Negative() bool { return strings.HasPrefix(string(n), "-") }

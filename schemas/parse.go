@@ -42,7 +42,11 @@ func Parse(data []byte) (any, error) {
 	return value, nil
 }
 
-type parser struct{ decoder jsontext.Decoder }
+type parser struct {
+	decoder jsontext.Decoder
+	// keys are those last read at each place in an object, which the next row will have too.
+	keys [32]string
+}
 
 var (
 	parsers = sync.Pool{New: func() any { return new(parser) }}
@@ -76,12 +80,12 @@ func (p *parser) value(depth int) (any, error) {
 
 func (p *parser) object(depth int) (any, error) {
 	object := map[string]any{}
-	for {
-		token, err := p.decoder.ReadToken()
-		if err != nil || token.Kind() == '}' {
-			return object, err
+	for p.decoder.PeekKind() != '}' {
+		before := len(object)
+		key, err := p.key(before)
+		if err != nil {
+			return nil, err
 		}
-		key, before := token.String(), len(object)
 		if object[key], err = p.value(depth + 1); err != nil {
 			return nil, err
 		}
@@ -89,6 +93,26 @@ func (p *parser) object(depth int) (any, error) {
 			return nil, fmt.Errorf("the key %q appears twice", key)
 		}
 	}
+	_, err := p.decoder.ReadToken()
+	return object, err
+}
+
+func (p *parser) key(place int) (string, error) {
+	quoted, err := p.decoder.ReadValue()
+	if err != nil {
+		return "", err
+	}
+	key := quoted[1 : len(quoted)-1]
+	if bytes.ContainsRune(key, '\\') {
+		if key, err = jsontext.AppendUnquote(nil, quoted); err != nil {
+			return "", err
+		}
+	}
+	last := &p.keys[place%len(p.keys)]
+	if *last != string(key) {
+		*last = string(key)
+	}
+	return *last, nil
 }
 
 func (p *parser) array(depth int) (any, error) {

@@ -61,6 +61,7 @@ func (c *Client) StartWith(ctx context.Context, source schemas.SourceName, once 
 	label := time.Now().UTC().Format("2006-01-02T15:04:05Z") + "-" + strings.ToLower(rand.Text()[:4])
 	options := c.startOptions(schemas.SweepID(source, label), source, "Run over every item")
 	options.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE
+	options.EnableEagerStart = true // a worker on this same client then begins at once
 	return schemas.WorkflowID(options.ID), persist(ctx, func() error {
 		_, err := c.temporal.ExecuteWorkflow(ctx, options, schemas.SweepWorkflow, schemas.SweepInput{Source: source, Once: once})
 		return err

@@ -244,17 +244,20 @@ func (tx *Tx) SaveStandings(ctx context.Context, standings []Standing, now time.
 // Standings returns those of the items that the ledger knows, dropped ones included.
 func (r reader) Standings(ctx context.Context, source schemas.SourceName, items []schemas.Item) (map[schemas.Item]*Standing, error) {
 	var s Standing
-	targets := append(s.targets(), (*whole)(&s.revision))
-	found, err := forItems(ctx, r, func(row scanner) (*Standing, error) {
+	var found []Standing
+	targets, standings := append(s.targets(), (*whole)(&s.revision)), make(map[schemas.Item]*Standing, len(items))
+	_, err := forItems(ctx, r, func(row scanner) (none struct{}, err error) {
 		s = Standing{}
-		err := row.Scan(targets...)
-		return new(s), err
+		if err = row.Scan(targets...); err == nil {
+			if found == nil {
+				found = make([]Standing, 0, len(items))
+			}
+			found = append(found, s)
+			standings[s.Item] = &found[len(found)-1]
+		}
+		return none, err
 	}, `SELECT `+prefixed("i", standingColumns)+`, i.revision FROM %s AS v CROSS JOIN items i
 		WHERE i.sku = v.column1 AND i.location = v.column2 AND i.source = ?`, source, items)
-	standings := make(map[schemas.Item]*Standing, len(found))
-	for _, s := range found {
-		standings[s.Item] = s
-	}
 	return standings, err
 }
 

@@ -124,10 +124,10 @@ func (m *mapper) sheet(ctx context.Context, reply *Reply, in jq.Input) (sheet, e
 func (m *mapper) sheetOf(reply *Reply, records []any) (sheet, error) {
 	s := sheet{rows: make([]row, 0, len(records))}
 	cites, unknown := []schemas.Digest{reply.Digest}, strays{m, map[string]stray{}}
-	stamp := stampOf(reply)
+	stamp, scratch := stampOf(reply), map[string]any{}
 	for i, record := range records {
 		records[i] = nil
-		r := m.row(reply, stamp, record)
+		r := m.row(reply, stamp, record, scratch)
 		if reply.Mapping.Version > 0 {
 			doubt, err := unknown.check(record)
 			if err != nil {
@@ -158,8 +158,9 @@ func stampOf(reply *Reply) stamp {
 	return stamp{dated.AsOf.UTC().Format(time.RFC3339Nano), string(dated.From)}
 }
 
-// row checks one record against our contract. One that fails still names its item, if it can.
-func (m *mapper) row(reply *Reply, stamp stamp, record any) (r row) {
+// row checks one record against our contract. One that fails still names its item, if it can. It
+// works in scratch, and leaves the record as it was.
+func (m *mapper) row(reply *Reply, stamp stamp, record any, scratch map[string]any) (r row) {
 	r.SKU, r.Location = schemas.SKU(keyText(member(record, "sku"))), keyText(member(record, "location"))
 	r.named = schemas.EvidenceID(keyText(member(record, "evidence_id")))
 	fields, ok := record.(map[string]any)
@@ -171,7 +172,9 @@ func (m *mapper) row(reply *Reply, stamp stamp, record any) (r row) {
 	// Servers have their own uses for the word, and version 0 had none.
 	foreign := fields["locations"] != nil && (reply.Mapping.Version == 0 || !areKeys(fields["locations"]))
 	if timeless || nameless || foreign || m.rows != nil {
-		fields = maps.Clone(fields)
+		clear(scratch)
+		maps.Copy(scratch, fields)
+		fields = scratch
 	}
 	if foreign {
 		delete(fields, "locations")

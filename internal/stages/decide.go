@@ -17,7 +17,10 @@ import (
 // The work is done before the ledger is locked, so batches decide side by side. If another has
 // written one of the items meanwhile, it is all done again under the lock, clock included.
 func (p *Stages) Decide(ctx context.Context, pass schemas.Pass, workflow schemas.WorkflowID) (summary schemas.Decided, err error) {
-	f, drafts, loadErr := p.gather(ctx, pass)
+	f, space, loadErr := p.gather(ctx, pass)
+	if space != nil {
+		defer space.release()
+	}
 	if loadErr != nil && !errors.Is(loadErr, checkpoint.ErrPassLost) {
 		return summary, loadErr
 	}
@@ -38,14 +41,14 @@ func (p *Stages) Decide(ctx context.Context, pass schemas.Pass, workflow schemas
 	start := recording{reader: p.Ledger, pass: pass, fetched: f, workflow: workflow}
 	// Takes that move to other items need the whole source.
 	r := start
-	done := loadErr == nil && r.prepare(ctx, drafts, p.Now) == nil && len(r.orphaned) == 0 &&
+	done := loadErr == nil && r.prepare(ctx, space, p.Now) == nil && len(r.orphaned) == 0 &&
 		p.Ledger.UpdateItems(ctx, pass.Source, r.priors, once(func(tx *ledger.Tx) (schemas.Decided, error) { return r.commit(ctx, tx) })) == nil
 	if err = nil; !done {
 		summary = schemas.Decided{}
 		err = p.Ledger.Update(ctx, pass.Source, once(func(tx *ledger.Tx) (schemas.Decided, error) {
 			r = start
 			r.reader = tx
-			if err := r.prepare(ctx, drafts, p.Now); err != nil {
+			if err := r.prepare(ctx, space, p.Now); err != nil {
 				return schemas.Decided{}, err
 			}
 			return r.commit(ctx, tx)
@@ -58,7 +61,7 @@ func (p *Stages) Decide(ctx context.Context, pass schemas.Pass, workflow schemas
 }
 
 // gather puts the four earlier stages' output together, as decisions that have only their facts.
-func (p *Stages) gather(ctx context.Context, pass schemas.Pass) (*fetched, []schemas.Decision, error) {
+func (p *Stages) gather(ctx context.Context, pass schemas.Pass) (*fetched, *workspace, error) {
 	f, err := fetchedPart.Load(ctx, p.Checkpoints, pass.ID)
 	if err != nil {
 		return nil, nil, err
@@ -69,13 +72,13 @@ func (p *Stages) gather(ctx context.Context, pass schemas.Pass) (*fetched, []sch
 	if err := cmp.Or(generateErr, validateErr, resolveErr); err != nil {
 		return nil, nil, err
 	}
-	drafts := make([]schemas.Decision, len(f.Observations))
+	space := newWorkspace(len(f.Observations))
 	for i, facts := range f.facts() {
 		if answers[i].Author != "" {
 			facts.Recommendation = &schemas.Proposal{Answer: answers[i], Validation: validations[i]}
 		}
 		facts.Evidence = resolutions[i]
-		drafts[i].Facts = *facts
+		space.drafts[i].Facts = *facts
 	}
-	return f, drafts, nil
+	return f, space, nil
 }

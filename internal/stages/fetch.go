@@ -129,7 +129,7 @@ func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 	}
 	replies = append(replies, got.Replies...)
 
-	draft.Pending = nil
+	draft.Pending, draft.Done = nil, slices.Grow(draft.Done, len(got.Observations))
 	var failed []source.Observation
 	var asked time.Duration
 	for _, o := range got.Observations {
@@ -253,6 +253,10 @@ func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.
 			item.Problem = "The suppliers file cannot be read: " + suppliersErr.Error()
 		} else if question != nil && o.Location != "" {
 			item.Problem = "Unclear scope: " + question.Error() + "."
+		}
+		if i > 0 && item == f.Policies[f.PolicyOf[i-1]] {
+			f.PolicyOf[i] = f.PolicyOf[i-1]
+			continue
 		}
 		place, known := places[item]
 		if !known {

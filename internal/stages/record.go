@@ -54,7 +54,9 @@ type entry struct {
 }
 
 // prepare works out all that commit will write.
-func (r *recording) prepare(ctx context.Context, drafts []schemas.Decision, clock func() time.Time) error {
+func (r *recording) prepare(ctx context.Context, space *workspace, clock func() time.Time) error {
+	drafts := space.drafts
+	r.standings = space.standings[:0]
 	priors, err := r.load(ctx, drafts, clock)
 	if err != nil {
 		return err
@@ -83,7 +85,7 @@ func (r *recording) prepare(ctx context.Context, drafts []schemas.Decision, cloc
 		}
 	}
 	r.decisions = make([]*schemas.Decision, 0, len(drafts))
-	r.steps, r.standings = make([]ledger.Step, 0, len(drafts)), slices.Grow(r.standings, len(drafts))
+	r.steps = make([]ledger.Step, 0, len(drafts))
 	for _, e := range append(accepted, others...) {
 		r.record(e)
 	}
