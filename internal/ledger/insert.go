@@ -5,12 +5,13 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // insertAll writes many rows with few statements. The statement's %s becomes the rows' values. One
-// that spells a row's out instead is for SQLite alone.
+// that has a row's placeholders instead is run for each row.
 func insertAll[T any](ctx context.Context, tx *Tx, statement string, rows []T, appendValues func(*T, []any) []any) error {
 	if len(rows) == 0 {
 		return nil
@@ -21,9 +22,9 @@ func insertAll[T any](ctx context.Context, tx *Tx, statement string, rows []T, a
 	for i := 1; i < len(rows); i++ {
 		values = appendValues(&rows[i], values)
 	}
-	tuple := tuples(1, width)
+	tuple, argsAtOnce := tuples(1, width), tx.dialect.argsAtOnce
 	if !strings.Contains(statement, "%s") {
-		statement, tuple = "%s", statement
+		statement, tuple, argsAtOnce = "%s", statement, 1
 	}
 	if len(rows) >= manyRows {
 		tuple, values = withConstants(tuple, values, width)
@@ -35,7 +36,7 @@ func insertAll[T any](ctx context.Context, tx *Tx, statement string, rows []T, a
 		prepared *sql.Stmt // closed with the transaction
 		bound    int
 	)
-	for args := range slices.Chunk(values, max(1, tx.dialect.argsAtOnce/width)*width) {
+	for args := range slices.Chunk(values, max(1, argsAtOnce/width)*width) {
 		var err error
 		if len(args) != bound {
 			bound, query = len(args), tx.dialect.bind(strings.Replace(statement, "%s", strings.Repeat(","+tuple, len(args)/width)[1:], 1))
@@ -62,17 +63,17 @@ func insertAll[T any](ctx context.Context, tx *Tx, statement string, rows []T, a
 // manyRows is from when a statement of its own pays for being compiled.
 const manyRows = 100
 
-// withConstants spells out in a row's tuple the numbers and blanks that every row has alike, as most of an item's
+// withConstants spells out in a row's tuple the numbers and plain words that every row has alike, as most of an item's
 // are, since binding a value costs as much as storing it. It also returns the values that are left, which are never none.
 func withConstants(tuple string, values []any, width int) (_ string, left []any) {
 	literals := make([]string, width)
 	for column, first := range values[:width] {
-		switch first.(type) {
+		switch first := first.(type) {
 		case int64, bool:
 			literals[column] = fmt.Sprint(first)
 		case string:
-			if first == "" {
-				literals[column] = "''"
+			if plainWord.MatchString(first) {
+				literals[column] = "'" + first + "'"
 			}
 		}
 		for at := column; at < len(values) && literals[column] != ""; at += width {
@@ -107,3 +108,6 @@ func upsert(table, columns string, fixed int) string {
 	}
 	return "INSERT INTO " + table + " (" + columns + ") VALUES %s ON CONFLICT (" + names[0] + ") DO UPDATE SET " + strings.Join(sets, ", ")
 }
+
+// plainWord needs no quoting in any dialect. Other text is always bound.
+var plainWord = regexp.MustCompile(`^[\w ]*$`)

@@ -20,15 +20,14 @@ import (
 type dialect struct {
 	goose      goose.Dialect
 	key, bytes string
-	// argsAtOnce sizes bulk statements. PostgreSQL pays for each round trip. SQLite is quickest a
-	// row at a time: a statement of several rows keeps a journal so that it can be undone.
+	// argsAtOnce sizes bulk statements. PostgreSQL pays for each round trip, and SQLite for compiling.
 	argsAtOnce int
 	// lockRows ends a query that keeps its rows from other writers.
 	lockRows string
 }
 
 var (
-	sqlite   = &dialect{goose.DialectSQLite3, "INTEGER PRIMARY KEY", "BLOB", 1, ""}
+	sqlite   = &dialect{goose.DialectSQLite3, "INTEGER PRIMARY KEY", "BLOB", 500, ""}
 	postgres = &dialect{goose.DialectPostgres, "BIGINT PRIMARY KEY", "BYTEA", 5000, "ORDER BY id FOR UPDATE"}
 )
 
