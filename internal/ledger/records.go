@@ -13,16 +13,23 @@ import (
 
 // Records returns decisions as stored, each one line of DECISION-v1 JSON, in the order asked for.
 func (r reader) Records(ctx context.Context, ids []schemas.DecisionID) ([][]byte, error) {
-	stored := r.shelf()
-	err := stored.load(ctx, ids)
-	records := make([][]byte, len(ids))
-	for i := 0; i < len(ids) && err == nil; i++ {
-		records[i], err = stored.record(ids[i])
+	return Collect(r.EachRecord(ctx, ids))
+}
+
+// EachRecord is Records, for more than should all be kept.
+func (r reader) EachRecord(ctx context.Context, ids []schemas.DecisionID) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		stored := r.shelf()
+		if err := stored.load(ctx, ids); err != nil {
+			yield(nil, err)
+			return
+		}
+		for _, id := range ids {
+			if record, err := stored.record(id); !yield(record, err) || err != nil {
+				return
+			}
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return records, nil
 }
 
 // Decision returns one decision, whole.

@@ -72,7 +72,10 @@ func (p *Stages) gather(ctx context.Context, pass schemas.Pass) (*fetched, *work
 	if err := cmp.Or(generateErr, validateErr, resolveErr); err != nil {
 		return nil, nil, err
 	}
-	space := newWorkspace(len(f.Observations))
+	space, err := newWorkspace(ctx, len(f.Observations))
+	if err != nil {
+		return nil, nil, err
+	}
 	for i, facts := range f.facts() {
 		if answers[i].Author != "" {
 			facts.Recommendation = &schemas.Proposal{Answer: answers[i], Validation: validations[i]}

@@ -1,6 +1,8 @@
 package stages
 
 import (
+	"context"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -8,8 +10,7 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// workspace is the large arrays that Decide fills. Making them afresh for every batch was a third of all
-// that a run allocated.
+// workspace is the large arrays that Decide fills. They are used again, being a fifth of all that a run would allocate.
 type workspace struct {
 	drafts    []schemas.Decision
 	standings []ledger.Standing
@@ -18,14 +19,30 @@ type workspace struct {
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 // newWorkspace has a blank draft for each of so many items, and room for their standings.
-func newWorkspace(items int) *workspace {
+func newWorkspace(ctx context.Context, items int) (*workspace, error) {
+	if items >= manyItems {
+		select {
+		case turns <- struct{}{}:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
 	w := workspaces.Get().(*workspace)
 	w.drafts, w.standings = slices.Grow(w.drafts[:0], items)[:items], slices.Grow(w.standings[:0], items)[:items]
-	return w
+	return w, nil
 }
 
 func (w *workspace) release() {
 	clear(w.drafts)
 	clear(w.standings)
+	if len(w.drafts) >= manyItems {
+		<-turns
+	}
 	workspaces.Put(w)
 }
+
+// A pass of manyItems takes a turn to be decided. A signal can wake any number of them at once, and more than
+// there are cores would only take more memory. A sweep's four never wait.
+const manyItems = 100
+
+var turns = make(chan struct{}, max(4, runtime.GOMAXPROCS(0)))

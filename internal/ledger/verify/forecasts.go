@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/goccy/go-json"
+
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/internal/stages/learn"
@@ -41,7 +43,8 @@ func refit(ctx context.Context, l *ledger.Ledger, report func(Difference)) (fits
 }
 
 func digestOf(sku schemas.SKU, forecast *schemas.Forecast) schemas.Digest {
-	return schemas.DigestOf(fmt.Appendf(nil, "%q %v", sku, forecast))
+	encoded, _ := json.Marshal(forecast) // it was read from JSON
+	return schemas.DigestOf(append(encoded, sku...))
 }
 
 // projected says why a decision's projection does not follow from its stock, forecast and lines.

@@ -12,8 +12,6 @@ import (
 	"github.com/replenish/replenish/internal/gate"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/policy"
-	"github.com/replenish/replenish/internal/source"
-	"github.com/replenish/replenish/internal/stages/checkpoint"
 	"github.com/replenish/replenish/internal/stages/read"
 	"github.com/replenish/replenish/schemas"
 )
@@ -27,16 +25,10 @@ type passAudit struct {
 
 	layers      *read.Layers
 	layersErr   error
+	recent      *recent
 	evidence    map[ledger.PartName]*evidence
 	checked     int
 	differences []Difference
-}
-
-// evidence is what a pass's retained replies say when they are read again.
-type evidence struct {
-	digests map[schemas.Digest]bool
-	records map[schemas.Snapshot]bool
-	err     error
 }
 
 // run is given the items whose current decision was in this pass.
@@ -178,51 +170,6 @@ func verdictOf(v schemas.Verdict) string {
 		return fmt.Sprintf("%s of %s", v.Outcome, v.Quantity)
 	}
 	return fmt.Sprintf("%s (%s)", v.Outcome, v.Reason)
-}
-
-// derived says why a record does not come out of the retained replies that it names.
-func (a *passAudit) derived(ctx context.Context, name schemas.SourceName, part ledger.PartName, from *schemas.Read, record *schemas.Snapshot) error {
-	if from == nil && record == nil {
-		return nil
-	}
-	e := a.reread(ctx, name, part)
-	switch {
-	case e.err != nil:
-		return fmt.Errorf("cannot be derived again: %w", e.err)
-	case from == nil || slices.ContainsFunc(from.Digests, func(digest schemas.Digest) bool { return !e.digests[digest] }):
-		return errors.New("rests on a reply that is not retained")
-	case record != nil && !e.records[normal(*record)]:
-		return errors.New("is not what the retained reply says")
-	}
-	return nil
-}
-
-func (a *passAudit) reread(ctx context.Context, name schemas.SourceName, part ledger.PartName) *evidence {
-	if a.evidence[part] != nil {
-		return a.evidence[part]
-	}
-	e := &evidence{digests: map[schemas.Digest]bool{}, records: map[schemas.Snapshot]bool{}}
-	replies, err := checkpoint.Retained(ctx, a.ledger, a.pass, part)
-	var records []schemas.Snapshot
-	if e.err = err; err == nil {
-		records, e.err = source.Derive(name, replies)
-	}
-	for _, reply := range replies {
-		e.digests[reply.Digest] = true
-	}
-	for _, record := range records {
-		e.records[normal(record)] = true
-	}
-	if a.evidence == nil {
-		a.evidence = map[ledger.PartName]*evidence{}
-	}
-	a.evidence[part] = e
-	return e
-}
-
-func normal(s schemas.Snapshot) schemas.Snapshot {
-	s.AsOf = s.AsOf.UTC().Round(0)
-	return s
 }
 
 // compareCopies checks what the history and the lists say about a decision.

@@ -52,12 +52,13 @@ func Since(ctx context.Context, l *ledger.Ledger, since time.Time, report func(D
 	var (
 		mu    sync.Mutex
 		files read.RetainedFiles
+		last  recent
 	)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, pass := range slices.Compact(passes) {
 		group.Go(func() error {
-			a := &passAudit{pass: pass, fits: fits, files: &files}
+			a := &passAudit{pass: pass, fits: fits, files: &files, recent: &last}
 			err := l.View(ctx, func(view *ledger.Ledger) error {
 				a.ledger = view
 				return a.run(ctx, current[pass])

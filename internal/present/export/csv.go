@@ -20,7 +20,7 @@ func (t table[T]) CSV(out io.Writer) error {
 	if err := writer.Write(record); err != nil {
 		return err
 	}
-	for row, err := range t.rows {
+	for row, err := range ahead(t.rows) {
 		if err != nil {
 			return err
 		}

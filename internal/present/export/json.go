@@ -123,20 +123,21 @@ func decisions(ctx context.Context, out io.Writer, w *worklist.Worklist, entries
 	var ids []schemas.DecisionID
 	var members [][]byte
 	flush := func() error {
-		records, err := w.Ledger.Records(ctx, ids)
-		if err != nil {
-			return err
-		}
-		for i, record := range records {
+		i := 0
+		for record, err := range ahead(w.Ledger.EachRecord(ctx, ids)) {
+			if err != nil {
+				return err
+			}
 			for _, part := range [][]byte{bytes.TrimSuffix(record, []byte("}")), []byte(","), members[i][1:], []byte("\n")} {
 				_, _ = buffered.Write(part) // Flush returns the first error
 			}
+			i++
 		}
 		ids, members = ids[:0], members[:0]
 		return buffered.Flush()
 	}
 	written := 0
-	for e, err := range entries {
+	for e, err := range ahead(entries) {
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"archive/zip"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/xuri/excelize/v2"
 
 	"github.com/replenish/replenish/internal/policy"
@@ -19,7 +21,7 @@ import (
 const maxSupplierSheets = 100
 
 func (t table[T]) XLSX(out io.Writer) (err error) {
-	book := &workbook{file: excelize.NewFile(), bySupplier: map[policy.NameKey]*worksheet{}}
+	book := &workbook{file: excelize.NewFile().SetZipWriter(quickZip), bySupplier: map[policy.NameKey]*worksheet{}}
 	defer func() { err = errors.Join(err, book.file.Close()) }()
 	for _, c := range t.columns {
 		book.columns = append(book.columns, c.heading)
@@ -28,7 +30,7 @@ func (t table[T]) XLSX(out io.Writer) (err error) {
 		return err
 	}
 	texts := make([]string, len(t.columns))
-	for row, err := range t.rows {
+	for row, err := range ahead(t.rows) {
 		if err != nil {
 			return err
 		}
@@ -181,4 +183,11 @@ func (b *workbook) sheetName(title string) string {
 			return name
 		}
 	}
+}
+
+// quickZip packs a workbook several times as fast as the standard library does, and nearly as small.
+func quickZip(out io.Writer) excelize.ZipWriter {
+	archive := zip.NewWriter(out)
+	archive.RegisterCompressor(zip.Deflate, func(part io.Writer) (io.WriteCloser, error) { return flate.NewWriter(part, flate.DefaultCompression) })
+	return archive
 }

@@ -162,3 +162,23 @@ func FuzzWorksheet(f *testing.F) {
 		}
 	})
 }
+
+// A space before a cell sends it through the XML decoder.
+func FuzzAPlainCellReadsAsItsTokensDo(f *testing.F) {
+	for _, cell := range []string{
+		`<c r="D3" s="1"><v>1.5</v></c>`, `<c t="s"><v>0</v></c>`, `<c r="B3"/>`, `<c s="0"></c>`, `<c t="inlineStr"><is><t>Größe 7 </t></is></c>`,
+		`<c t="str"><v>a_x0021_&amp;b</v></c>`, "<c t=\"str\"><v>a\r\nb</v></c>", `<c t="str"><v>]]></v></c>`, "<c t=\"str\"><v>\xff</v></c>", `<c r="B3"><v>7</c>`,
+	} {
+		f.Add(cell)
+	}
+	f.Fuzz(func(t *testing.T, cell string) {
+		read := func(gap string) ([]string, bool) {
+			rows, err := firstSheet(book(t, "", `<row r="3"><c><v>1</v></c>`+gap+cell+`<c><v>2</v></c></row>`))
+			return rows, err == nil
+		}
+		want, wantOK := read(" ")
+		got, ok := read("")
+		assert.Equal(t, wantOK, ok)
+		assert.Equal(t, want, got)
+	})
+}

@@ -2,12 +2,15 @@ package grid
 
 import (
 	"archive/zip"
+	"bufio"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"strings"
+
+	"github.com/klauspost/compress/flate"
 
 	"github.com/replenish/replenish/schemas"
 )
@@ -69,6 +72,7 @@ func openWorkbook(data string) ([]Sheet, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	w := &workbook{parts: map[string]*zip.File{}}
 	var unpacked uint64
 	for _, part := range archive.File { // archive/zip refuses a part that outgrows its stated size
@@ -143,7 +147,7 @@ func (w *workbook) readStyles(part string) error {
 
 func (w *workbook) readStrings(part string) error {
 	w.strings = []string{}
-	return w.walk(part, "si", func(decoder *xml.Decoder, _ xml.StartElement) error {
+	return w.walk(part, "si", func(decoder tokens, _ xml.StartElement) error {
 		text, _, err := content(decoder)
 		if w.strings = append(w.strings, text); len(w.strings) > maxListed {
 			return errTooMany
@@ -153,9 +157,10 @@ func (w *workbook) readStrings(part string) error {
 }
 
 // walk calls visit at the start of each element of that name. Visit reads to the element's end.
-func (w *workbook) walk(part, name string, visit func(*xml.Decoder, xml.StartElement) error) error {
+func (w *workbook) walk(part, name string, visit func(tokens, xml.StartElement) error) error {
 	return w.read(part, func(reader io.Reader) error {
-		decoder := xml.NewDecoder(reader)
+		input := bufio.NewReaderSize(reader, 64<<10)
+		decoder := tokens{xml.NewDecoder(input), input}
 		for depth := 0; ; {
 			token, err := decoder.RawToken()
 			switch token := token.(type) {

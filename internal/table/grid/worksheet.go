@@ -39,7 +39,7 @@ func (w *workbook) rows(part string) iter.Seq2[Row, error] {
 		s := worksheet{workbook: w, merges: map[position]int{}, open: map[int]merge{}}
 		err := w.read(part, s.findMerges)
 		if err == nil {
-			err = w.walk(part, "row", func(decoder *xml.Decoder, start xml.StartElement) error {
+			err = w.walk(part, "row", func(decoder tokens, start xml.StartElement) error {
 				wide, err := s.readRow(decoder, start)
 				switch {
 				case err != nil:
@@ -62,15 +62,17 @@ var mergedRange = regexp.MustCompile(`mergeCell\s+ref=["'](\w+):(\w+)`)
 
 // findMerges skims for the merged ranges, which are listed after the rows that they affect.
 func (s *worksheet) findMerges(part io.Reader) error {
-	for reader := bufio.NewReader(part); ; {
+	for reader, word := bufio.NewReaderSize(part, 64<<10), []byte("mergeCell"); ; {
+		// Whole tags that cannot be one are passed over together.
+		if ahead, _ := reader.Peek(reader.Buffered()); len(ahead) > 0 {
+			before, _, _ := bytes.Cut(ahead, word)
+			_, _ = reader.Discard(bytes.LastIndexByte(before, '>') + 1)
+		}
 		tag, err := reader.ReadSlice('>')
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return err
-		}
-		if !bytes.Contains(tag, []byte("mergeCell")) {
-			continue
 		}
 		if match := mergedRange.FindSubmatch(tag); match != nil {
 			column, first, _ := excelize.CellNameToCoordinates(string(match[1]))
@@ -84,32 +86,29 @@ func (s *worksheet) findMerges(part io.Reader) error {
 	}
 }
 
-func (s *worksheet) readRow(decoder *xml.Decoder, start xml.StartElement) (wide bool, err error) {
+func (s *worksheet) readRow(decoder tokens, start xml.StartElement) (wide bool, err error) {
 	hidden := attribute(start, "hidden")
 	s.row = Row{Line: s.row.Line + 1, Hidden: hidden == "1" || hidden == "true" || attribute(start, "ht") == "0", Cells: s.row.Cells[:0]}
 	if number, err := strconv.Atoi(attribute(start, "r")); err == nil && number > 0 && number <= excelize.TotalRows {
 		s.row.Line = number
 	}
+	// A row may close itself, so only what follows one of its cells is surely inside it.
 	for column := 0; ; {
-		token, err := decoder.RawToken()
+		stored, found, err := nextCell(decoder, column > 0)
 		if err != nil {
 			return false, err
 		}
-		if end, ok := token.(xml.EndElement); ok && end.Name.Local == "row" {
+		if !found {
 			s.continueMerges()
 			return false, nil
 		}
-		start, ok := token.(xml.StartElement)
-		if !ok || start.Name.Local != "c" {
-			continue
-		}
 		column++
-		if letters := strings.TrimRight(attribute(start, "r"), "0123456789"); letters != "" {
-			if column, err = excelize.ColumnNameToNumber(letters); err != nil {
+		if letters := bytes.TrimRight(stored.place, "0123456789"); len(letters) > 0 {
+			if column, err = excelize.ColumnNameToNumber(string(letters)); err != nil {
 				return false, err
 			}
 		}
-		switch cell, err := s.readCell(decoder, start); {
+		switch cell, err := s.readCell(stored); {
 		case err != nil:
 			return false, err
 		case cell.Text == "":
@@ -142,13 +141,29 @@ func (s *worksheet) set(column int, cell Cell) {
 	s.row.Cells[column-1] = cell
 }
 
-func (s *worksheet) readCell(decoder *xml.Decoder, start xml.StartElement) (Cell, error) {
-	kind := attribute(start, "t")
-	style, _ := strconv.Atoi(attribute(start, "s"))
-	value, has, err := content(decoder)
+// nextCell reads a row's next cell, or its end.
+func nextCell(decoder tokens, inside bool) (c storedCell, found bool, err error) {
+	if inside {
+		if c, found = decoder.plainCell(); found {
+			return c, true, nil
+		}
+	}
+	for {
+		token, err := decoder.RawToken()
+		if end, ok := token.(xml.EndElement); err != nil || ok && end.Name.Local == "row" {
+			return c, false, err
+		}
+		if start, ok := token.(xml.StartElement); ok && start.Name.Local == "c" {
+			c = storedCell{place: []byte(attribute(start, "r")), style: []byte(attribute(start, "s")), kind: []byte(attribute(start, "t"))}
+			c.value, c.has, err = content(decoder)
+			return c, true, err
+		}
+	}
+}
+
+func (s *worksheet) readCell(c storedCell) (Cell, error) {
+	kind, value, has := string(c.kind), c.value, c.has
 	switch {
-	case err != nil:
-		return Cell{}, err
 	case has.formula && (value == "" && (kind != "str" || !has.value) || value == "0" && s.uncalculated):
 		return Cell{Text: "a formula with no saved value (open the workbook and save it again)", Kind: Unreadable}, nil
 	case value == "":
@@ -171,6 +186,10 @@ func (s *worksheet) readCell(decoder *xml.Decoder, start xml.StartElement) (Cell
 		return Cell{Text: "the error " + value, Kind: Unreadable}, nil
 	}
 	var format numberFormat
+	style := 0
+	if len(c.style) > 0 {
+		style, _ = strconv.Atoi(string(c.style))
+	}
 	if style >= 0 && style < len(s.formats) {
 		format = s.formats[style]
 	}
@@ -184,7 +203,7 @@ type children struct{ formula, value bool }
 
 // content reads to the end of a cell or a shared string. It joins the value or the runs of text,
 // without their phonetic guides.
-func content(decoder *xml.Decoder) (text string, has children, err error) {
+func content(decoder tokens) (text string, has children, err error) {
 	var joined []byte
 	for depth, wanted, phonetic := 1, false, false; depth > 0; {
 		token, err := decoder.RawToken()

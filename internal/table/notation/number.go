@@ -143,7 +143,10 @@ func shape(mark, group string) *regexp.Regexp {
 
 // Read reads a number that has this decimal mark.
 func (m Mark) Read(text string) (schemas.Number, bool) {
-	if strings.ContainsFunc(text, notDigit) {
+	whole, fraction, _ := strings.Cut(text, string(rune(m)))
+	if whole != "" && fraction != "" && !strings.ContainsFunc(whole, notDigit) && !strings.ContainsFunc(fraction, notDigit) {
+		text = "0" + whole + "." + fraction // as most prices are, which spares them the pattern
+	} else if strings.ContainsFunc(text, notDigit) {
 		sign, digits := cutSign(width.Fold.String(text))
 		parts := shapes[m].FindStringSubmatch(alike.Replace(digits))
 		if parts == nil || parts[1]+parts[2] == "" {
