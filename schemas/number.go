@@ -19,7 +19,7 @@ type Number string
 
 // ParseNumber reads a decimal such as 7, -0.50 or 1e3.
 func ParseNumber(text string) (Number, error) {
-	if isShortInteger(text) {
+	if isShortest(text) {
 		return Number(text), nil
 	}
 	if len(text) > 2*MaxDigits+2 {
@@ -35,12 +35,13 @@ func ParseNumber(text string) (Number, error) {
 	return NumberOf(value), nil
 }
 
-// isShortInteger recognises the commonest input, which is already in its shortest spelling.
-func isShortInteger(text string) bool {
-	if text == "" || len(text) > 18 || (text[0] == '0' && len(text) > 1) {
-		return false
+// isShortest recognises the commonest input, which is already in its shortest spelling.
+func isShortest(text string) bool {
+	digits := func(part string) bool {
+		return part != "" && !strings.ContainsFunc(part, func(r rune) bool { return r < '0' || r > '9' })
 	}
-	return !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+	whole, fraction, pointed := strings.Cut(text, ".")
+	return len(text) <= 18 && digits(whole) && (whole[0] != '0' || whole == "0") && (!pointed || digits(fraction) && text[len(text)-1] != '0')
 }
 
 // NumberOf spells a decimal.

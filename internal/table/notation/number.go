@@ -143,10 +143,14 @@ func shape(mark, group string) *regexp.Regexp {
 
 // Read reads a number that has this decimal mark.
 func (m Mark) Read(text string) (schemas.Number, bool) {
-	whole, fraction, _ := strings.Cut(text, string(rune(m)))
-	if whole != "" && fraction != "" && !strings.ContainsFunc(whole, notDigit) && !strings.ContainsFunc(fraction, notDigit) {
-		text = "0" + whole + "." + fraction // as most prices are, which spares them the pattern
-	} else if strings.ContainsFunc(text, notDigit) {
+	switch first, last := strings.IndexFunc(text, notDigit), strings.LastIndexFunc(text, notDigit); {
+	case first < 0:
+	// Most prices have one mark among their digits, which needs no pattern unless it may begin a group of three.
+	case first == last && first > 0 && Mark(text[first]) == m:
+		text = strings.TrimSuffix(strings.TrimRight(text[:first]+"."+text[first+1:], "0"), ".")
+	case first == last && Mark(text[first]) == m.other() && len(text)-first != len(",000"):
+		return "", false
+	default:
 		sign, digits := cutSign(width.Fold.String(text))
 		parts := shapes[m].FindStringSubmatch(alike.Replace(digits))
 		if parts == nil || parts[1]+parts[2] == "" {
