@@ -60,7 +60,7 @@ A file's flags are remembered, so tomorrow's export needs only: replenish run FI
 	flags.Var(choice(&o.Basis, schemas.TypedLevels, schemas.ForecastLevels), "levels", "forecast, to order from the forecast even where there is a reorder point; or typed")
 	flags.BoolVar(&o.Partial, "partial", false, "leave items that the file omits alone")
 	flags.BoolVar(&o.Confirm, "confirm", false, "believe figures that look wrong as a whole, such as a catalogue at zero")
-	flags.IntVar(&o.BatchSize, "batch-size", 0, "`N` items a workflow (default 2000 to 5000, or 1 in a run of up to 8)")
+	flags.IntVar(&o.BatchSize, "batch-size", 0, "`N` items a workflow (default 2000 to 10000, or 1 in a run of up to 8)")
 	flags.BoolVar(&o.reset, "reset", false, "drop the flags that the source remembers")
 	flags.BoolVar(&o.failOnHold, "fail-on-hold", false, "exit with 3 if anything is held")
 	return command

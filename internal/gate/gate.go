@@ -3,6 +3,8 @@
 package gate
 
 import (
+	"slices"
+
 	"github.com/replenish/replenish/internal/policy"
 	"github.com/replenish/replenish/schemas"
 )
@@ -57,8 +59,11 @@ var Rules = []Rule{
 func (r *Rule) meets(f *schemas.Facts) bool { return r.applies == nil || r.applies(f) }
 
 // Judge applies the rules in order.
-func Judge(f *schemas.Facts) schemas.Verdict {
-	verdict := schemas.Verdict{EvidenceID: evidenceID(f), Checks: make([]schemas.Check, 0, len(Rules))}
+func Judge(f *schemas.Facts) schemas.Verdict { return JudgeAfter(f, nil) }
+
+// JudgeAfter is Judge for one of many. If its checks come out as the last one's did, the two share them.
+func JudgeAfter(f *schemas.Facts, last []schemas.Check) schemas.Verdict {
+	verdict, checks := schemas.Verdict{EvidenceID: evidenceID(f), Checks: last}, make([]schemas.Check, 0, 32)
 	var fault schemas.Fault
 	for _, rule := range Rules {
 		if !rule.meets(f) {
@@ -69,7 +74,10 @@ func Judge(f *schemas.Facts) schemas.Verdict {
 			fault = rule.check(f)
 			state = stateOf(fault.Reason)
 		}
-		verdict.Checks = append(verdict.Checks, schemas.Check{Name: rule.Name, State: state})
+		checks = append(checks, schemas.Check{Name: rule.Name, State: state})
+	}
+	if !slices.Equal(checks, last) {
+		verdict.Checks = append([]schemas.Check(nil), checks...)
 	}
 
 	switch {

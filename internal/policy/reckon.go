@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/shopspring/decimal"
 
@@ -126,7 +127,11 @@ func ProjectionOf(f *schemas.Facts) *schemas.Projection {
 
 // figures rounds to so many significant figures, and to no more than four places.
 func figures(x float64, n int) schemas.Number {
-	return schemas.NumberOf(decimal.RequireFromString(strconv.FormatFloat(x, 'e', n-1, 64)).Round(4))
+	rounded := strconv.FormatFloat(x, 'g', n, 64)
+	if x > 0 && !strings.Contains(rounded, "e") && len(rounded) <= len("0.0000") {
+		return schemas.Number(rounded) // it is spelled as a Number already
+	}
+	return schemas.NumberOf(decimal.RequireFromString(rounded).Round(4))
 }
 
 // Describe names a line, such as "the 60 of PO-7, due 2026-01-12".

@@ -31,8 +31,10 @@ type recording struct {
 	decisions []*schemas.Decision
 	steps     []ledger.Step
 	standings []ledger.Standing
-	followed  []ledger.Take
-	packed    ledger.Packed
+	// checks are those of the last verdict.
+	checks   []schemas.Check
+	followed []ledger.Take
+	packed   ledger.Packed
 	// orphaned are the items that this pass drops, and that have open takes.
 	orphaned  []ledger.Standing
 	displaced []schemas.WorkflowID
@@ -147,7 +149,8 @@ func (r *recording) judge(e *entry) bool {
 		return false
 	}
 	e.DecidedAt, e.NewestSeen = r.now, prior.NewestSeen
-	e.Verdict = gate.Judge(&e.Facts)
+	e.Verdict = gate.JudgeAfter(&e.Facts, r.checks)
+	r.checks = e.Checks
 	return batch.Occasion != schemas.ByTimer || !unchanged(e)
 }
 

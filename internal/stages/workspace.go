@@ -42,7 +42,7 @@ func (w *workspace) release() {
 }
 
 // A pass of manyItems takes a turn to be decided. A signal can wake any number of them at once, and more than
-// there are cores would only take more memory. A sweep's four never wait.
+// there are cores would only take more memory.
 const manyItems = 100
 
-var turns = make(chan struct{}, max(4, runtime.GOMAXPROCS(0)))
+var turns = make(chan struct{}, max(2, runtime.GOMAXPROCS(0)))

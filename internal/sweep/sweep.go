@@ -22,7 +22,7 @@ const (
 	// A workflow costs as much as some 2,000 items in one.
 	smallRun = 8
 	// largestBatch bounds the memory of a batch whose size nobody has chosen.
-	largestBatch = 5000
+	largestBatch = config.MaxBatchSize
 	// slicesAtOnce bounds one step of planning.
 	slicesAtOnce = 50
 )
@@ -125,6 +125,10 @@ func batchSize(s config.Settings, items int) int {
 // sizesFreely reports whether nobody has chosen a batch's size, and its items wait for no model.
 func sizesFreely(s config.Settings) bool { return s.Source.BatchSize == 0 && s.Model == nil }
 
+// grown is the size of batches that wait for nothing. Each costs Temporal as much as 1,000 items do, so a large
+// source has larger ones, and still enough for every core.
+func grown(size, items int) int { return max(size, min(items/8/1000*1000, largestBatch)) }
+
 // pageSize is how many rows of a listing are read in one step, over however many calls.
 func pageSize(s config.Settings) int {
 	if sizesFreely(s) {
@@ -137,8 +141,7 @@ func pageSize(s config.Settings) int {
 func (p *Planner) planCounted(ctx context.Context, s config.Settings, at schemas.Bookmark) (schemas.Plan, error) {
 	size := batchSize(s, at.Total)
 	if at.Reading == schemas.OfFile && sizesFreely(s) {
-		// Nothing is waited for, so a large file has larger batches, and still enough for every core.
-		size = max(size, min(at.Total/4/1000*1000, largestBatch))
+		size = grown(size, at.Total)
 	}
 	itemAt := func(i int) schemas.Item { return s.Source.Items[i] }
 	if at.Reading == schemas.OfFile {
@@ -177,6 +180,9 @@ func (p *Planner) planListing(ctx context.Context, s config.Settings, at schemas
 	}
 	rows, size := page.Len(), batchSize(s, at.Total)
 	if sizesFreely(s) && size > 1 {
+		if s.Source.Evidence == nil {
+			size = grown(size, at.Total)
+		}
 		// A server seldom ends a page at a round number, and the few rows over are not worth a workflow.
 		batches := max(1, (rows+size/2)/size)
 		size = (rows + batches - 1) / batches

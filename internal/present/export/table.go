@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 
+	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/worklist"
 )
 
@@ -85,4 +86,13 @@ func CSV(out io.Writer, entries iter.Seq2[worklist.Entry, error]) error {
 // XLSX writes a workbook with a sheet for each supplier, the most urgent first.
 func XLSX(out io.Writer, entries iter.Seq2[worklist.Entry, error]) error {
 	return Items(entries).XLSX(out)
+}
+
+// ahead reads rows on another core while the caller writes those before them.
+func ahead[T any](rows iter.Seq2[T, error]) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		ready, stop := ledger.Ahead(rows, 1000)
+		defer stop()
+		ready(yield)
+	}
 }

@@ -20,6 +20,9 @@ func (r *Reader) Compare(ctx context.Context, s config.Settings, see func(*gate.
 	return c, r.recall(ctx, s, c, see)
 }
 
+// recalledAhead bounds the items that are read from the ledger while the rows are being seen.
+const recalledAhead = 50_000
+
 // recall is Compare, for a comparison that may have seen its rows already.
 func (r *Reader) recall(ctx context.Context, s config.Settings, c *gate.Comparison, see func(*gate.Comparison) error) error {
 	if s.Confirmed {
@@ -28,6 +31,8 @@ func (r *Reader) recall(ctx context.Context, s config.Settings, c *gate.Comparis
 	if expects, err := r.Ledger.Expects(ctx, s.Name, 1); err != nil || expects == 0 {
 		return err
 	}
+	expected, stop := ledger.Ahead(r.Ledger.Expected(ctx, s.Name), recalledAhead)
+	defer stop()
 	if err := see(c); err != nil {
 		return err
 	}
@@ -38,7 +43,7 @@ func (r *Reader) recall(ctx context.Context, s config.Settings, c *gate.Comparis
 			configured[item] = true
 		}
 	}
-	for before, err := range r.Ledger.Expected(ctx, s.Name) {
+	for before, err := range expected {
 		if err != nil {
 			return err
 		}
