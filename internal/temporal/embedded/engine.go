@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
 	"net/netip"
 	"net/url"
@@ -94,7 +95,7 @@ func Start(o Options) (*Server, error) {
 		temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
 		temporal.WithAuthorizer(authorization.NewNoopAuthorizer()),
 		temporal.WithClaimMapper(func(*config.Config) authorization.ClaimMapper { return authorization.NewNoopClaimMapper() }),
-		temporal.WithDynamicConfigClient(tuning),
+		temporal.WithDynamicConfigClient(tuningFor(o)),
 	)
 	if err == nil {
 		err = server.Start()
@@ -125,6 +126,23 @@ var tuning = dynamicconfig.StaticClient{
 	dynamicconfig.MatchingNumTaskqueueReadPartitions.Key():  1,
 	dynamicconfig.MatchingNumTaskqueueWritePartitions.Key(): 1,
 	dynamicconfig.HistoryCacheHostLevelMaxSize.Key():        4000,
+}
+
+// tuningFor has a passing command's server drop finished tasks as it goes. By default that comes after the
+// command has ended, so each would begin by doing again the tasks of all those before it.
+func tuningFor(o Options) dynamicconfig.StaticClient {
+	if o.Schedules {
+		return tuning
+	}
+	brief := maps.Clone(tuning)
+	for _, interval := range []dynamicconfig.Key{
+		dynamicconfig.TransferProcessorUpdateAckInterval.Key(), dynamicconfig.TimerProcessorUpdateAckInterval.Key(),
+		dynamicconfig.VisibilityProcessorUpdateAckInterval.Key(),
+		dynamicconfig.MatchingUpdateAckInterval.Key(), dynamicconfig.MatchingTaskDeleteInterval.Key(),
+	} {
+		brief[interval] = 150 * time.Millisecond
+	}
+	return brief
 }
 
 func configFor(path string, frontend netip.AddrPort) *config.Config {
