@@ -49,6 +49,13 @@ const MaxOverPeak = 5
 // Validate says why a forecast cannot be planned from.
 func (f *Forecast) Validate() error {
 	wrong := func(x float64) bool { return !(x >= 0 && x <= MaxDemand) }
+	var highest float64
+	wrongMean := false
+	for _, mean := range f.Means {
+		if wrongMean = wrongMean || wrong(mean); mean > highest {
+			highest = mean
+		}
+	}
 	switch {
 	case !f.Period.Valid():
 		return fmt.Errorf("the forecast's period is %q, not day, week or month", f.Period)
@@ -56,11 +63,11 @@ func (f *Forecast) Validate() error {
 		return errors.New("the forecast needs a start, and means for up to two years")
 	case len(f.Weekdays) != 0 && (len(f.Weekdays) != 7 || f.Period != Daily || slices.Max(f.Weekdays) == 0):
 		return errors.New("the forecast's weekdays are not seven shares of a daily history's week")
-	case slices.ContainsFunc(f.Means, wrong) || slices.ContainsFunc(f.Weekdays, wrong) ||
+	case wrongMean || slices.ContainsFunc(f.Weekdays, wrong) ||
 		wrong(f.Noise) || wrong(f.Doubt) || wrong(f.Drift) || wrong(f.Peak):
 		return errors.New("the forecast has a figure that is negative or too large")
-	case slices.Max(f.Means) > MaxOverPeak*f.Peak:
-		return fmt.Errorf("the forecast reaches %g a %s, and the most ever sold is %g", slices.Max(f.Means), f.Step(), f.Peak)
+	case highest > MaxOverPeak*f.Peak:
+		return fmt.Errorf("the forecast reaches %g a %s, and the most ever sold is %g", highest, f.Step(), f.Peak)
 	}
 	return nil
 }

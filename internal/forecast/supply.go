@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/replenish/replenish/schemas"
 )
@@ -25,6 +26,8 @@ type Supplies struct {
 	byLead map[int]*tally
 	// all pools every line with a due date, for lead times that have few.
 	all *tally
+	// usual has what For gave for items with no lines of their own, by terms.
+	usual sync.Map
 }
 
 // A record is what one line shows.
@@ -58,7 +61,7 @@ func LearnSupply(lines []Delivery, today schemas.Date) *Supplies {
 			since = min(since, line.Received)
 		}
 	}
-	s := &Supplies{map[schemas.Item][]record{}, map[string]*tally{}, map[int]*tally{}, nil}
+	s := &Supplies{byItem: map[schemas.Item][]record{}, bySupplier: map[string]*tally{}, byLead: map[int]*tally{}}
 	for _, line := range lines {
 		if r, ok := read(line, since, today); ok {
 			s.byItem[line.Item] = append(s.byItem[line.Item], r)
@@ -141,7 +144,26 @@ const Unpromised = -1
 // A stated lead time stands, and delays count on top of it. Lines with no due date can only be held
 // against the stated one, so they lengthen it if they took longer.
 func (s *Supplies) For(item schemas.Item, supplier string, promised int) (leadDays int, supply schemas.Supply) {
-	records := s.byItem[item]
+	if records := s.byItem[item]; len(records) > 0 {
+		return s.from(records, supplier, promised)
+	}
+	type terms struct {
+		supplier string
+		promised int
+	}
+	type kept struct {
+		leadDays int
+		supply   schemas.Supply
+	}
+	if known, ok := s.usual.Load(terms{supplier, promised}); ok {
+		return known.(kept).leadDays, known.(kept).supply
+	}
+	leadDays, supply = s.from(nil, supplier, promised)
+	s.usual.Store(terms{supplier, promised}, kept{leadDays, supply})
+	return leadDays, supply
+}
+
+func (s *Supplies) from(records []record, supplier string, promised int) (leadDays int, supply schemas.Supply) {
 	if supplier == "" && len(records) > 0 {
 		supplier = records[len(records)-1].supplier
 	}

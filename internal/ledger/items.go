@@ -243,8 +243,13 @@ func (tx *Tx) SaveStandings(ctx context.Context, standings []Standing, now time.
 
 // Standings returns those of the items that the ledger knows, dropped ones included.
 func (r reader) Standings(ctx context.Context, source schemas.SourceName, items []schemas.Item) (map[schemas.Item]*Standing, error) {
+	return r.StandingsInto(ctx, source, items, nil)
+}
+
+// StandingsInto is Standings, which keeps them in room as far as that goes.
+func (r reader) StandingsInto(ctx context.Context, source schemas.SourceName, items []schemas.Item, room []Standing) (map[schemas.Item]*Standing, error) {
 	var s Standing
-	var found []Standing
+	found := room[:0]
 	targets, standings := append(s.targets(), (*whole)(&s.revision)), make(map[schemas.Item]*Standing, len(items))
 	_, err := forItems(ctx, r, func(row scanner) (none struct{}, err error) {
 		s = Standing{}

@@ -119,8 +119,8 @@ func openSQLite(ctx context.Context, dir string) (*Ledger, error) {
 		}
 	}
 
-	const shared = "_pragma=busy_timeout(60000)&_pragma=journal_mode(wal)"
-	writes, err := sql.Open("sqlite", fileURL(path, shared+"&_pragma=cache_size(-16000)&_pragma=synchronous(full)&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(33554432)&_txlock=immediate"))
+	const shared = "_pragma=busy_timeout(60000)&_pragma=journal_mode(wal)&_pragma=cache_size(-16000)"
+	writes, err := sql.Open("sqlite", fileURL(path, shared+"&_pragma=synchronous(full)&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(33554432)&_txlock=immediate"))
 	if err != nil {
 		return nil, err
 	}
@@ -129,8 +129,8 @@ func openSQLite(ctx context.Context, dir string) (*Ledger, error) {
 		return nil, errors.Join(err, writes.Close())
 	}
 	writes.SetMaxOpenConns(1)
-	// A new connection parses the whole schema. Its cache stays small, since every write empties it.
-	reads.SetMaxIdleConns(16)
+	// A new connection parses the whole schema.
+	reads.SetMaxIdleConns(6)
 	return ready(ctx, &Ledger{reader: reader{reads, sqlite}, writes: writes, reads: reads}, func() error { return migrate(ctx, writes, sqlite) })
 }
 

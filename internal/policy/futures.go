@@ -18,6 +18,8 @@ type futures struct {
 	stock float64
 	lost  bool
 	goal  goal
+	// gaps is room for need to work in.
+	gaps []gap
 }
 
 // A gap is what one future lacks by the end of one review period, and what lacking it costs.
@@ -74,7 +76,7 @@ func (c change) draw(d draw) float64 {
 func (f *futures) need(w *watch, receipts []receipt, review int) float64 {
 	l := latticeFor(f.goal.risk)
 	sure := w.sure() && !slices.ContainsFunc(receipts, func(r receipt) bool { return !r.odds.sure() })
-	gaps, allowed := make([]gap, 0, len(l.points)), 0.0
+	gaps, allowed := slices.Grow(f.gaps[:0], len(l.points)), 0.0
 	var room [maxRuns]run
 	var runs []run
 	var allowance float64
@@ -102,6 +104,7 @@ func (f *futures) need(w *watch, receipts []receipt, review int) float64 {
 		}
 		allowed += allowance
 	}
+	f.gaps = gaps
 	return cover(gaps, allowed)
 }
 

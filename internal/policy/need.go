@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/shopspring/decimal"
 
@@ -93,6 +94,7 @@ func Assess(s *Situation) (Need, error) {
 	w, arrival := newWatch(order, s.ReviewDays), order.usual()
 	next := arrival + s.ReviewDays
 	f := s.futures(&w, max(365, next, w.end()))
+	defer spare.Put(f)
 	need := Need{
 		Quantity:     s.quantity(f, &w, receipts),
 		ServiceLevel: 1 - f.goal.risk,
@@ -118,17 +120,22 @@ func Assess(s *Situation) (Need, error) {
 // dust is the share of a quantity that may be only an error of rounding.
 const dust = 1e-9
 
+// spare has futures that are done with, for their arrays.
+var spare = sync.Pool{New: func() any { return new(futures) }}
+
 func (s *Situation) futures(w *watch, days int) *futures {
-	demand := make([]float64, days+1)
+	f := spare.Get().(*futures)
+	demand := append(f.demand[:0], make([]float64, days+1)...)
 	s.Forecast.ByDay(s.Start, demand[1:])
 	Lift(demand[1:], s.Start, s.Uplifts)
 	for day := range days {
 		demand[day+1] += demand[day]
 	}
-	return &futures{
+	*f = futures{
 		forecast: &s.Forecast, noise: newNoise(&s.Forecast), demand: demand, age: int(s.Start - s.Forecast.Start),
-		stock: approximate(s.Stock), lost: s.Unmet != schemas.Backorder, goal: s.goal(w),
+		stock: approximate(s.Stock), lost: s.Unmet != schemas.Backorder, goal: s.goal(w), gaps: f.gaps,
 	}
+	return f
 }
 
 func (s *Situation) quantity(f *futures, w *watch, receipts []receipt) decimal.Decimal {

@@ -62,7 +62,7 @@ func (p *Stages) Decide(ctx context.Context, pass schemas.Pass, workflow schemas
 
 // gather puts the four earlier stages' output together, as decisions that have only their facts.
 func (p *Stages) gather(ctx context.Context, pass schemas.Pass) (*fetched, *workspace, error) {
-	f, err := fetchedPart.Load(ctx, p.Checkpoints, pass.ID)
+	f, err := p.fetchedBy(ctx, pass)
 	if err != nil {
 		return nil, nil, err
 	}

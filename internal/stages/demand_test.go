@@ -15,6 +15,7 @@ import (
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/source/sourcetest"
+	"github.com/replenish/replenish/internal/stages/checkpoint"
 	"github.com/replenish/replenish/internal/stages/learn"
 	"github.com/replenish/replenish/internal/worklist"
 	"github.com/replenish/replenish/schemas"
@@ -274,4 +275,34 @@ func TestOneChannelsWrongFileDoesNotKeepAnothersSalesOut(t *testing.T) {
 	r.file("sales.csv", salesHead+weeks(0, "A"))
 	r.timer()
 	assert.Equal(t, schemas.BelowReorderPoint, r.decision("A").Reason)
+}
+
+func TestAnotherWorkerFinishesAPassWithItsOwnForecastsOrReadsItAgain(t *testing.T) {
+	r := newRig(t)
+	r.shop("sku,stock_units\nA,140\nB,900\n", salesHead+weeks(0, "A", "B"), "sku,quantity\nA,5\n")
+	r.sweep()
+	before := r.decision("A")
+	refit := func(sales string) {
+		r.wait(time.Second)
+		r.file("sales.csv", salesHead+weeks(0, "A", "B")+sales)
+		require.NoError(t, r.fit(schemas.Bookmark{}))
+		r.restart()
+	}
+
+	fetched := r.fetch(signalFor("A"))
+	refit(weeks(0, "C"))
+	r.finish(fetched, holder)
+	after := r.decision("A")
+	assert.NotEqual(t, before.ID, after.ID)
+	assert.Equal(t, before.Demand, after.Demand)
+	assert.Equal(t, before.Snapshot, after.Snapshot)
+	assert.Equal(t, before.Quantity, after.Quantity)
+
+	fetched = r.fetch(signalFor("A"))
+	refit(weeks(0, "D"))
+	refit(weeks(0, "E"))
+	_, err := r.Decide(r.ctx, fetched.Pass, holder)
+	require.ErrorIs(t, err, checkpoint.ErrPassLost)
+	_, err = r.Ledger.PassResult(r.ctx, fetched.Pass.ID)
+	assert.ErrorIs(t, err, ledger.ErrNotFound, "or fetching it again would find the same pass")
 }

@@ -3,11 +3,9 @@ package stages
 import (
 	"context"
 	"errors"
-	"iter"
 	"slices"
 	"time"
 
-	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/ledger/health"
 	"github.com/replenish/replenish/internal/source"
@@ -17,23 +15,6 @@ import (
 	"github.com/replenish/replenish/internal/stockfile"
 	"github.com/replenish/replenish/schemas"
 )
-
-// fetched is FetchSnapshot's output. The later stages use the settings and policies recorded
-// here, so one pass never mixes two versions of either.
-type fetched struct {
-	Batch        schemas.Batch        `json:"batch"`
-	Settings     config.Settings      `json:"settings"`
-	ReadOrder    ledger.Sequence      `json:"read_order"`
-	Observations []source.Observation `json:"observations"`
-	Replies      []source.Reply       `json:"replies"`
-	// Policies are the distinct policies, and PolicyOf each observation's place among them.
-	Policies []schemas.Policy `json:"policies"`
-	PolicyOf []int            `json:"policy_of"`
-	// Shares are each observation's, for a source that has sales or purchase orders.
-	Shares []learn.Share `json:"shares,omitempty"`
-	// Changes are by the observation's place, for those that have any.
-	Changes map[int]change `json:"changes,omitempty"`
-}
 
 // FetchSnapshot reads the batch's items over MCP and retains the replies. Attempts with the same
 // key continue one pass.
@@ -163,11 +144,7 @@ func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 	}
 	replies = append(replies, further...)
 	if settings.Learns() {
-		facts := make([]schemas.Facts, len(f.Observations))
-		for i, item := range f.facts() {
-			facts[i] = *item
-		}
-		if f.Shares, err = p.Join(ctx, settings, facts, got.Table, orders, ordersErr); err != nil {
+		if f.Shares, err = p.Join(ctx, settings, f.facts(), got.Table, orders, ordersErr); err != nil {
 			return nil, err
 		}
 		if err := p.RecordOrders(ctx, settings, orders, health.Read{Began: started, Err: ordersErr, Items: len(f.Observations)}); err != nil {
@@ -194,26 +171,6 @@ func distinct(observations []source.Observation) []source.Observation {
 		seen[o.Item] = true
 		return repeated
 	})
-}
-
-// facts yields each item's facts, as far as they were fetched. They last until the next.
-func (f *fetched) facts() iter.Seq2[int, *schemas.Facts] {
-	return func(yield func(int, *schemas.Facts) bool) {
-		reads, facts := readsOf(f.Replies), new(schemas.Facts)
-		for i := range f.Observations {
-			o := &f.Observations[i]
-			*facts = schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Read: reads.of(o.Replies), Policy: f.Policies[f.PolicyOf[i]]}
-			if c, ok := f.Changes[i]; ok {
-				facts.Predecessors, facts.Uplifts, facts.Timing = c.Predecessors, c.Uplifts, c.Timing
-			}
-			if f.Shares != nil {
-				f.Shares[i].Into(facts)
-			}
-			if !yield(i, facts) {
-				return
-			}
-		}
-	}
 }
 
 // joinPolicies gives each fetched item its policy, and returns what those came from.

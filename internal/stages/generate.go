@@ -12,7 +12,7 @@ import (
 
 // GenerateRecommendation gets an answer for each item that can be planned: the rule's, or the model's.
 func (p *Stages) GenerateRecommendation(ctx context.Context, pass schemas.Pass) (schemas.Generated, error) {
-	f, err := fetchedPart.Load(ctx, p.Checkpoints, pass.ID)
+	f, err := p.fetchedBy(ctx, pass)
 	if err != nil {
 		return schemas.Generated{}, err
 	}

@@ -42,7 +42,7 @@ type recording struct {
 
 // passReader is the ledger, in a transaction or not.
 type passReader interface {
-	Standings(context.Context, schemas.SourceName, []schemas.Item) (map[schemas.Item]*ledger.Standing, error)
+	StandingsInto(context.Context, schemas.SourceName, []schemas.Item, []ledger.Standing) (map[schemas.Item]*ledger.Standing, error)
 	OpenTakes(context.Context, []*ledger.Standing, time.Time) (map[ledger.ItemID][]ledger.Take, error)
 	Expand(context.Context, schemas.SourceName, []schemas.Item) ([]schemas.Item, error)
 	Pack(context.Context, []*schemas.Decision, []ledger.Step) (ledger.Packed, error)
@@ -59,7 +59,7 @@ type entry struct {
 func (r *recording) prepare(ctx context.Context, space *workspace, clock func() time.Time) error {
 	drafts := space.drafts
 	r.standings = space.standings[:0]
-	priors, err := r.load(ctx, drafts, clock)
+	priors, err := r.load(ctx, space, clock)
 	if err != nil {
 		return err
 	}
@@ -96,12 +96,13 @@ func (r *recording) prepare(ctx context.Context, space *workspace, clock func() 
 }
 
 // load reads the clock after the items, so that no decision is dated before the one it replaces.
-func (r *recording) load(ctx context.Context, drafts []schemas.Decision, clock func() time.Time) (map[schemas.Item]*ledger.Standing, error) {
+func (r *recording) load(ctx context.Context, space *workspace, clock func() time.Time) (map[schemas.Item]*ledger.Standing, error) {
+	drafts := space.drafts
 	items := make([]schemas.Item, len(drafts))
 	for i := range drafts {
 		items[i] = drafts[i].Item
 	}
-	priors, err := r.reader.Standings(ctx, r.pass.Source, items)
+	priors, err := r.reader.StandingsInto(ctx, r.pass.Source, items, space.priors)
 	r.now, r.priors = clock().UTC(), slices.Collect(maps.Values(priors))
 	if err != nil || len(priors) == 0 {
 		return priors, err

@@ -22,7 +22,7 @@ type citation struct {
 // ResolveEvidence looks up what each recommendation cites: through the source's evidence tool if
 // it has one, else among the observations that the ledger retained from that source.
 func (p *Stages) ResolveEvidence(ctx context.Context, pass schemas.Pass) (schemas.Resolved, error) {
-	f, err := fetchedPart.Load(ctx, p.Checkpoints, pass.ID)
+	f, err := p.fetchedBy(ctx, pass)
 	if err != nil {
 		return schemas.Resolved{}, err
 	}

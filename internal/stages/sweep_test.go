@@ -35,7 +35,7 @@ func sliceBatch(slice schemas.Slice) schemas.Batch {
 }
 
 func TestOnlyASmallRunHasAWorkflowPerItem(t *testing.T) {
-	for _, c := range []struct{ items, batchSize, slices int }{{8, 0, 8}, {9, 0, 1}, {12_000, 0, 4}, {24_000, 0, 5}, {2001, 0, 2}, {50, 20, 3}} {
+	for _, c := range []struct{ items, batchSize, slices int }{{8, 0, 8}, {9, 0, 1}, {12_000, 0, 6}, {24_000, 0, 8}, {2001, 0, 2}, {50, 20, 3}} {
 		r := newRig(t)
 		r.export(harness.Catalogue(c.items), config.Flags{})
 		r.once.BatchSize = c.batchSize

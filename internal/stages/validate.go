@@ -9,7 +9,7 @@ import (
 
 // ValidateRecommendation checks each complete reply against the contract, the rule's own included.
 func (p *Stages) ValidateRecommendation(ctx context.Context, pass schemas.Pass) (schemas.Validated, error) {
-	f, err := fetchedPart.Load(ctx, p.Checkpoints, pass.ID)
+	f, err := p.fetchedBy(ctx, pass)
 	if err != nil {
 		return schemas.Validated{}, err
 	}

@@ -10,10 +10,10 @@ import (
 	"github.com/replenish/replenish/schemas"
 )
 
-// workspace is the large arrays that Decide fills. They are used again, being a fifth of all that a run would allocate.
+// workspace is the large arrays that Decide fills. They are used again, being a quarter of all that a run would allocate.
 type workspace struct {
-	drafts    []schemas.Decision
-	standings []ledger.Standing
+	drafts            []schemas.Decision
+	priors, standings []ledger.Standing
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
@@ -28,12 +28,13 @@ func newWorkspace(ctx context.Context, items int) (*workspace, error) {
 		}
 	}
 	w := workspaces.Get().(*workspace)
-	w.drafts, w.standings = slices.Grow(w.drafts[:0], items)[:items], slices.Grow(w.standings[:0], items)[:items]
+	w.drafts, w.priors, w.standings = sized(w.drafts, items), sized(w.priors, items), sized(w.standings, items)
 	return w, nil
 }
 
 func (w *workspace) release() {
 	clear(w.drafts)
+	clear(w.priors)
 	clear(w.standings)
 	if len(w.drafts) >= manyItems {
 		<-turns
@@ -46,3 +47,5 @@ func (w *workspace) release() {
 const manyItems = 100
 
 var turns = make(chan struct{}, max(2, runtime.GOMAXPROCS(0)))
+
+func sized[T any](blank []T, n int) []T { return slices.Grow(blank[:0], n)[:n] }

@@ -74,10 +74,12 @@ var caseless = cases.Fold()
 
 // Loose drops case, spaces, the zeros that lead a number, and the apostrophe that guards those.
 func Loose(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' || r == '\'' }) && !strings.Contains(text, "0") {
-		return strings.ToLower(text)
+	if strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' || r == '\'' }) {
+		text = caseless.String(norm.NFKC.String(strings.TrimPrefix(text, "'")))
+	} else if text = strings.ToLower(text); !strings.Contains(text, "0") {
+		return text
 	}
-	letters := []rune(caseless.String(norm.NFKC.String(strings.TrimPrefix(text, "'"))))
+	letters := []rune(text)
 	kept, inNumber := letters[:0], false
 	for i, r := range letters {
 		switch {

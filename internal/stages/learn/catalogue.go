@@ -70,8 +70,9 @@ func (l *Learner) catalogueOfFile(ctx context.Context, s config.Settings, stock 
 	}
 	var counted time.Time
 	c, err := l.catalogue(ctx, s, func(yield func(source.Observation, error) bool) {
+		var row schemas.Snapshot
 		for i := range stock.Len() {
-			row := stock.Snapshot(i)
+			row = stock.Snapshot(i)
 			if at := cmp.Or(row.AsOf, stamp); at.After(counted) {
 				counted = at
 			}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 
@@ -21,31 +22,6 @@ import (
 
 // receivedDays is how long a closed line can still be the order that a take stands for.
 const receivedDays = 30
-
-// Share is one item's part of what has been learned.
-type Share struct {
-	Orders     *schemas.Orders     `json:"orders,omitempty"`
-	Demand     *schemas.Demand     `json:"demand,omitempty"`
-	Timing     *schemas.Timing     `json:"timing,omitempty"`
-	Projection *schemas.Projection `json:"projection,omitempty"`
-	// Inherited are the orders of each of its predecessors.
-	Inherited []*schemas.Orders `json:"inherited,omitempty"`
-	// Received are its lines that have lately closed, for takes to be matched with.
-	Received []schemas.Line `json:"received,omitempty"`
-}
-
-// Into adds the share to an item's facts.
-func (share Share) Into(f *schemas.Facts) {
-	f.Orders, f.Demand, f.Timing, f.Projection = share.Orders, share.Demand, share.Timing, share.Projection
-	f.Predecessors = slices.Clone(f.Predecessors)
-	for i, orders := range share.Inherited {
-		f.Predecessors[i].Orders = orders
-	}
-	if f.Orders != nil && f.Orders.Summed {
-		summed := *f.Snapshot
-		summed.OnOrder, f.Snapshot = schemas.NumberOf(policy.Outstanding(f.Orders.Lines)), &summed
-	}
-}
 
 // joining is one batch on its way to its shares.
 type joining struct {
@@ -64,12 +40,13 @@ type joining struct {
 
 // Join gives each item of a batch its lines, its forecast and its lead time, and projects its stock.
 // Stock is the file that the items are from, if any. Orders and ordersErr are what ReadOrders gave.
-func (l *Learner) Join(ctx context.Context, s config.Settings, facts []schemas.Facts, stock *stockfile.Table, orders *Orders, ordersErr error) ([]Share, error) {
+func (l *Learner) Join(ctx context.Context, s config.Settings, facts iter.Seq2[int, *schemas.Facts], stock *stockfile.Table, orders *Orders, ordersErr error) ([]Share, error) {
 	j := &joining{Learner: l, settings: s, stock: stock, orders: orders, ordersErr: ordersErr}
-	items, zone := make([]schemas.Item, len(facts)), zoneOf(s)
+	var items []schemas.Item
+	zone := zoneOf(s)
 	var latest schemas.Date
-	for i, f := range facts {
-		if items[i] = f.Item; f.Snapshot != nil {
+	for _, f := range facts {
+		if items = append(items, f.Item); f.Snapshot != nil {
 			latest, j.byLocation = max(latest, schemas.DateOf(f.Snapshot.AsOf.In(zone))), j.byLocation || f.Location != ""
 		}
 	}
@@ -80,7 +57,7 @@ func (l *Learner) Join(ctx context.Context, s config.Settings, facts []schemas.F
 	if err != nil {
 		return nil, err
 	}
-	shares := make([]Share, len(facts))
+	shares := make([]Share, len(items))
 	for i, f := range facts {
 		if f.Snapshot != nil && f.Snapshot.Item == f.Item && !f.SourceFault.Found() {
 			shares[i] = j.share(f, schemas.DateOf(f.Snapshot.AsOf.In(zone)), entries[i])
@@ -178,8 +155,8 @@ func (j *joining) suppliersOf(ctx context.Context, items []schemas.Item) (map[sc
 	return suppliers, nil
 }
 
-func (j *joining) share(f schemas.Facts, day schemas.Date, entries []Entry) (share Share) {
-	share.Timing = j.timing(&f, day)
+func (j *joining) share(f *schemas.Facts, day schemas.Date, entries []Entry) (share Share) {
+	share.Timing = j.timing(f, day)
 	if j.settings.Orders != nil {
 		share.Orders, share.Received = j.linesOf(f.Item, day)
 		share.Orders.Summed = j.orders != nil && !f.Snapshot.OnOrder.Given()
@@ -190,16 +167,20 @@ func (j *joining) share(f schemas.Facts, day schemas.Date, entries []Entry) (sha
 		}
 	}
 	if len(j.settings.Demand) > 0 {
-		share.Demand = j.demandOf(f.Item, entries)
+		var own Entry
+		if share.Demand, own = j.demandOf(f.Item, entries); own.Forecast != nil {
+			share.forecast, share.Fitted = own.Forecast, Fitted{own.Item, j.fit.Shards}
+		}
 	}
-	share.Into(&f)
+	share.Into(f)
+	share.summed = f.Snapshot
 	// Sales only say how urgent an item with typed levels is, and never hold it.
-	current := f.Demand != nil && !gate.DemandCurrent(&f).Found()
-	if current && gate.Countable(&f) {
-		share.Projection = policy.ProjectionOf(&f)
+	current := f.Demand != nil && !gate.DemandCurrent(f).Found()
+	if current && gate.Countable(f) {
+		share.Projection = policy.ProjectionOf(f)
 	}
 	if share.Projection == nil && !f.FromForecast() {
-		share.Demand = nil
+		share.Demand, share.Fitted, share.forecast = nil, Fitted{}, nil
 	}
 	return share
 }
@@ -247,26 +228,27 @@ func (j *joining) misspelt(item, row schemas.Item, what string) string {
 	return fmt.Sprintf("The stock has %q, and the %s have %q, which differs only by case, spaces or leading zeros. Spell them alike.", item, what, row)
 }
 
-func (j *joining) demandOf(item schemas.Item, entries []Entry) *schemas.Demand {
+// demandOf also returns the entry that has the item's forecast, if there is one.
+func (j *joining) demandOf(item schemas.Item, entries []Entry) (*schemas.Demand, Entry) {
 	own := slices.IndexFunc(entries, func(e Entry) bool { return e.Item == item })
 	unplaced := slices.IndexFunc(entries, func(e Entry) bool { return e.Item == schemas.Item{SKU: item.SKU} })
 	d := &schemas.Demand{Fit: j.fit.ID}
 	if unplaced >= 0 && item.Location != "" {
 		if own >= 0 || j.placesOf(item.SKU) > 1 {
 			d.Problem = "Some sales of this SKU have no location, so it is not known where they were made. Export them with one, or use --scope total."
-			return d
+			return d, Entry{}
 		}
 		own = unplaced
 	}
 	if own >= 0 {
-		d.Forecast, d.Problem = entries[own].Forecast, entries[own].Problem
-		return d
+		d.Problem = entries[own].Problem
+		return d, entries[own]
 	}
 	d.Period, d.Until = j.fit.Period, j.fit.Until
 	for _, entry := range entries {
 		d.Problem = cmp.Or(d.Problem, j.misspelt(item, entry.Item, "sales"))
 	}
-	return d
+	return d, Entry{}
 }
 
 // linesOf gives an item's lines as they stood on the stock's day, and those lately received.
