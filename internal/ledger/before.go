@@ -12,10 +12,17 @@ import (
 const expected = `SELECT sku, location, last_on_hand, last_on_order, last_committed, last_position, last_locations, quantity
 	FROM items WHERE source = ? AND tier < 4 AND listed AND NOT absent`
 
-func scanBefore(row scanner) (b gate.Before, err error) {
-	err = row.Scan((*text)(&b.SKU), &b.Location, (*text)(&b.OnHand), (*text)(&b.OnOrder), (*text)(&b.Committed), (*text)(&b.Position),
-		(*storedLocations)(&b.Locations), (*text)(&b.Recommended))
-	return b, err
+// beforeScanner serves one query.
+func beforeScanner() func(scanner) (gate.Before, error) {
+	var b gate.Before
+	targets := []any{
+		(*text)(&b.SKU), &b.Location, (*text)(&b.OnHand), (*text)(&b.OnOrder), (*text)(&b.Committed), (*text)(&b.Position),
+		(*storedLocations)(&b.Locations), (*text)(&b.Recommended),
+	}
+	return func(row scanner) (gate.Before, error) {
+		err := row.Scan(targets...)
+		return b, err
+	}
 }
 
 // Before returns the item as it last stood.
@@ -28,7 +35,7 @@ func (s *Standing) Before() gate.Before {
 
 // Expected yields the items that the next reading of a source should have, as they last stood.
 func (r reader) Expected(ctx context.Context, source schemas.SourceName) iter.Seq2[gate.Before, error] {
-	return stream(ctx, r, scanBefore, expected, source)
+	return stream(ctx, r, beforeScanner(), expected, source)
 }
 
 // Expects counts those items, up to a limit.
@@ -38,7 +45,7 @@ func (r reader) Expects(ctx context.Context, source schemas.SourceName, limit in
 
 // Sample returns up to limit of those items, from all over the catalogue, preferring those with stock.
 func (r reader) Sample(ctx context.Context, source schemas.SourceName, limit int) ([]gate.Before, error) {
-	return Collect(stream(ctx, r, scanBefore, expected+` ORDER BY last_on_hand IN ('', '0'), stock_values LIMIT ?`, source, limit))
+	return Collect(stream(ctx, r, beforeScanner(), expected+` ORDER BY last_on_hand IN ('', '0'), stock_values LIMIT ?`, source, limit))
 }
 
 // storedLocations is a set of locations as a JSON array, or no text for none.

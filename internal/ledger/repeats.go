@@ -38,105 +38,57 @@ const (
 	movingParts
 )
 
-// extent is where one moving part stands in a record. The zero extent means that it has none.
-type extent struct{ part, from, to int }
-
-// seeker finds text in a record. A quotation mark within a JSON string is escaped, so nobody's text
-// can pass for a key.
-type seeker struct {
-	record []byte
-	at     int // below 0 once something was not found
-}
-
-// rarity ranks bytes by how seldom a record has them.
-var rarity = func() (rank [256]uint8) {
-	for i, b := range []byte(`:mw_-.T{Z]`) {
-		rank[b] = uint8(i + 1)
-	}
-	return rank
-}()
-
-// before looks for the text's rarest byte, since a search stops at each false start.
-func (s seeker) before(text string) seeker {
-	rare := 0
-	for i := range len(text) {
-		if rarity[text[i]] > rarity[text[rare]] {
-			rare = i
-		}
-	}
-	for at, last := s.at, len(s.record)-len(text); at >= 0 && at <= last; at++ {
-		i := bytes.IndexByte(s.record[at+rare:last+rare+1], text[rare])
-		if i < 0 {
-			break
-		}
-		if at += i; string(s.record[at:at+len(text)]) == text {
-			return seeker{s.record, at}
-		}
-	}
-	return seeker{at: -1}
-}
-
-func (s seeker) after(text string) seeker {
-	if s = s.before(text); s.at >= 0 {
-		s.at += len(text)
-	}
-	return s
-}
-
-// last is before, for the last place that text has.
-func (s seeker) last(text string) seeker {
-	if i := bytes.LastIndex(s.record, []byte(text)); s.at >= 0 && i >= s.at {
-		return seeker{s.record, i}
-	}
-	return seeker{at: -1}
-}
-
-func (s seeker) upTo(end seeker) extent {
-	if s.at < 0 || end.at < s.at {
-		return extent{}
-	}
-	return extent{from: s.at, to: end.at}
-}
-
-func (s seeker) until(text string) extent { return s.upTo(s.before(text)) }
-
-func (s seeker) digits() extent {
-	end := s
-	for end.at >= 0 && end.at < len(s.record) && s.record[end.at]-'0' <= 9 {
-		end.at++
-	}
-	return s.upTo(end)
-}
+var (
+	policyKey     = needleOf(`,"policy":{`)
+	outcomeKey    = needleOf(`,"outcome":"`)
+	newestSeenKey = needleOf(`,"newest_seen":"`)
+	idKey         = needleOf(`{"id":"`)
+	decidedAtKey  = needleOf(`,"decided_at":"`)
+	asOfKey       = needleOf(`,"as_of":"`)
+	asOfFromKey   = needleOf(`,"as_of_from":"`)
+	evidenceIDKey = needleOf(`,"evidence_id":"`)
+	lineKey       = needleOf(`,"line":`)
+	readKey       = needleOf(`,"read":{`)
+	atKey         = needleOf(`"at":"`)
+	ordersKey     = needleOf(`,"orders":{`)
+	ordersAsOfKey = needleOf(`"as_of":"`)
+	workflowKey   = needleOf(`,"workflow_id":`)
+	detailKey     = needleOf(`,"detail":`)
+	quantityKey   = needleOf(`,"quantity":`)
+	quote         = needleOf(`"`)
+	bracket       = needleOf(`]`)
+	colon         = needleOf(`:`)
+)
 
 // movingIn finds the first place of each moving part.
 func movingIn(record []byte) (found [movingParts]extent) {
 	start := seeker{record: record}
-	policy := start.before(`,"policy":{`)
-	outcome := policy.before(`,"outcome":"`)
+	policy := start.before(policyKey)
+	outcome := policy.before(outcomeKey)
 	if outcome.at < 0 {
 		return found
 	}
 	head, facts := seeker{record: record[:policy.at]}, seeker{record[:outcome.at], policy.at}
-	newest := seeker{facts.record, max(policy.at, outcome.at-64)}.before(`,"newest_seen":"`)
+	newest := seeker{facts.record, max(policy.at, outcome.at-64)}.before(newestSeenKey)
 	if newest.at < 0 {
 		newest = outcome
 	}
 	found = [movingParts]extent{
-		movingID:         head.after(`{"id":"`).until(`"`),
-		movingDecidedAt:  head.after(`,"decided_at":"`).until(`"`),
-		movingAsOf:       head.after(`,"as_of":"`).until(`"`),
-		movingAsOfFrom:   head.after(`,"as_of_from":"`).until(`"`),
-		movingEvidenceID: head.after(`,"evidence_id":"`).until(`"`),
-		movingLine:       head.after(`,"line":`).digits(),
-		movingRead:       head.after(`,"read":{`).after(`"at":"`).until(`]`),
-		movingOrdersAsOf: facts.after(`,"orders":{`).after(`"as_of":"`).until(`"`),
-		movingLookup:     facts.after(`,"read":{`).after(`"at":"`).until(`]`),
+		movingID:         head.after(idKey).until(quote),
+		movingDecidedAt:  head.after(decidedAtKey).until(quote),
+		movingAsOf:       head.after(asOfKey).until(quote),
+		movingAsOfFrom:   head.after(asOfFromKey).until(quote),
+		movingEvidenceID: head.after(evidenceIDKey).until(quote),
+		movingLine:       head.after(lineKey).digits(),
+		movingRead:       head.after(readKey).after(atKey).until(bracket),
+		movingOrdersAsOf: facts.after(ordersKey).after(ordersAsOfKey).until(quote),
+		movingLookup:     facts.after(readKey).after(atKey).until(bracket),
 		movingNewestSeen: newest.upTo(outcome),
-		movingWorkflow:   outcome.last(`,"workflow_id":`).after(`:`).upTo(seeker{at: len(record)}),
+		movingWorkflow:   outcome.last(workflowKey).after(colon).upTo(seeker{at: len(record)}),
 	}
 	// What a hold says of a snapshot's age moves with the clock.
 	if bytes.HasPrefix(record[outcome.at:], []byte(`,"outcome":"hold"`)) {
-		found[movingHoldDetail] = outcome.after(`,"detail":`).until(`,"quantity":`)
+		found[movingHoldDetail] = outcome.after(detailKey).until(quantityKey)
 	}
 	return found
 }
@@ -179,7 +131,7 @@ func (r repeat) appendFrom(record []byte, id schemas.DecisionID, base []byte, fo
 		if e.to == e.from || len(r.parts[part]) == 0 {
 			continue
 		}
-		quoted := string(base[e.from-1 : e.to])
+		quoted := needleOf(string(base[e.from-1 : e.to]))
 		for s := (seeker{base, e.to}).after(quoted); s.at >= 0; s = s.after(quoted) {
 			if s.at < len(base) && (base[s.at] == '"' || base[s.at] == '\\') {
 				moved = append(moved, extent{part, s.at - (e.to - e.from), s.at})
