@@ -220,25 +220,12 @@ func scanItem(row scanner) (item schemas.Item, err error) {
 }
 
 // SaveStandings writes items' current decisions, and announces what that changes. Every write of
-// an item goes through it.
+// an item that could change anything goes through it.
 func (tx *Tx) SaveStandings(ctx context.Context, standings []Standing, now time.Time) error {
-	var moved, changed []*Standing
 	for i := range standings {
-		s := &standings[i]
-		tx.announce(s, now)
-		// PostgreSQL writes a whole row either way.
-		if was := tx.unchanged[s.ID]; was != nil && tx.dialect == sqlite && s.onlyMoved(was) {
-			moved = append(moved, s)
-		} else {
-			changed = append(changed, s)
-		}
-		delete(tx.unchanged, s.ID)
+		tx.announce(&standings[i], now)
 	}
-	if err := insertAll(ctx, tx, moveItem, moved, func(s **Standing, args []any) []any { return (*s).appendMoved(args) }); err != nil {
-		return err
-	}
-	return insertAll(ctx, tx, upsert("items", standingColumns+queriedColumns, 4)+`, revision = items.revision + 1`,
-		changed, func(s **Standing, args []any) []any { return (*s).appendValues(args) })
+	return insertAll(ctx, tx, upsert("items", standingColumns+queriedColumns, 4)+`, revision = items.revision + 1`, standings, (*Standing).appendValues)
 }
 
 // Standings returns those of the items that the ledger knows, dropped ones included.

@@ -30,9 +30,8 @@ func (tx *Tx) lockSource(ctx context.Context, source schemas.SourceName, functio
 // written since. The change may write only them, and new items, which fails if another was first.
 func (l *Ledger) UpdateItems(ctx context.Context, source schemas.SourceName, read []*Standing, change func(*Tx) error) error {
 	ids, revisions := make([]ItemID, len(read)), int64(0)
-	rows := make(map[ItemID]*Standing, len(read))
 	for i, s := range read {
-		ids[i], rows[s.ID], revisions = s.ID, s, revisions+s.revision
+		ids[i], revisions = s.ID, revisions+s.revision
 	}
 	slices.Sort(ids) // one order of locking, so no deadlock
 	return l.write(ctx, func(tx *Tx) error {
@@ -51,7 +50,6 @@ func (l *Ledger) UpdateItems(ctx context.Context, source schemas.SourceName, rea
 		if revisions != 0 {
 			return ErrItemChanged
 		}
-		tx.unchanged = rows
 		return change(tx)
 	})
 }

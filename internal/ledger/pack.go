@@ -16,29 +16,29 @@ type Packed struct {
 	repeats int
 }
 
-// Pack encodes a pass's decisions, whose IDs count up from place 0, each with its outline. One that
-// repeats the decision it replaces is stored as that.
-func (r reader) Pack(ctx context.Context, decisions []*schemas.Decision, steps []Step) (p Packed, err error) {
-	k := packer{decisions: decisions, steps: steps, lines: make([][]byte, len(steps)), bases: make([]schemas.DecisionID, len(steps))}
+// Pack encodes a pass's decisions, whose IDs count up from place 0, given each one's outline. It is done with
+// a decision when it asks for the next. One that repeats the decision it replaces is stored as that.
+func (r reader) Pack(ctx context.Context, steps []Step, decision func(place int) *schemas.Decision) (p Packed, err error) {
+	k := packer{decision: decision, steps: steps, lines: make([][]byte, len(steps)), bases: make([]schemas.DecisionID, len(steps))}
 	if err := k.compareAll(ctx, r); err != nil {
 		return p, err
 	}
 	var lines []byte
-	for chunk := range slices.Chunk(decisions, recordsAtOnce) {
+	for chunk := range slices.Chunk(steps, recordsAtOnce) {
 		lines = lines[:0]
-		for _, d := range chunk {
-			i := d.ID.Place()
+		for _, step := range chunk {
+			i := step.ID.Place()
 			line := k.lines[i]
 			if line == nil {
-				if line, err = k.encoder.encode(d); err != nil {
+				if line, err = k.encoder.encode(decision(i)); err != nil {
 					return p, err
 				}
 			}
 			if lines = append(append(lines, line...), '\n'); line[0] == repeatMark {
 				p.repeats++
 			} else {
-				p.steps = append(p.steps, steps[i])
-				p.steps[len(p.steps)-1].Base = k.bases[i]
+				step.Base = k.bases[i]
+				p.steps = append(p.steps, step)
 			}
 		}
 		p.pass, p.groups = schemas.PassID(chunk[0].ID.Pass()), append(p.groups, group{chunk[0].ID, compressor.EncodeAll(lines, nil)})
@@ -48,8 +48,8 @@ func (r reader) Pack(ctx context.Context, decisions []*schemas.Decision, steps [
 
 // packer sets decisions against those that they replace. Its slices go by a decision's place.
 type packer struct {
-	decisions []*schemas.Decision
-	steps     []Step
+	decision func(place int) *schemas.Decision
+	steps    []Step
 	// bases are what the replaced decisions repeat, or 0. lines are those that comparing has made.
 	bases   []schemas.DecisionID
 	lines   [][]byte
@@ -80,7 +80,7 @@ func (k *packer) compare(i int, id schemas.DecisionID, base []byte) error {
 	if base = bytes.TrimPrefix(base, []byte{spentMark}); len(base) == 0 {
 		return nil
 	}
-	d := k.decisions[i]
+	d := k.decision(i)
 	record, err := k.encoder.encode(d)
 	if err != nil {
 		return err

@@ -172,8 +172,6 @@ type Tx struct {
 	reader
 	tx    *sql.Tx
 	floor Sequence
-	// unchanged are items as their rows are known to be.
-	unchanged map[ItemID]*Standing
 	// news is published at the commit, in newsOrder.
 	news        map[ItemID]*news
 	newsOrder   []ItemID

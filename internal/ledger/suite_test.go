@@ -109,7 +109,6 @@ func (f fixture) decide(at time.Time, run schemas.RunID, decisions ...schemas.De
 			items = append(items, d.Item)
 		}
 		priors := must(tx.Standings(f.ctx, erp, items))(f)
-		var made []*schemas.Decision
 		var steps []Step
 		var standings []Standing
 		for i := range decisions {
@@ -121,12 +120,12 @@ func (f fixture) decide(at time.Time, run schemas.RunID, decisions ...schemas.De
 			if prior := priors[d.Item]; prior != nil {
 				standing = *prior
 			}
-			made, steps = append(made, d), append(steps, StepOf(d, standing.Decision))
+			steps = append(steps, StepOf(d, standing.Decision))
 			standing.Copy(d)
 			standing.ReadOrder = Sequence(pass)
 			standings = append(standings, standing)
 		}
-		require.NoError(f, tx.AddDecisions(f.ctx, must(tx.Pack(f.ctx, made, steps))(f)))
+		require.NoError(f, tx.AddDecisions(f.ctx, must(tx.Pack(f.ctx, steps, func(i int) *schemas.Decision { return &decisions[i] }))(f)))
 		require.NoError(f, tx.SaveStandings(f.ctx, standings, at))
 		return tx.ClosePass(f.ctx, pass, len(decisions), 0, "{}", at)
 	}))

@@ -17,8 +17,12 @@ import (
 // The work is done before the ledger is locked, so batches decide side by side. If another has
 // written one of the items meanwhile, it is all done again under the lock, clock included.
 func (p *Stages) Decide(ctx context.Context, pass schemas.Pass, workflow schemas.WorkflowID) (summary schemas.Decided, err error) {
-	f, space, loadErr := p.gather(ctx, pass)
-	if space != nil {
+	g, loadErr := p.gather(ctx, pass)
+	var space *workspace
+	if loadErr == nil {
+		if space, err = newWorkspace(ctx, len(g.Observations)); err != nil {
+			return summary, err
+		}
 		defer space.release()
 	}
 	if loadErr != nil && !errors.Is(loadErr, checkpoint.ErrPassLost) {
@@ -38,7 +42,7 @@ func (p *Stages) Decide(ctx context.Context, pass schemas.Pass, workflow schemas
 			return err
 		}
 	}
-	start := recording{reader: p.Ledger, pass: pass, fetched: f, workflow: workflow}
+	start := recording{reader: p.Ledger, pass: pass, fetched: g, workflow: workflow}
 	// Takes that move to other items need the whole source.
 	r := start
 	done := loadErr == nil && r.prepare(ctx, space, p.Now) == nil && len(r.orphaned) == 0 &&
@@ -60,28 +64,37 @@ func (p *Stages) Decide(ctx context.Context, pass schemas.Pass, workflow schemas
 	return summary, err
 }
 
-// gather puts the four earlier stages' output together, as decisions that have only their facts.
-func (p *Stages) gather(ctx context.Context, pass schemas.Pass) (*fetched, *workspace, error) {
+// gathered is the four earlier stages' output.
+type gathered struct {
+	*fetched
+	answers     []schemas.Answer
+	validations []schemas.Validation
+	resolutions []*schemas.Resolution
+
+	reads    *reads
+	decision schemas.Decision
+	proposal schemas.Proposal
+}
+
+func (p *Stages) gather(ctx context.Context, pass schemas.Pass) (*gathered, error) {
 	f, err := p.fetchedBy(ctx, pass)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	answers, generateErr := p.answers(ctx, pass, f)
 	validations, validateErr := p.validations(ctx, pass, f)
 	_, resolutions, resolveErr := p.resolutions(ctx, pass, f)
-	if err := cmp.Or(generateErr, validateErr, resolveErr); err != nil {
-		return nil, nil, err
+	return &gathered{fetched: f, answers: answers, validations: validations, resolutions: resolutions, reads: readsOf(f.Replies)},
+		cmp.Or(generateErr, validateErr, resolveErr)
+}
+
+// draft puts an item's facts together in a decision that lasts until the next. Keeping them all would cost more.
+func (g *gathered) draft(i int) *schemas.Decision {
+	d := &g.decision
+	if g.fill(&d.Facts, i, g.reads); g.answers[i].Author != "" {
+		g.proposal = schemas.Proposal{Answer: g.answers[i], Validation: g.validations[i]}
+		d.Recommendation = &g.proposal
 	}
-	space, err := newWorkspace(ctx, len(f.Observations))
-	if err != nil {
-		return nil, nil, err
-	}
-	for i, facts := range f.facts() {
-		if answers[i].Author != "" {
-			facts.Recommendation = &schemas.Proposal{Answer: answers[i], Validation: validations[i]}
-		}
-		facts.Evidence = resolutions[i]
-		space.drafts[i].Facts = *facts
-	}
-	return f, space, nil
+	d.Evidence = g.resolutions[i]
+	return d
 }

@@ -53,17 +53,21 @@ func (f *fetched) facts() iter.Seq2[int, *schemas.Facts] {
 	return func(yield func(int, *schemas.Facts) bool) {
 		reads, facts := readsOf(f.Replies), new(schemas.Facts)
 		for i := range f.Observations {
-			o := &f.Observations[i]
-			*facts = schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Read: reads.of(o.Replies), Policy: f.Policies[f.PolicyOf[i]]}
-			if c, ok := f.Changes[i]; ok {
-				facts.Predecessors, facts.Uplifts, facts.Timing = c.Predecessors, c.Uplifts, c.Timing
-			}
-			if f.Shares != nil {
-				f.Shares[i].Into(facts)
-			}
-			if !yield(i, facts) {
+			if f.fill(facts, i, reads); !yield(i, facts) {
 				return
 			}
 		}
+	}
+}
+
+func (f *fetched) fill(facts *schemas.Facts, i int, reads *reads) {
+	o := &f.Observations[i]
+	*facts = schemas.Facts{Item: o.Item, SourceFault: o.Fault, Snapshot: o.Snapshot, Read: reads.of(o.Replies)}
+	facts.Policy = f.Policies[f.PolicyOf[i]]
+	if c, ok := f.Changes[i]; ok {
+		facts.Predecessors, facts.Uplifts, facts.Timing = c.Predecessors, c.Uplifts, c.Timing
+	}
+	if f.Shares != nil {
+		f.Shares[i].Into(facts)
 	}
 }

@@ -22,17 +22,18 @@ const maxDisplaced = 1000
 type recording struct {
 	reader   passReader
 	pass     schemas.Pass
-	fetched  *fetched
+	fetched  *gathered
 	workflow schemas.WorkflowID
 	now      time.Time
 
-	priors    []*ledger.Standing
-	takes     map[ledger.ItemID][]ledger.Take
-	decisions []*schemas.Decision
-	steps     []ledger.Step
-	standings []ledger.Standing
+	priors []*ledger.Standing
+	takes  map[ledger.ItemID][]ledger.Take
 	// checks are those of the last verdict.
-	checks   []schemas.Check
+	checks []schemas.Check
+	// entries and steps go by their decisions' places.
+	entries  []entry
+	steps    []ledger.Step
+	rewrites *ledger.Rewrites
 	followed []ledger.Take
 	packed   ledger.Packed
 	// orphaned are the items that this pass drops, and that have open takes.
@@ -45,64 +46,68 @@ type passReader interface {
 	StandingsInto(context.Context, schemas.SourceName, []schemas.Item, []ledger.Standing) (map[schemas.Item]*ledger.Standing, error)
 	OpenTakes(context.Context, []*ledger.Standing, time.Time) (map[ledger.ItemID][]ledger.Take, error)
 	Expand(context.Context, schemas.SourceName, []schemas.Item) ([]schemas.Item, error)
-	Pack(context.Context, []*schemas.Decision, []ledger.Step) (ledger.Packed, error)
+	Rewrites([]ledger.Standing) *ledger.Rewrites
+	Pack(context.Context, []ledger.Step, func(int) *schemas.Decision) (ledger.Packed, error)
 }
 
-// entry is one item of the pass, and where it stood before.
+// entry is what a decision has besides the facts of its observation.
 type entry struct {
-	*schemas.Decision
-	prior    *ledger.Standing
-	received []schemas.Line
+	observation int
+	schemas.Verdict
+	newestSeen time.Time
+	heldSince  *time.Time
 }
 
 // prepare works out all that commit will write.
 func (r *recording) prepare(ctx context.Context, space *workspace, clock func() time.Time) error {
-	drafts := space.drafts
-	r.standings = space.standings[:0]
-	priors, err := r.load(ctx, space, clock)
+	observations := r.fetched.Observations
+	items := make([]schemas.Item, len(observations))
+	for i := range observations {
+		items[i] = observations[i].Item
+	}
+	priors, err := r.load(ctx, items, space.priors, clock)
 	if err != nil {
 		return err
 	}
-	regrouped, err := r.regrouped(ctx, drafts)
+	regrouped, err := r.regrouped(ctx, items)
 	if err != nil {
 		return err
 	}
+	r.entries, r.steps, r.rewrites = make([]entry, 0, len(items)), make([]ledger.Step, 0, len(items)), r.reader.Rewrites(space.standings)
 	// Acceptances are stored together, so that listing them reads few records.
-	var accepted, others []*entry
-	entries, unknown := make([]entry, len(drafts)), &ledger.Standing{}
-	for i := range drafts {
-		e := &entries[i]
-		e.Decision, e.prior = &drafts[i], cmp.Or(priors[drafts[i].Item], unknown)
-		if r.fetched.Shares != nil {
-			e.received = r.fetched.Shares[i].Received
-		}
-		switch {
-		case r.fetched.Observations[i].Expanded || regrouped[e.Item]:
-			r.drop(*e.prior)
-		case !r.judge(e):
-		case e.Outcome == schemas.Accept:
-			accepted = append(accepted, e)
-		default:
-			others = append(others, e)
+	done, unknown := make([]bool, len(items)), &ledger.Standing{}
+	for _, accepting := range []bool{true, false} {
+		for i, item := range items {
+			if advice := r.fetched.validations[i].Recommendation; done[i] || accepting && (advice == nil || advice.Decision != schemas.AdvisePrepare) {
+				continue
+			}
+			prior := cmp.Or(priors[item], unknown)
+			if observations[i].Expanded || regrouped[item] {
+				r.drop(prior)
+				done[i] = true
+			} else if d := r.fetched.draft(i); !r.judge(d, prior) {
+				done[i] = true
+			} else if done[i] = !accepting || d.Outcome == schemas.Accept; done[i] {
+				r.record(i, d, prior)
+			}
 		}
 	}
-	r.decisions = make([]*schemas.Decision, 0, len(drafts))
-	r.steps = make([]ledger.Step, 0, len(drafts))
-	for _, e := range append(accepted, others...) {
-		r.record(e)
-	}
-	r.packed, err = r.reader.Pack(ctx, r.decisions, r.steps)
+	r.packed, err = r.reader.Pack(ctx, r.steps, r.decision)
 	return err
 }
 
+// decision makes again the one that was recorded at a place.
+func (r *recording) decision(place int) *schemas.Decision {
+	e := &r.entries[place]
+	d := r.fetched.draft(e.observation)
+	d.ID, d.DecidedAt, d.NewestSeen, d.Verdict, d.HeldSince = r.steps[place].ID, r.now, e.newestSeen, e.Verdict, e.heldSince
+	d.Source, d.WorkflowID = r.pass.Source, r.workflow
+	return d
+}
+
 // load reads the clock after the items, so that no decision is dated before the one it replaces.
-func (r *recording) load(ctx context.Context, space *workspace, clock func() time.Time) (map[schemas.Item]*ledger.Standing, error) {
-	drafts := space.drafts
-	items := make([]schemas.Item, len(drafts))
-	for i := range drafts {
-		items[i] = drafts[i].Item
-	}
-	priors, err := r.reader.StandingsInto(ctx, r.pass.Source, items, space.priors)
+func (r *recording) load(ctx context.Context, items []schemas.Item, room []ledger.Standing, clock func() time.Time) (map[schemas.Item]*ledger.Standing, error) {
+	priors, err := r.reader.StandingsInto(ctx, r.pass.Source, items, room)
 	r.now, r.priors = clock().UTC(), slices.Collect(maps.Values(priors))
 	if err != nil || len(priors) == 0 {
 		return priors, err
@@ -113,14 +118,14 @@ func (r *recording) load(ctx context.Context, space *workspace, clock func() tim
 
 // regrouped finds the items that a sweep omits only because their SKU is now counted another way:
 // as a total where it had locations, or the reverse. They are not missing.
-func (r *recording) regrouped(ctx context.Context, drafts []schemas.Decision) (map[schemas.Item]bool, error) {
+func (r *recording) regrouped(ctx context.Context, items []schemas.Item) (map[schemas.Item]bool, error) {
 	if slice := r.fetched.Batch.Slice; slice == nil || slice.Fault.Reason != schemas.ItemMissing {
 		return nil, nil
 	}
 	regrouped := map[schemas.Item]bool{}
 	var whole []schemas.Item
-	for i := range drafts {
-		if item := drafts[i].Item; r.fetched.Settings.Policy.Scope == config.ScopeTotal {
+	for _, item := range items {
+		if r.fetched.Settings.Policy.Scope == config.ScopeTotal {
 			regrouped[item] = item.Location != ""
 		} else if item.Location == "" {
 			whole = append(whole, item)
@@ -135,57 +140,59 @@ func (r *recording) regrouped(ctx context.Context, drafts []schemas.Decision) (m
 	return regrouped, err
 }
 
-// judge gives the entry its verdict, and reports whether that is a decision to keep.
-func (r *recording) judge(e *entry) bool {
-	batch, prior := r.fetched.Batch, e.prior
+// judge gives a draft its verdict, and reports whether that is a decision to keep.
+func (r *recording) judge(d *schemas.Decision, prior *ledger.Standing) bool {
+	batch := &r.fetched.Batch
 	if run := batch.Run(); run != 0 && prior.Run == run {
 		return false
 	}
-	if e.SourceFault.Reason == schemas.ItemMissing && r.fetched.Settings.Source.Partial && prior.Listed {
+	if d.SourceFault.Reason == schemas.ItemMissing && r.fetched.Settings.Source.Partial && prior.Listed {
 		if batch.Occasion != schemas.ByTimer && prior.ReadOrder < r.fetched.ReadOrder {
 			seen := *prior
 			seen.ReadOrder = r.fetched.ReadOrder
-			r.standings = append(r.standings, seen)
+			r.rewrites.Add(&seen, prior, r.now)
 		}
 		return false
 	}
-	e.DecidedAt, e.NewestSeen = r.now, prior.NewestSeen
-	e.Verdict = gate.JudgeAfter(&e.Facts, r.checks)
-	r.checks = e.Checks
-	return batch.Occasion != schemas.ByTimer || !unchanged(e)
+	d.DecidedAt, d.NewestSeen = r.now, prior.NewestSeen
+	d.Verdict = gate.JudgeAfter(&d.Facts, r.checks)
+	r.checks = d.Checks
+	return batch.Occasion != schemas.ByTimer || !unchanged(d, prior)
 }
 
 // unchanged reports whether a re-check found just what the current hold already says.
-func unchanged(e *entry) bool {
-	if e.Outcome != schemas.Hold || e.Reason != e.prior.Reason {
+func unchanged(d *schemas.Decision, prior *ledger.Standing) bool {
+	if d.Outcome != schemas.Hold || d.Reason != prior.Reason {
 		return false
 	}
-	s := e.Snapshot
-	return s == nil || (s.Values() == e.prior.Values && (s.AsOfFrom == schemas.TimeFromRead || s.AsOf.Equal(e.prior.AsOf)))
+	s := d.Snapshot
+	return s == nil || (s.Values() == prior.Values && (s.AsOfFrom == schemas.TimeFromRead || s.AsOf.Equal(prior.AsOf)))
 }
 
 // record keeps a decision, and makes it current unless a later read has already been decided.
-func (r *recording) record(e *entry) {
-	d, prior := e.Decision, e.prior
-	d.ID, d.Source, d.WorkflowID, d.HeldSince = schemas.NewDecisionID(int64(r.pass.ID), len(r.decisions)), r.pass.Source, r.workflow, nil
-	r.decisions = append(r.decisions, d)
+func (r *recording) record(observation int, d *schemas.Decision, prior *ledger.Standing) {
+	d.ID, d.Source, d.WorkflowID, d.HeldSince = schemas.NewDecisionID(int64(r.pass.ID), len(r.entries)), r.pass.Source, r.workflow, nil
 	if d.Outcome == schemas.Hold {
 		if d.HeldSince = &r.now; holds(prior) {
 			d.HeldSince = new(prior.HeldSince)
 		}
 	}
+	r.entries = append(r.entries, entry{observation, d.Verdict, d.NewestSeen, d.HeldSince})
 	if r.fetched.ReadOrder < prior.ReadOrder {
 		r.steps = append(r.steps, ledger.StepOf(d, 0))
 		return
 	}
 
-	r.standings = append(r.standings, ledger.Standing{
+	standing := &ledger.Standing{
 		ID: cmp.Or(prior.ID, ledger.ItemID(d.ID)), Source: d.Source, Item: d.Item, Shown: prior.Shown, Last: prior.Last, Announced: prior.Announced,
 		ReadOrder: max(r.fetched.ReadOrder, prior.ReadOrder), Run: r.fetched.Batch.Run(), NewestSeen: prior.NewestSeen,
-	})
-	standing := &r.standings[len(r.standings)-1]
+	}
 	standing.Copy(d)
-	r.followed = append(r.followed, worklist.Advance(standing, prior, d, r.takes[prior.ID], e.received)...)
+	var received []schemas.Line
+	if r.fetched.Shares != nil {
+		received = r.fetched.Shares[observation].Received
+	}
+	r.followed = append(r.followed, worklist.Advance(standing, prior, d, r.takes[prior.ID], received)...)
 	// A snapshot that comes with a fault of the source counts for nothing.
 	read := d.Snapshot != nil && !d.SourceFault.Found()
 	if s := d.Snapshot; read && (!s.Problem.Found() || standing.Last.Decision == d.ID) && s.AsOf.After(prior.NewestSeen) && gate.Fresh(s.AsOf, r.now, d.Policy) {
@@ -198,17 +205,19 @@ func (r *recording) record(e *entry) {
 	standing.Absent = d.Reason == schemas.ItemMissing || (prior.Absent && (d.Snapshot == nil || d.SourceFault.Found()))
 	standing.Dropped = !standing.Listed && d.Reason == schemas.ItemMissing
 	r.steps = append(r.steps, ledger.StepOf(d, prior.Decision))
+	r.rewrites.Add(standing, prior, r.now)
 	r.displace(prior)
 }
 
 // drop retires an item whose SKU has turned out to be counted another way.
-func (r *recording) drop(prior ledger.Standing) {
+func (r *recording) drop(prior *ledger.Standing) {
 	if prior.ID != 0 && !prior.Dropped && prior.ReadOrder <= r.fetched.ReadOrder {
-		r.displace(&prior)
-		prior.Dropped, prior.Listed, prior.ReadOrder = true, false, r.fetched.ReadOrder
-		r.standings = append(r.standings, prior)
+		r.displace(prior)
+		dropped := *prior
+		dropped.Dropped, dropped.Listed, dropped.ReadOrder = true, false, r.fetched.ReadOrder
+		r.rewrites.Add(&dropped, prior, r.now)
 		if len(r.takes[prior.ID]) > 0 {
-			r.orphaned = append(r.orphaned, prior)
+			r.orphaned = append(r.orphaned, dropped)
 		}
 	}
 }
@@ -225,7 +234,7 @@ func (r *recording) commit(ctx context.Context, tx *ledger.Tx) (summary schemas.
 	if err := tx.AddDecisions(ctx, r.packed); err != nil {
 		return summary, err
 	}
-	if err := tx.SaveStandings(ctx, r.standings, r.now); err != nil {
+	if err := tx.SaveRewrites(ctx, r.rewrites, r.now); err != nil {
 		return summary, err
 	}
 	if err := tx.SaveTakes(ctx, r.followed...); err != nil {
@@ -238,9 +247,9 @@ func (r *recording) commit(ctx context.Context, tx *ledger.Tx) (summary schemas.
 	}
 
 	summary = schemas.Decided{Decisions: schemas.Tally{}, Displaced: r.displaced}
-	for i, d := range r.decisions {
-		if summary.Decisions[d.Reason]++; i < shown {
-			summary.First = append(summary.First, schemas.DecidedItem{Item: d.Item.String(), ID: d.ID, Verdict: d.Verdict})
+	for i, e := range r.entries {
+		if summary.Decisions[e.Reason]++; i < shown {
+			summary.First = append(summary.First, schemas.DecidedItem{Item: r.fetched.Observations[e.observation].Item.String(), ID: r.steps[i].ID, Verdict: e.Verdict})
 		}
 	}
 	if summary.Holding, err = holdingOf(ctx, tx, r.fetched.Settings, r.workflow); err != nil {
@@ -252,7 +261,7 @@ func (r *recording) commit(ctx context.Context, tx *ledger.Tx) (summary schemas.
 	}
 	summary.ReadAgain = summary.Holding.Count > 0 && r.fetched.ReadOrder < woken
 
-	if len(r.decisions) == 0 {
+	if len(r.entries) == 0 {
 		return summary, tx.DropPass(ctx, r.pass.ID)
 	}
 	// Only a retry reads this, and the decisions themselves are beside it.
@@ -262,5 +271,5 @@ func (r *recording) commit(ctx context.Context, tx *ledger.Tx) (summary schemas.
 	if err != nil {
 		return summary, err
 	}
-	return summary, tx.ClosePass(ctx, r.pass.ID, len(r.decisions), summary.Decisions.Of(schemas.Hold), string(result), r.now)
+	return summary, tx.ClosePass(ctx, r.pass.ID, len(r.entries), summary.Decisions.Of(schemas.Hold), string(result), r.now)
 }

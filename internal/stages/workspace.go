@@ -7,18 +7,16 @@ import (
 	"sync"
 
 	"github.com/replenish/replenish/internal/ledger"
-	"github.com/replenish/replenish/schemas"
 )
 
-// workspace is the large arrays that Decide fills. They are used again, being a quarter of all that a run would allocate.
+// workspace is the large arrays that Decide fills. Batch after batch uses the same ones.
 type workspace struct {
-	drafts            []schemas.Decision
 	priors, standings []ledger.Standing
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-// newWorkspace has a blank draft for each of so many items, and room for their standings.
+// newWorkspace has room for so many items, as they stood and as they will.
 func newWorkspace(ctx context.Context, items int) (*workspace, error) {
 	if items >= manyItems {
 		select {
@@ -28,15 +26,18 @@ func newWorkspace(ctx context.Context, items int) (*workspace, error) {
 		}
 	}
 	w := workspaces.Get().(*workspace)
-	w.drafts, w.priors, w.standings = sized(w.drafts, items), sized(w.priors, items), sized(w.standings, items)
+	w.priors, w.standings = sized(w.priors, items), sized(w.standings, items)
 	return w, nil
 }
 
 func (w *workspace) release() {
-	clear(w.drafts)
-	clear(w.priors)
-	clear(w.standings)
-	if len(w.drafts) >= manyItems {
+	// Each is filled from its start, and a repeat run leaves most of one untouched.
+	for _, room := range [][]ledger.Standing{w.priors, w.standings} {
+		for i := 0; i < len(room) && room[i].ID != 0; i++ {
+			room[i] = ledger.Standing{}
+		}
+	}
+	if len(w.priors) >= manyItems {
 		<-turns
 	}
 	workspaces.Put(w)
