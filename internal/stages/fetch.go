@@ -35,9 +35,13 @@ func (p *Stages) FetchSnapshot(ctx context.Context, key string, batch schemas.Ba
 	if result, err := p.Ledger.PassResult(ctx, id); err != nil || result != "" {
 		return schemas.Fetched{Pass: pass}, checkpoint.Lost(err)
 	}
-	f, done, err := fetchedPart.Done(ctx, p.Checkpoints, id)
+	_, done, err := fetchedPart.Done(ctx, p.Checkpoints, id)
 	if err == nil && !done {
-		f, err = p.fetch(ctx, id, batch)
+		err = p.fetch(ctx, id, batch)
+	}
+	var f *fetched
+	if err == nil {
+		f, err = p.fetchedBy(ctx, pass)
 	}
 	obsolete := errors.Is(err, read.ErrObsolete)
 	if err != nil && !obsolete {
@@ -79,21 +83,21 @@ type fetchDraft struct {
 	Pending   []schemas.Item       `json:"pending"`
 }
 
-func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Batch) (*fetched, error) {
+func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Batch) error {
 	settings, err := p.Settings(ctx, batch.Source, batch.Run())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	started := p.Now()
 	draft := fetchDraft{ReadOrder: ledger.Sequence(id)}
 	replies, err := checkpoint.Resume(ctx, p.Checkpoints, id, fetchedPart, &draft)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	orders, ordersErr := p.ReadOrders(ctx, settings, read.Wanted(id, batch, settings))
 	if failure, _ := errors.AsType[source.RowsError](ordersErr); failure.Reason == schemas.SourceUnavailable {
 		if delay, ok := draft.Again(p.Now().Sub(started), 0, settings.RetryFor); ok {
-			return nil, checkpoint.Pause(ctx, p.Checkpoints, id, fetchedPart, &draft, replies, checkpoint.RetryError{After: delay, Detail: failure.Detail})
+			return checkpoint.Pause(ctx, p.Checkpoints, id, fetchedPart, &draft, replies, checkpoint.RetryError{After: delay, Detail: failure.Detail})
 		}
 	}
 	var got read.Reading
@@ -103,7 +107,7 @@ func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 		got, err = p.Batch(ctx, id, batch, settings)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if got.Order != 0 {
 		draft.ReadOrder = min(draft.ReadOrder, got.Order)
@@ -122,7 +126,7 @@ func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 	}
 	if len(failed) > 0 {
 		if delay, ok := draft.Again(p.Now().Sub(started), asked, settings.RetryFor); ok {
-			return nil, checkpoint.Pause(ctx, p.Checkpoints, id, fetchedPart, &draft, replies, checkpoint.RetryError{After: delay, Detail: failed[0].Fault.Detail})
+			return checkpoint.Pause(ctx, p.Checkpoints, id, fetchedPart, &draft, replies, checkpoint.RetryError{After: delay, Detail: failed[0].Fault.Detail})
 		}
 	}
 
@@ -131,35 +135,39 @@ func (p *Stages) fetch(ctx context.Context, id schemas.PassID, batch schemas.Bat
 	if draft.Failures > 0 {
 		f.Observations = distinct(f.Observations)
 	}
+	if f.Observed = f.Observations; got.Verbatim && draft.Failures == 0 {
+		f.Observed, f.Verbatim = nil, len(got.Replies)
+	}
 	if err := p.Health.Fetched(ctx, settings, batch, started, f.Observations); err != nil {
-		return nil, err
+		return err
 	}
 	layers, err := p.joinPolicies(ctx, f, got.Table)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	further, err := p.joinChanges(ctx, id, f, layers.Policies)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	replies = append(replies, further...)
 	if settings.Learns() {
 		if f.Shares, err = p.Join(ctx, settings, f.facts(), got.Table, orders, ordersErr); err != nil {
-			return nil, err
+			return err
 		}
 		if err := p.RecordOrders(ctx, settings, orders, health.Read{Began: started, Err: ordersErr, Items: len(f.Observations)}); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	evidence, err := checkpoint.Retain(batch.Source, ledger.Evidence, replies)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	levels, err := layers.Retain()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return fetchedPart.Save(ctx, p.Checkpoints, id, f, append(evidence, levels)...)
+	_, err = fetchedPart.Save(ctx, p.Checkpoints, id, f, append(evidence, levels)...)
+	return err
 }
 
 // distinct keeps each item's first observation. A retried SKU can expand into a location that an

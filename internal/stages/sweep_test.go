@@ -254,3 +254,28 @@ func TestParkedBatchesShareOneListing(t *testing.T) {
 	assert.Len(t, r.server.Calls("tools/call"), 3)
 	assert.Equal(t, reasons{"A": schemas.BelowReorderPoint, "B": schemas.BelowReorderPoint}, r.current())
 }
+
+func TestAnotherWorkerDecidesASliceOfAFileFromItsRetainedReplies(t *testing.T) {
+	const stock = "sku,location,name,stock_units,on_order,unit_cost,as_of\nA,North,Größe <7>,3,,0.50,2026-10-12T13:55:00+02:00\n" +
+		"A,South,,40,2,,2026-10-12T11:50:00Z\nB,North,,many,,,2026-10-12T11:50:00Z\nC,North,,1,,,2026-10-12T11:50:00Z\nC,North,,2,,,2026-10-12T11:50:00Z\n"
+	for _, scope := range []config.Scope{config.ScopeLocation, config.ScopeTotal} {
+		decide := func(restart bool) (records []string) {
+			r := newRig(t)
+			r.once.BatchSize = 100
+			r.export(stock, config.Flags{Scope: scope})
+			fetched := r.fetch(sliceBatch(r.plan().Slices[0]))
+			if restart {
+				r.restart()
+			}
+			r.finish(fetched, holder)
+			for record, err := range r.Ledger.PassRecords(r.ctx, fetched.Pass.ID) {
+				require.NoError(t, err)
+				records = append(records, string(record.JSON))
+			}
+			return records
+		}
+		want := decide(false)
+		require.NotEmpty(t, want)
+		assert.Equal(t, want, decide(true))
+	}
+}

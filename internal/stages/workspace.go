@@ -44,9 +44,9 @@ func (w *workspace) release() {
 }
 
 // A pass of manyItems takes a turn to be decided. A signal can wake any number of them at once, and more than
-// there are cores would only take more memory.
+// there are cores, and one that is waiting for the disk, would only take more memory.
 const manyItems = 100
 
-var turns = make(chan struct{}, max(2, runtime.GOMAXPROCS(0)))
+var turns = make(chan struct{}, runtime.GOMAXPROCS(0)+1)
 
 func sized[T any](blank []T, n int) []T { return slices.Grow(blank[:0], n)[:n] }

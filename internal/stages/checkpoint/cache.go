@@ -22,7 +22,7 @@ type cachedPass struct {
 	bytes int
 }
 
-// cacheBytes bounds the cache by the encoded size of what it holds.
+// cacheBytes bounds the cache by the encoded size of what it holds, and by what a value's Unstored says that leaves out.
 const cacheBytes = 96 << 20
 
 func (c *cache) get(pass schemas.PassID, name ledger.PartName) any {
@@ -35,6 +35,9 @@ func (c *cache) get(pass schemas.PassID, name ledger.PartName) any {
 }
 
 func (c *cache) put(pass schemas.PassID, name ledger.PartName, value any, size int) {
+	if v, ok := value.(interface{ Unstored() int }); ok {
+		size += v.Unstored()
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.passes == nil {

@@ -85,7 +85,7 @@ func (r *Reader) hold(ctx context.Context, name schemas.SourceName, got Reading,
 		return got, nil
 	}
 	standings, err := r.Ledger.Standings(ctx, name, itemsOf(got.Observations))
-	got.Observations = slices.Clone(got.Observations)
+	got.Observations, got.Verbatim = slices.Clone(got.Observations), false
 	for i, o := range got.Observations {
 		var last ledger.Standing
 		if standings[o.Item] != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/ledger"
@@ -20,6 +21,8 @@ type Reading struct {
 	Order ledger.Sequence
 	// Partial means that the file is known to be only part of the stock.
 	Partial bool
+	// Verbatim means that its observations are just the rows of its replies, in order, and none is at fault.
+	Verbatim bool
 	// Table is the version of the file that was read, if one was.
 	Table *stockfile.Table
 }
@@ -80,14 +83,16 @@ func (r *Reader) readFileSlice(ctx context.Context, slice schemas.Slice, s confi
 	if err != nil {
 		return Reading{}, err
 	}
-	if page.Fault.Found() || len(page.Observations) != slice.Count {
+	whole := !page.Fault.Found() && len(page.Observations) == slice.Count
+	verbatim := whole && !slices.ContainsFunc(page.Observations, func(o source.Observation) bool { return o.Fault.Found() || len(o.Replies) != 1 })
+	if !whole {
 		items := make([]schemas.Item, slice.Count)
 		for i := range items {
 			items[i] = export.Table.Item(int(slice.Offset) + i)
 		}
 		page.Reading = page.Pick(items)
 	}
-	return Reading{Reading: page.Reading, Order: ledger.Sequence(slice.Run), Table: export.Table}, nil
+	return Reading{Reading: page.Reading, Order: ledger.Sequence(slice.Run), Verbatim: verbatim, Table: export.Table}, nil
 }
 
 // Again reads items after a failure, when nothing that was read before it is of any use.
