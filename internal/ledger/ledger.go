@@ -120,7 +120,7 @@ func openSQLite(ctx context.Context, dir string) (*Ledger, error) {
 	}
 
 	const shared = "_pragma=busy_timeout(60000)&_pragma=journal_mode(wal)&_pragma=cache_size(-16000)"
-	writes, err := sql.Open("sqlite", fileURL(path, shared+"&_pragma=synchronous(full)&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(33554432)&_txlock=immediate"))
+	writes, err := sql.Open("sqlite", fileURL(path, shared+"&_pragma=synchronous(full)&_pragma=wal_autocheckpoint(1500)&_pragma=journal_size_limit(33554432)&_txlock=immediate"))
 	if err != nil {
 		return nil, err
 	}
@@ -145,11 +145,15 @@ func createSQLite(ctx context.Context, path string) error {
 	if err := os.WriteFile(draft, nil, 0o600); err != nil {
 		return err
 	}
-	db, err := sql.Open("sqlite", fileURL(draft, "_pragma=auto_vacuum(incremental)"))
+	db, err := sql.Open("sqlite", fileURL(draft, ""))
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(migrate(ctx, db, sqlite), db.Close()); err != nil {
+	// A run rewrites every item, which takes fewer system calls with large pages. Their size must come first.
+	if _, err = db.ExecContext(ctx, `PRAGMA page_size = 16384; PRAGMA auto_vacuum = incremental`); err == nil {
+		err = migrate(ctx, db, sqlite)
+	}
+	if err := errors.Join(err, db.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft, path)

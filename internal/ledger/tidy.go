@@ -32,7 +32,7 @@ func (l *Ledger) Tidy(ctx context.Context, before, now time.Time) error {
 }
 
 // pagesAtOnce is how much is given back before other writers get their turn.
-const pagesAtOnce = 2000
+const pagesAtOnce = 500
 
 func (l *Ledger) shrink(ctx context.Context) error {
 	rows := func(pragma string) (int, error) {
