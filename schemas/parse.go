@@ -21,14 +21,19 @@ const (
 
 // Parse reads outside JSON strictly: one value, valid UTF-8, no duplicate keys, bounded size and
 // depth. Numbers come back as json.Number, with every digit.
-func Parse(data []byte) (any, error) {
+func Parse(data []byte) (any, error) { return parseInto(nil, data) }
+
+// parseInto is Parse, which uses an empty map, if given one, for the first object that it meets.
+func parseInto(first map[string]any, data []byte) (any, error) {
 	if len(data) > MaxJSONBytes {
 		return nil, fmt.Errorf("the JSON is larger than %d MiB", MaxJSONBytes>>20)
 	}
 	// Duplicates are found while each map is filled, which is cheaper than the decoder's own check.
 	p := parsers.Get().(*parser)
 	p.decoder.Reset(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
+	p.spare = first
 	defer func() {
+		p.spare = nil
 		p.decoder.Reset(nothing)
 		parsers.Put(p)
 	}()
@@ -45,7 +50,8 @@ func Parse(data []byte) (any, error) {
 type parser struct {
 	decoder jsontext.Decoder
 	// keys are those last read at each place in an object, which the next row will have too.
-	keys [32]string
+	keys  [32]string
+	spare map[string]any
 }
 
 var (
@@ -79,7 +85,10 @@ func (p *parser) value(depth int) (any, error) {
 }
 
 func (p *parser) object(depth int) (any, error) {
-	object := map[string]any{}
+	object := p.spare
+	if p.spare = nil; object == nil {
+		object = map[string]any{}
+	}
 	for p.decoder.PeekKind() != '}' {
 		before := len(object)
 		key, err := p.key(before)

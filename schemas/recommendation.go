@@ -1,5 +1,7 @@
 package schemas
 
+import "sync"
+
 // Advice is what a recommendation says to do.
 type Advice string
 
@@ -29,9 +31,15 @@ type Question struct {
 	Low, High, Step Number
 }
 
+// spareMaps save making one for every item of a run.
+var spareMaps = sync.Pool{New: func() any { return map[string]any{} }}
+
 // ReadRecommendation validates a reply against RECOMMENDATION-v2. It never repairs one.
 func ReadRecommendation(reply string) (Recommendation, error) {
-	value, err := Parse([]byte(reply))
+	members := spareMaps.Get().(map[string]any)
+	defer spareMaps.Put(members)
+	defer clear(members)
+	value, err := parseInto(members, []byte(reply))
 	if err != nil {
 		return Recommendation{}, err
 	}

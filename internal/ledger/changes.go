@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"iter"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -89,4 +90,18 @@ func (l *Ledger) pruneChanges(ctx context.Context, before time.Time, dryRun bool
 	return through, l.write(ctx, func(tx *Tx) error {
 		return errors.Join(tx.exec(ctx, `DELETE FROM changes WHERE id < ?`, through), tx.exec(ctx, `UPDATE changes SET body = NULL WHERE id = ?`, through))
 	})
+}
+
+// changesAfter yields the stored changes after a number, in no order.
+func (r reader) changesAfter(ctx context.Context, after int64) iter.Seq2[change, error] {
+	return func(yield func(change, error) bool) {
+		for b, err := range stream(ctx, r, scanBlock, `SELECT `+blockColumns+` FROM changes WHERE id > ?`, after) {
+			if err != nil {
+				yield(change{}, err)
+			}
+			if err != nil || slices.ContainsFunc(b.changes, func(c change) bool { return !yield(c, nil) }) {
+				return
+			}
+		}
+	}
 }

@@ -7,39 +7,101 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// insertAll writes many rows with few statements. The statement's %s becomes the rows' values. One
-// that has a row's placeholders instead is run for each row.
+// insertAll writes many rows with few statements. The statement's %s becomes the rows' values.
 func insertAll[T any](ctx context.Context, tx *Tx, statement string, rows []T, appendValues func(*T, []any) []any) error {
 	if len(rows) == 0 {
 		return nil
 	}
+	g := gridOf(rows, appendValues)
+	tuple := make([]string, len(g.literals))
+	for column, literal := range g.literals {
+		tuple[column] = cmp.Or(literal, "?")
+	}
+	return tx.execAll(ctx, statement, "("+strings.Join(tuple, ",")+")", g)
+}
+
+// updateAll sets some columns of many items, in SQLite. A row's values are its ID and then those columns'.
+func updateAll[T any](ctx context.Context, tx *Tx, columns []string, rows []T, appendValues func(*T, []any) []any) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	g := gridOf(rows, appendValues)
+	sets, bound := "revision = revision + 1", 1
+	for i, column := range columns {
+		value := g.literals[1+i]
+		if value == "" {
+			bound++
+			value = "v.column" + strconv.Itoa(bound)
+		}
+		sets += ", " + column + " = " + value
+	}
+	return tx.execAll(ctx, `UPDATE items SET `+sets+` FROM (VALUES %s) AS v WHERE id = v.column1`, tuples(1, g.width), g)
+}
+
+// grid is rows on their way into statements. Binding a value costs as much as storing it, so the numbers and plain words
+// that every row has alike, as most of an item's are, are spelled out as literals. The first column never is.
+type grid struct {
+	literals []string
+	// values are those of the other columns, of which there are width.
+	values []any
+	width  int
+}
+
+// manyRows is from when a statement of its own pays for being compiled.
+const manyRows = 100
+
+// plainWord needs no quoting in any dialect. Other text is always bound.
+var plainWord = regexp.MustCompile(`^[\w ]*$`)
+
+func gridOf[T any](rows []T, appendValues func(*T, []any) []any) grid {
 	values := appendValues(&rows[0], nil)
 	width := len(values)
 	values = slices.Grow(values, width*(len(rows)-1))
 	for i := 1; i < len(rows); i++ {
 		values = appendValues(&rows[i], values)
 	}
-	tuple, argsAtOnce := tuples(1, width), tx.dialect.argsAtOnce
-	if !strings.Contains(statement, "%s") {
-		statement, tuple, argsAtOnce = "%s", statement, 1
+	literals := make([]string, width)
+	for column := 1; column < width && len(rows) >= manyRows; column++ {
+		switch first := values[column].(type) {
+		case int64, bool:
+			literals[column] = fmt.Sprint(first)
+		case string:
+			if plainWord.MatchString(first) {
+				literals[column] = "'" + first + "'"
+			}
+		}
+		for at := column; at < len(values) && literals[column] != ""; at += width {
+			if values[at] != values[column] {
+				literals[column] = ""
+			}
+		}
 	}
-	if len(rows) >= manyRows {
-		tuple, values = withConstants(tuple, values, width)
-		width = len(values) / len(rows)
+	left := values[:0]
+	for row := range slices.Chunk(values, width) {
+		for column, value := range row {
+			if literals[column] == "" {
+				left = append(left, value)
+			}
+		}
 	}
+	return grid{literals, left, len(left) / len(rows)}
+}
 
+// execAll runs a statement for as many rows at a time as suit the database. Its %s becomes a tuple for each.
+func (tx *Tx) execAll(ctx context.Context, statement, tuple string, g grid) error {
 	var (
 		query    string
 		prepared *sql.Stmt // closed with the transaction
 		bound    int
 	)
-	for args := range slices.Chunk(values, max(1, argsAtOnce/width)*width) {
+	for args := range slices.Chunk(g.values, max(1, tx.dialect.argsAtOnce/g.width)*g.width) {
 		var err error
 		if len(args) != bound {
-			bound, query = len(args), tx.dialect.bind(strings.Replace(statement, "%s", strings.Repeat(","+tuple, len(args)/width)[1:], 1))
+			bound, query = len(args), tx.dialect.bind(strings.Replace(statement, "%s", strings.Repeat(","+tuple, len(args)/g.width)[1:], 1))
 			// PostgreSQL's driver would name the statement, which a pooler does not allow.
 			if tx.dialect == sqlite {
 				if prepared, err = tx.tx.PrepareContext(ctx, query); err != nil {
@@ -60,44 +122,6 @@ func insertAll[T any](ctx context.Context, tx *Tx, statement string, rows []T, a
 	return nil
 }
 
-// manyRows is from when a statement of its own pays for being compiled.
-const manyRows = 100
-
-// withConstants spells out in a row's tuple the numbers and plain words that every row has alike, as most of an item's
-// are, since binding a value costs as much as storing it. It also returns the values that are left, which are never none.
-func withConstants(tuple string, values []any, width int) (_ string, left []any) {
-	literals := make([]string, width)
-	for column, first := range values[:width] {
-		switch first := first.(type) {
-		case int64, bool:
-			literals[column] = fmt.Sprint(first)
-		case string:
-			if plainWord.MatchString(first) {
-				literals[column] = "'" + first + "'"
-			}
-		}
-		for at := column; at < len(values) && literals[column] != ""; at += width {
-			if values[at] != first {
-				literals[column] = ""
-			}
-		}
-	}
-	if !slices.Contains(literals, "") {
-		literals[0] = ""
-	}
-	pieces := strings.Split(tuple, "?")
-	for column, literal := range literals {
-		pieces[column] += cmp.Or(literal, "?")
-	}
-	left = values[:0]
-	for i, value := range values {
-		if literals[i%width] == "" {
-			left = append(left, value)
-		}
-	}
-	return strings.Join(pieces, ""), left
-}
-
 // upsert builds an insert that, where the first column's value exists, replaces all but the first
 // few columns. Naming a column that never changes would still rewrite its index.
 func upsert(table, columns string, fixed int) string {
@@ -108,6 +132,3 @@ func upsert(table, columns string, fixed int) string {
 	}
 	return "INSERT INTO " + table + " (" + columns + ") VALUES %s ON CONFLICT (" + names[0] + ") DO UPDATE SET " + strings.Join(sets, ", ")
 }
-
-// plainWord needs no quoting in any dialect. Other text is always bound.
-var plainWord = regexp.MustCompile(`^[\w ]*$`)

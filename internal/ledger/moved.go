@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"math/bits"
+	"strings"
 	"time"
 
 	"github.com/replenish/replenish/schemas"
@@ -10,10 +11,9 @@ import (
 
 // Most of a repeat run's items change only in when they were read. Writing just those columns takes
 // a third of the time.
-const moveItem = `UPDATE items SET revision = revision + 1, (decision, read_order, run, as_of, decided_at, evidence_id, newest_seen,
-	last_decision, last_as_of, detail, holder, room) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?`
+var movedColumns = strings.Fields(`decision read_order run as_of decided_at evidence_id newest_seen last_decision last_as_of detail holder room`)
 
-// move is what moveItem writes.
+// move is those columns of an item.
 type move struct {
 	id                                    ItemID
 	decision, lastDecision                schemas.DecisionID
@@ -26,8 +26,8 @@ type move struct {
 }
 
 func (m *move) appendValues(args []any) []any {
-	return append(args, int64(m.decision), int64(m.readOrder), int64(m.run), m.asOf, m.decidedAt, string(m.evidenceID), m.newestSeen,
-		int64(m.lastDecision), m.lastAsOf, m.detail, string(m.holder), m.room, int64(m.id))
+	return append(args, int64(m.id), int64(m.decision), int64(m.readOrder), int64(m.run), m.asOf, m.decidedAt, string(m.evidenceID), m.newestSeen,
+		int64(m.lastDecision), m.lastAsOf, m.detail, string(m.holder), m.room)
 }
 
 // Rewrites are the items that a pass is going to write. Of one that has only moved, it keeps only that.
@@ -67,13 +67,13 @@ func (s *Standing) hasNews(now time.Time) bool {
 
 // SaveRewrites is SaveStandings, for items whose rows are still as Add was told.
 func (tx *Tx) SaveRewrites(ctx context.Context, w *Rewrites, now time.Time) error {
-	if err := insertAll(ctx, tx, moveItem, w.moved, (*move).appendValues); err != nil {
+	if err := updateAll(ctx, tx, movedColumns, w.moved, (*move).appendValues); err != nil {
 		return err
 	}
 	return tx.SaveStandings(ctx, w.changed, now)
 }
 
-// onlyMoved reports whether moveItem would turn the row that was into this one.
+// onlyMoved reports whether a move would turn the row that was into this one.
 func (s *Standing) onlyMoved(was *Standing) bool {
 	moved := *was
 	moved.Decision, moved.ReadOrder, moved.Run, moved.AsOf, moved.DecidedAt = s.Decision, s.ReadOrder, s.Run, s.AsOf, s.DecidedAt

@@ -99,13 +99,11 @@ func (p *pruning) keepNamed(ctx context.Context, after int64) error {
 	if len(p.passes) == 0 {
 		return nil
 	}
-	for b, err := range stream(ctx, p.reader, scanBlock, `SELECT `+blockColumns+` FROM changes WHERE id > ?`, after) {
+	for c, err := range p.changesAfter(ctx, after) {
 		if err != nil {
 			return err
 		}
-		for _, c := range b.changes {
-			p.keep(schemas.DecisionID(c.Decision))
-		}
+		p.keep(schemas.DecisionID(c.Decision))
 	}
 	return nil
 }

@@ -60,14 +60,12 @@ func (r reader) neverKnown(ctx context.Context, found []unknown) ([]unknown, err
 			u.decisions, spared[u.id] = append(u.decisions, step.ID), spared[u.id] || step.EvidenceID != ""
 		}
 	}
-	for b, err := range stream(ctx, r, scanBlock, `SELECT `+blockColumns+` FROM changes`) {
+	for c, err := range r.changesAfter(ctx, 0) {
 		if err != nil {
 			return nil, err
 		}
-		for _, c := range b.changes {
-			if _, ours := spared[c.Item]; ours {
-				spared[c.Item] = true
-			}
+		if _, ours := spared[c.Item]; ours {
+			spared[c.Item] = true
 		}
 	}
 	return slices.DeleteFunc(found, func(u unknown) bool { return spared[u.id] }), nil

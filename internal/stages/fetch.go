@@ -209,7 +209,9 @@ func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.
 	}
 	question := read.ScopeQuestion(f.Settings, stock, file)
 	places := map[schemas.Policy]int{}
-	f.PolicyOf = make([]int, len(f.Observations))
+	if f.PolicyOf = make([]int, len(f.Observations)); file != nil {
+		f.Policies = make([]schemas.Policy, 0, min(file.Len(), len(f.Observations)))
+	}
 	for i, o := range f.Observations {
 		item := layers.PolicyWith(o, changes[o.Item])
 		if fileErr != nil {
@@ -221,6 +223,10 @@ func (p *Stages) joinPolicies(ctx context.Context, f *fetched, stock *stockfile.
 		}
 		if i > 0 && item == f.Policies[f.PolicyOf[i-1]] {
 			f.PolicyOf[i] = f.PolicyOf[i-1]
+			continue
+		}
+		if item.Origin.Line != 0 { // few others can have its line of the policy file
+			f.PolicyOf[i], f.Policies = len(f.Policies), append(f.Policies, item)
 			continue
 		}
 		place, known := places[item]

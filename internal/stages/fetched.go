@@ -27,7 +27,7 @@ type fetched struct {
 	Observations []source.Observation `json:"-"`
 	Observed     []source.Observation `json:"observations,omitempty"`
 	Verbatim     int                  `json:"verbatim,omitempty"`
-	// Policies are the distinct policies, and PolicyOf each observation's place among them.
+	// Policies are the batch's, shared where they are alike, and PolicyOf each observation's place among them.
 	Policies []schemas.Policy `json:"policies"`
 	PolicyOf []int            `json:"policy_of"`
 	// Shares are each observation's, for a source that has sales or purchase orders.
