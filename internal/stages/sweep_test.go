@@ -2,6 +2,7 @@ package stages_test
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/replenish/replenish/internal/config"
 	"github.com/replenish/replenish/internal/source/sourcetest"
+	"github.com/replenish/replenish/internal/stages/checkpoint"
 	"github.com/replenish/replenish/schemas"
 	"github.com/replenish/replenish/tests/harness"
 )
@@ -258,12 +260,24 @@ func TestParkedBatchesShareOneListing(t *testing.T) {
 func TestAnotherWorkerDecidesASliceOfAFileFromItsRetainedReplies(t *testing.T) {
 	const stock = "sku,location,name,stock_units,on_order,unit_cost,as_of\nA,North,Größe <7>,3,,0.50,2026-10-12T13:55:00+02:00\n" +
 		"A,South,,40,2,,2026-10-12T11:50:00Z\nB,North,,many,,,2026-10-12T11:50:00Z\nC,North,,1,,,2026-10-12T11:50:00Z\nC,North,,2,,,2026-10-12T11:50:00Z\n"
-	for _, scope := range []config.Scope{config.ScopeLocation, config.ScopeTotal} {
+	// These rows are too many bytes for one reply.
+	wordy := []byte("sku,stock_units,name,note\n")
+	for n := range 5000 {
+		wordy = fmt.Appendf(wordy, "W%d,%d,%s,%[3]s\n", n, n%20, strings.Repeat("<", 190))
+	}
+	for _, c := range []struct {
+		stock   string
+		scope   config.Scope
+		replies int
+	}{{stock, config.ScopeLocation, 1}, {stock, config.ScopeTotal, 1}, {string(wordy), "", 2}} {
 		decide := func(restart bool) (records []string) {
 			r := newRig(t)
-			r.once.BatchSize = 100
-			r.export(stock, config.Flags{Scope: scope})
+			r.once.BatchSize = 5000
+			r.export(c.stock, config.Flags{Scope: c.scope})
 			fetched := r.fetch(sliceBatch(r.plan().Slices[0]))
+			replies, err := checkpoint.Citable(r.ctx, r.Ledger, fetched.Pass.ID)
+			require.NoError(t, err)
+			require.Len(t, replies, c.replies)
 			if restart {
 				r.restart()
 			}
@@ -276,6 +290,6 @@ func TestAnotherWorkerDecidesASliceOfAFileFromItsRetainedReplies(t *testing.T) {
 		}
 		want := decide(false)
 		require.NotEmpty(t, want)
-		assert.Equal(t, want, decide(true))
+		assert.True(t, slices.Equal(want, decide(true)), "the records differ")
 	}
 }
