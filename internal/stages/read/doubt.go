@@ -31,8 +31,13 @@ func (r *Reader) recall(ctx context.Context, s config.Settings, c *gate.Comparis
 	if expects, err := r.Ledger.Expects(ctx, s.Name, 1); err != nil || expects == 0 {
 		return err
 	}
-	expected, stop := ledger.Ahead(r.Ledger.Expected(ctx, s.Name), recalledAhead)
-	defer stop()
+	expected := r.Ledger.Expected(ctx, s.Name)
+	// A listing's rows are in the ledger too, and holding one connection while waiting for another could deadlock.
+	if s.IsFile() {
+		var stop func()
+		expected, stop = ledger.Ahead(expected, recalledAhead)
+		defer stop()
+	}
 	if err := see(c); err != nil {
 		return err
 	}
