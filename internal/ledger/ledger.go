@@ -40,6 +40,8 @@ type Ledger struct {
 	// floor is the least that Next gives: the milliseconds from the first source's adding until this
 	// opening. A restore cannot be detected, but the sequence that it lost grew more slowly than that.
 	floor Sequence
+	// lingering has a place for each ListAmid, where connections are limited.
+	lingering chan struct{}
 }
 
 // Open opens the PostgreSQL ledger at address or, if that is empty, the SQLite one in dir. It
@@ -94,9 +96,11 @@ func openPostgres(ctx context.Context, address string) (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(16)
-	db.SetMaxIdleConns(16)
-	return ready(ctx, &Ledger{reader: reader{db, postgres}, writes: db, reads: db}, func() error { return migrate(ctx, db, postgres) })
+	const connections = 16
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	l := &Ledger{reader: reader{db, postgres}, writes: db, reads: db, lingering: make(chan struct{}, connections/2)}
+	return ready(ctx, l, func() error { return migrate(ctx, db, postgres) })
 }
 
 func openSQLite(ctx context.Context, dir string) (*Ledger, error) {

@@ -168,6 +168,21 @@ func (r reader) List(ctx context.Context, f Filter) iter.Seq2[Row, error] {
 	return r.rows(ctx, f, `SELECT i.id`+f.from()+where+` ORDER BY `+f.order()+` LIMIT ? OFFSET ?`, append(args, limit, f.Offset))
 }
 
+// ListAmid is List for a caller that makes other queries between its rows. Only some may be under way at
+// once, or each could hold a connection and wait for another.
+func (l *Ledger) ListAmid(ctx context.Context, f Filter) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		if l.lingering != nil {
+			select {
+			case l.lingering <- struct{}{}:
+				defer func() { <-l.lingering }()
+			case <-ctx.Done(): // the query fails
+			}
+		}
+		l.List(ctx, f)(yield)
+	}
+}
+
 func (f Filter) order() string {
 	if f.tier() < 0 {
 		return "i.tier, i.urgency, i.sku, i.location, i.id"

@@ -3,8 +3,11 @@
 package worklist_test
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -58,4 +61,24 @@ func TestBuyingOnPostgreSQL(t *testing.T) {
 	server := harness.StartPostgres(t)
 	wholeOrders(t, worklisttest.At(t, server.NewDatabase()))
 	transfers(t, worklisttest.At(t, server.NewDatabase()))
+}
+
+func TestMoreLongListsAtOnceThanThereAreConnections(t *testing.T) {
+	d := worklisttest.At(t, harness.StartPostgres(t).NewDatabase())
+	lines := []string{"sku,location,on hand,min"}
+	for n := range 2500 {
+		lines = append(lines, fmt.Sprintf("S%d,North,1,10", n))
+	}
+	d.Run(lines...)
+	ctx, cancel := context.WithTimeout(t.Context(), harness.Patience)
+	defer cancel()
+	var lists sync.WaitGroup
+	for range 40 {
+		lists.Go(func() {
+			entries, err := ledger.Collect(d.List(ctx, ledger.Filter{}))
+			assert.NoError(t, err)
+			assert.Equal(t, 2500, len(entries))
+		})
+	}
+	lists.Wait()
 }

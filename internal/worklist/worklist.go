@@ -108,7 +108,11 @@ func (w *Worklist) List(ctx context.Context, f ledger.Filter) iter.Seq2[Entry, e
 			entries = entries[:0]
 			return !stopped
 		}
-		for row, err := range w.Ledger.List(ctx, f) {
+		list := w.Ledger.ListAmid
+		if f.Limit > 0 && f.Limit < editedAtOnce {
+			list = w.Ledger.List
+		}
+		for row, err := range list(ctx, f) {
 			if entries = append(entries, entryOf(row, f.Now)); (err != nil || len(entries) == editedAtOnce) && !flush(err) {
 				return
 			}
