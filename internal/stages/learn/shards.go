@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"context"
 	"hash/crc32"
+	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/goccy/go-json"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/replenish/replenish/internal/ledger"
 	"github.com/replenish/replenish/internal/stockfile"
@@ -97,22 +100,43 @@ func (l *Learner) entriesFor(ctx context.Context, name schemas.SourceName, fit l
 		defer k.mu.Unlock()
 		k.shards = shards{}
 	})
+	loose, wanted := make([]string, len(items)), map[int]bool{}
 	for i, item := range items {
-		loose := stockfile.Loose(string(item.SKU))
-		n := shardOf(loose, fit.Shards)
-		if k.shards.read[n] == nil {
-			entries, err := readShard(ctx, l.Ledger, fit.ID, n)
+		loose[i] = stockfile.Loose(string(item.SKU))
+		if n := shardOf(loose[i], fit.Shards); k.shards.read[n] == nil {
+			wanted[n] = true
+		}
+	}
+	if err := k.shards.load(ctx, l.Ledger, wanted); err != nil {
+		return nil, err
+	}
+	for i := range items {
+		found[i] = k.shards.read[shardOf(loose[i], fit.Shards)][loose[i]]
+	}
+	return found, nil
+}
+
+// load uses every core, since a run's first batch needs nearly all the shards and the others wait for it.
+func (s *shards) load(ctx context.Context, l *ledger.Ledger, wanted map[int]bool) error {
+	var mu sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for n := range wanted {
+		group.Go(func() error {
+			entries, err := readShard(ctx, l, s.fit, n)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			bySKU := make(map[string][]Entry, len(entries))
 			for _, entry := range entries {
 				key := stockfile.Loose(string(entry.SKU))
 				bySKU[key] = append(bySKU[key], entry)
 			}
-			k.shards.read[n] = bySKU
-		}
-		found[i] = k.shards.read[n][loose]
+			mu.Lock()
+			defer mu.Unlock()
+			s.read[n] = bySKU
+			return nil
+		})
 	}
-	return found, nil
+	return group.Wait()
 }
