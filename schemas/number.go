@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"sync"
@@ -45,7 +46,14 @@ func isShortest(text string) bool {
 }
 
 // NumberOf spells a decimal.
-func NumberOf(value decimal.Decimal) Number { return Number(value.String()) }
+func NumberOf(value decimal.Decimal) Number {
+	if value.Exponent() == 0 && value.Sign() > 0 && value.LessThan(largestWhole) {
+		return Number(strconv.FormatInt(value.CoefficientInt64(), 10)) // far quicker
+	}
+	return Number(value.String())
+}
+
+var largestWhole = decimal.NewFromInt(math.MaxInt64)
 
 // Given reports whether the number was supplied.
 func (n Number) Given() bool { return n != "" }
@@ -53,7 +61,7 @@ func (n Number) Given() bool { return n != "" }
 // Decimal returns the value, or zero when none was supplied.
 func (n Number) Decimal() decimal.Decimal {
 	if n == "" {
-		return decimal.Zero
+		return small()[0] // decimal.Zero has another exponent, which slows all arithmetic with it
 	}
 	if len(n) <= 3 {
 		if i, err := strconv.Atoi(string(n)); err == nil && i >= 0 {
