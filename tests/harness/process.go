@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -146,7 +147,12 @@ func FreeAddress(t testing.TB) string {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	require.NoError(t, listener.Close())
+	// A connection that was closed from this side keeps the kernel from giving the port to anyone else meanwhile.
+	caller, err := net.Dial("tcp", listener.Addr().String())
+	require.NoError(t, err)
+	answered, err := listener.Accept()
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(answered.Close(), caller.Close(), listener.Close()))
 	return listener.Addr().String()
 }
 

@@ -180,9 +180,23 @@ func reserve(first string, count int) (addresses []netip.AddrPort, err error) {
 			return nil, err
 		}
 		defer func() { _ = listener.Close() }()
+		linger(listener)
 		addresses = append(addresses, netip.MustParseAddrPort(listener.Addr().String()))
 	}
 	return addresses, nil
+}
+
+// linger leaves a closed connection on a listener's port. For a minute the kernel then gives that port only to
+// one who asks for it by number, so no other program takes it before the server does.
+func linger(listener net.Listener) {
+	caller, err := net.DialTimeout("tcp", listener.Addr().String(), time.Second)
+	if err != nil {
+		return // it is still likely to stay free
+	}
+	defer func() { _ = caller.Close() }()
+	if answered, err := listener.Accept(); err == nil {
+		_ = answered.Close() // the side that closes first is the one that lingers
+	}
 }
 
 // AddressError is a listening address that cannot be used.
